@@ -1,0 +1,50 @@
+import { join } from "node:path";
+import type { SourceFile, SourceIndex, SourceRoot } from "../artifacts/source-index.js";
+import { EXIT, UserError } from "../support/errors.js";
+import { readText } from "./read.js";
+import { walkRoots } from "./walk.js";
+
+export { categoryOf } from "./file-kinds.js";
+
+type Roots = Pick<SourceIndex, "source_roots">;
+type Place = Pick<SourceFile, "root_id" | "path">;
+
+/** The file's path under the `source/` mount, without that prefix. */
+export function mountPath(index: Roots, file: Place): string {
+  return index.source_roots.length > 1 ? `${file.root_id}/${file.path}` : file.path;
+}
+
+export function hostPath(index: Roots, file: Place): string {
+  return join(rootOf(index, file).path, file.path);
+}
+
+/** The text that was indexed. The error names the file, so no source-denied role may see it. */
+export function readSourceText(index: SourceIndex, file: SourceFile): string {
+  const reading = readText(rootOf(index, file), file.path);
+  if ("text" in reading && reading.sha256 === file.sha256) return reading.text;
+  const name = JSON.stringify(mountPath(index, file));
+  throw new UserError("SOURCE_CHANGED", `The source file ${name} has changed or gone since it was indexed.`, {
+    remedy: "Put it back as it was, or run `cleanroom amend` to take in the change.",
+    exit: EXIT.stopped,
+  });
+}
+
+/** The sorted mount paths of the files added, removed or changed since indexing. What an index skips does not count. */
+export function sourceChanges(index: SourceIndex): string[] {
+  const unseen = new Map(index.files.map((file) => [mountPath(index, file), file.sha256]));
+  const changed: string[] = [];
+  for (const { root, path } of walkRoots(index.source_roots).found) {
+    const reading = readText(root, path);
+    if ("reason" in reading) continue;
+    const mounted = mountPath(index, { root_id: root.root_id, path });
+    if (unseen.get(mounted) !== reading.sha256) changed.push(mounted);
+    unseen.delete(mounted);
+  }
+  return [...changed, ...unseen.keys()].sort();
+}
+
+function rootOf(index: Roots, file: Place): SourceRoot {
+  const root = index.source_roots.find(({ root_id }) => root_id === file.root_id);
+  if (!root) throw new Error(`The index has no ${file.root_id}.`);
+  return root;
+}

@@ -1,0 +1,29 @@
+import { posix } from "node:path";
+import type { SourceFile } from "../artifacts/source-index.js";
+import { sharesFolder } from "./file-kinds.js";
+import { Multimap } from "./graph.js";
+
+interface Links {
+  uses: Multimap<string, string>;
+  usedBy: Multimap<string, string>;
+}
+
+/**
+ * Which file ids depend on which. Code that shares its folder's names is linked through one extra node for
+ * the folder, so that the links stay linear in number.
+ */
+export function linksOf(files: SourceFile[]): Links {
+  const links: Links = { uses: new Multimap(), usedBy: new Multimap() };
+  const link = (from: string, to: string) => {
+    links.uses.add(from, to);
+    links.usedBy.add(to, from);
+  };
+  for (const file of files) {
+    for (const id of file.imports.flatMap((entry) => entry.file_ids)) link(file.file_id, id);
+    if (!sharesFolder(file.language)) continue;
+    const folder = `${file.language}:${file.root_id}/${posix.dirname(file.path)}`;
+    link(file.file_id, folder);
+    if (file.category === "code") link(folder, file.file_id);
+  }
+  return links;
+}
