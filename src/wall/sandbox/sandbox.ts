@@ -12,6 +12,8 @@ export interface Toolchain {
   env: Record<string, string>;
   /** The programs that a verification command may start with. */
   programs: string[];
+  /** Shell scripts by program name, which come first on `PATH`. Paths in them are single-quoted. */
+  launchers?: Record<string, string>;
 }
 
 export interface SandboxCommand {

@@ -1,0 +1,93 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, constants, openSync } from "node:fs";
+import { Socket } from "node:net";
+import { join } from "node:path";
+import { Writable } from "node:stream";
+import { promisify } from "node:util";
+import type { Launch } from "./launch.js";
+import { BoundedOutput } from "./output.js";
+import { descendants, kill } from "./processes.js";
+import type { SandboxCommand, SandboxLimits } from "./sandbox.js";
+import { SYSTEM_PATH } from "./system.js";
+
+export type Limit = keyof SandboxLimits;
+
+export interface Outcome {
+  exitCode: number | null;
+  /** The limit that ended the command. */
+  exceeded?: Limit;
+  output: BoundedOutput;
+  /** What the back end itself wrote. */
+  diagnostics: string;
+}
+
+const WATCH_MS = 100;
+/** How long to wait for the output's end. Only a process that left an unconfined command can hold it open. */
+const DRAIN_MS = 2000;
+
+/** Runs a launch until its whole process tree has ended, by itself, at a limit or on abort. */
+export async function supervise(launch: Launch, { limits, signal }: SandboxCommand, stage: string): Promise<Outcome> {
+  const outcome: Outcome = { exitCode: null, output: new BoundedOutput(), diagnostics: "" };
+  const { child, reader } = await start(launch, stage);
+  reader.on("data", (chunk: Buffer) => outcome.output.add(chunk));
+  child.stderr?.on("data", (chunk: Buffer) => {
+    if (outcome.diagnostics.length < 4096) outcome.diagnostics += chunk.toString();
+  });
+  const drained = Promise.allSettled([once(reader, "close"), once(child, "close")]);
+  const { pid } = child;
+  const deadline = performance.now() + limits.timeoutSeconds * 1000;
+  const watch = setInterval(() => {
+    if (pid === undefined) return;
+    outcome.exceeded ??= performance.now() > deadline ? "timeoutSeconds" : overuse(pid, limits);
+    if (outcome.exceeded || signal?.aborted) end(pid, launch);
+  }, WATCH_MS);
+  try {
+    [outcome.exitCode] = await once(child, "exit");
+  } finally {
+    clearInterval(watch);
+    if (pid !== undefined && !launch.ownsTree) kill(-pid);
+    const giveUp = setTimeout(() => {
+      reader.destroy();
+      child.stderr?.destroy();
+    }, DRAIN_MS);
+    await drained;
+    clearTimeout(giveUp);
+  }
+  return outcome;
+}
+
+/** Output goes through a named pipe: Node's own pipes are sockets, on which opening `/dev/stdout` fails. */
+async function start({ program, args, cwd, input }: Launch, stage: string) {
+  const pipe = join(stage, "output");
+  await promisify(execFile)("mkfifo", [pipe], { env: { PATH: SYSTEM_PATH.join(":") } });
+  const reader = new Socket({ fd: openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
+  const writer = openSync(pipe, constants.O_WRONLY);
+  try {
+    const extra = input === undefined ? "ignore" : "pipe";
+    const child = spawn(program, args, { cwd, env: {}, detached: true, stdio: ["ignore", writer, "pipe", extra] });
+    const channel = child.stdio[3];
+    // A back end that ends before it has read this gives its reason on standard error.
+    if (channel instanceof Writable) channel.on("error", () => channel.destroy()).end(input);
+    return { child, reader };
+  } catch (error) {
+    reader.destroy();
+    throw error;
+  } finally {
+    closeSync(writer);
+  }
+}
+
+/** Measured, since a limit on address space would stop Node and the JVM, which reserve far more than they use. */
+function overuse(pid: number, limits: SandboxLimits): Limit | undefined {
+  const tree = descendants(pid);
+  if (tree.length > limits.processes) return "processes";
+  return tree.reduce((total, { memoryKb }) => total + memoryKb, 0) > limits.memoryMb * 1024 ? "memoryMb" : undefined;
+}
+
+/** With a PID namespace only its first process is killed, so that the launch lives until the kernel has ended the rest. */
+function end(pid: number, { ownsTree }: Launch): void {
+  const targets = descendants(pid).filter(({ parent }) => !ownsTree || parent === pid);
+  for (const target of targets) kill(target.pid);
+  if (!ownsTree || targets.length === 0) kill(-pid);
+}
