@@ -1,0 +1,92 @@
+import type {
+  ChatCompletionCreateParamsStreaming,
+  ChatCompletionMessageParam,
+} from "openai/resources/chat/completions";
+import { idIssuer, objectIn } from "./calls.js";
+import { type ChatReply, collectChunks } from "./chat-chunks.js";
+import type { Ending, Message, ModelRequest } from "./model.js";
+import { OpenAIClient, resultText, usageOf } from "./openai-shared.js";
+import { type Answer, type Endpoint, type Protocol, replayOf } from "./protocol.js";
+import { checkPromptWasRead } from "./usage.js";
+
+const ENDINGS = new Map<string, Ending>([
+  ["stop", "complete"],
+  ["tool_calls", "complete"],
+  ["function_call", "complete"],
+  ["length", "cut-off"],
+  ["content_filter", "refused"],
+]);
+
+/** The fields that the server added to its message and to each call, and the size it gave for the prompt. */
+interface Replay {
+  opaque: object;
+  opaqueByCall: object[];
+  promptTokens: number;
+}
+
+/** Chat Completions, with only the parameters that compatible servers have in common. */
+export function chatProtocol(endpoint: Endpoint): Protocol {
+  const client = new OpenAIClient(endpoint);
+  return {
+    name: "chat",
+    async send(request) {
+      const chunks = await client.chat.completions.create(bodyOf(endpoint.id, request), { signal: request.signal });
+      const reply = await collectChunks(chunks);
+      const reported = reply.usage?.prompt_tokens;
+      if (reported) checkPromptWasRead(endpoint.name, request, reported, comparableRequest(request.messages));
+      return answerOf(reply, request.messages);
+    },
+  };
+}
+
+function bodyOf(model: string, { system, tools, messages }: ModelRequest): ChatCompletionCreateParamsStreaming {
+  const specs = tools.map(({ name, description, parameters }) => ({
+    type: "function" as const,
+    function: { name, description, parameters },
+  }));
+  return {
+    model,
+    stream: true,
+    stream_options: { include_usage: true },
+    tools: specs.length > 0 ? specs : undefined,
+    messages: [...(system.trim() ? [{ role: "system" as const, content: system }] : []), ...messages.map(turnOf)],
+  };
+}
+
+function turnOf(message: Message): ChatCompletionMessageParam {
+  if (message.role === "user") return { role: "user", content: message.text };
+  if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content: resultText(message) };
+  const replay = replayOf<Replay>(message);
+  const calls = message.calls.map((call, index) => ({
+    ...replay?.opaqueByCall[index],
+    id: call.id,
+    type: "function" as const,
+    // Servers parse past arguments for their templates, and would refuse every later request over bad ones.
+    function: { name: call.name, arguments: objectIn(call.arguments) ? call.arguments : "{}" },
+  }));
+  const content = message.text || null;
+  return { ...replay?.opaque, role: "assistant", content, tool_calls: calls.length > 0 ? calls : undefined };
+}
+
+/** The last request, unless a user has spoken since: many templates then drop past reasoning, and rightly shrink. */
+function comparableRequest(messages: Message[]): { messages: number; tokens: number } | undefined {
+  const index = messages.findLastIndex((message) => message.role !== "tool");
+  const last = messages[index];
+  const tokens = last?.role === "assistant" ? replayOf<Replay>(last)?.promptTokens : undefined;
+  return tokens ? { messages: index, tokens } : undefined;
+}
+
+function answerOf(reply: ChatReply, history: Message[]): Answer {
+  const issueId = idIssuer(history);
+  const named = reply.calls.filter((call) => call.name);
+  const promptTokens = reply.usage?.prompt_tokens ?? 0;
+  // Some servers count reasoning in the total alone.
+  const output = Math.max(reply.usage?.completion_tokens ?? 0, (reply.usage?.total_tokens ?? 0) - promptTokens);
+  return {
+    text: reply.text || reply.refusal,
+    calls: named.map((call) => ({ id: issueId(call.id), name: call.name, arguments: call.arguments })),
+    ending: reply.refusal ? "refused" : (ENDINGS.get(reply.finish) ?? "unfinished"),
+    usage: usageOf(promptTokens, output, reply.usage?.prompt_tokens_details),
+    replay: { opaque: reply.opaque, opaqueByCall: named.map((call) => call.opaque), promptTokens } satisfies Replay,
+  };
+}

@@ -1,0 +1,94 @@
+import { ModelError, type ModelFault } from "./model.js";
+import { type Endpoint, StreamError } from "./protocol.js";
+
+type Diagnosis =
+  | { kind: "overflow" }
+  | { kind: "lasting"; error: ModelError }
+  | { kind: "passing"; reason: string; attempts: number; retryAfterSeconds: number | undefined };
+
+/** What the errors of both SDKs have in common. There is no status once the stream has begun. */
+type ServerError = Error & { status?: number; headers?: Headers; error?: unknown };
+
+const ATTEMPTS = 8;
+const FEW_ATTEMPTS = 3;
+const LONGEST_REASON = 500;
+
+const BILLING =
+  /spend_limit_|credit.balance|usage_limit_exceeded|insufficient_quota|billing_error|specified API usage limits|PerDay/i;
+const BAD_KEY = /authentication_error|invalid_api_key|API.key.(not valid|invalid)/i;
+const RATE_LIMIT = /rate.?limit|tokens per min/i;
+const OVER_ALLOWANCE = /request too large for/i;
+const OVERFLOW =
+  /prompt is too long|request_too_large|context_length_exceeded|exceed_context_size|maximum (context|model) length|exceeds? (the )?(available )?context|input token count.*exceeds the maximum/i;
+const BAD_REQUEST = /invalid_request|invalid_prompt|_policy|permission_error|not_found/i;
+/** Nobody is listening, or each attempt takes the whole idle limit. */
+const UNPROMISING = /ECONNREFUSED|certificate|sent nothing|timed out/i;
+
+/** Says what to do about a failed attempt. What came from neither the server nor the network is thrown again. */
+export function diagnose(thrown: unknown, endpoint: Endpoint): Diagnosis {
+  const error = serverError(thrown);
+  const status = error.status ?? statusInBody(error.error);
+  const account = accountOf(error);
+  const evidence = `${account} ${JSON.stringify(error.error) ?? ""}`;
+  const reason = printable(account, endpoint.key);
+  const retryAfterSeconds = retryAfter(error.headers);
+  const lasting = (fault: ModelFault, what: string, remedy: string): Diagnosis => ({
+    kind: "lasting",
+    error: new ModelError(fault, `${endpoint.name} ${what}`, remedy),
+  });
+
+  if (status === 401 || BAD_KEY.test(evidence)) {
+    // The server's words are left out: they often quote a part of the key.
+    const what = endpoint.key ? `refused the key in ${endpoint.keyVariable}.` : "needs a key.";
+    return lasting("key", what, `Set ${endpoint.keyVariable} to a key that this server accepts.`);
+  }
+  if (BILLING.test(evidence) || (status === 402 && retryAfterSeconds === undefined)) {
+    return lasting("billing", `is out of credit or quota: ${reason}`, "Add credit or raise the account's limit.");
+  }
+  if (OVER_ALLOWANCE.test(evidence)) {
+    const remedy = "Raise the account's limit of tokens per minute, or choose another model.";
+    return lasting("request", `allows no request this large: ${reason}`, remedy);
+  }
+  if (status !== 429 && !RATE_LIMIT.test(evidence) && (status === 413 || OVERFLOW.test(evidence))) {
+    return { kind: "overflow" };
+  }
+  if (status === 403) {
+    return lasting("key", `denied access: ${reason}`, `Check that ${endpoint.keyVariable} may use this model.`);
+  }
+  if (status ? status < 500 && ![402, 408, 409, 429].includes(status) : BAD_REQUEST.test(evidence)) {
+    const remedy = "Check the model's id, the base URL, and that the model can call tools.";
+    return lasting("request", `refused the request: ${reason}`, remedy);
+  }
+  const hopeless = error.headers?.get("x-should-retry") === "false";
+  const attempts = hopeless ? 1 : !status && UNPROMISING.test(evidence) ? FEW_ATTEMPTS : ATTEMPTS;
+  return { kind: "passing", reason, attempts, retryAfterSeconds };
+}
+
+function serverError(thrown: unknown): ServerError {
+  if (thrown instanceof SyntaxError) return new StreamError("the reply was garbled");
+  if (thrown instanceof StreamError || (thrown instanceof Error && "status" in thrown)) return thrown as ServerError;
+  throw thrown;
+}
+
+/** Gateways report an upstream status as the `code` of an error inside a 200. */
+function statusInBody(body: unknown): number | undefined {
+  const code = Number((body as { code?: unknown } | null | undefined)?.code);
+  return code >= 400 && code < 600 ? code : undefined;
+}
+
+/** An SDK's "Connection error." says less than its cause. */
+function accountOf(error: Error): string {
+  return (error.cause instanceof Error && accountOf(error.cause)) || error.message;
+}
+
+function printable(text: string, key: string): string {
+  const safe = key ? text.replaceAll(key, "[key]") : text;
+  return safe.replace(/[\p{C}\s]+/gu, " ").slice(0, LONGEST_REASON);
+}
+
+function retryAfter(headers: Headers | undefined): number | undefined {
+  const after = headers?.get("retry-after") || "NaN";
+  const milliseconds = Number(headers?.get("retry-after-ms") || "NaN");
+  const seconds = [milliseconds / 1000, Number(after), (Date.parse(after) - Date.now()) / 1000].find(Number.isFinite);
+  return seconds === undefined ? undefined : Math.max(0, seconds);
+}

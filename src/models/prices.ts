@@ -1,0 +1,67 @@
+import type { Usage } from "./model.js";
+
+/** USD per million tokens. */
+interface Price {
+  input: number;
+  output: number;
+  cache_read?: number;
+  cache_write?: number;
+}
+
+/** A request whose prompt is longer than `above` tokens pays these multiples on all its tokens. */
+interface Tier {
+  above: number;
+  input: number;
+  output: number;
+}
+
+// Where a cache price is not stated, it is the dearest multiple of the input price that either vendor
+// documents for these models, so that a budget errs on the safe side.
+const CACHE_READ = 0.1;
+const CACHE_WRITE = 1.25;
+
+// Documented for Sol, and assumed for its siblings for the same reason.
+const GPT_TIER: Tier = { above: 272_000, input: 2, output: 1.5 };
+
+/** List prices of December 2026. */
+const PRICES: Readonly<Record<string, Price & { tier?: Tier }>> = {
+  "anthropic:claude-fable-5-2": { input: 8, output: 40, cache_read: 0.2 },
+  "anthropic:claude-fable-5-1": { input: 10, output: 50 },
+  "anthropic:claude-opus-5-6": { input: 4, output: 20, cache_read: 0.2 },
+  "anthropic:claude-opus-5-5": { input: 4, output: 20, cache_read: 0.2 },
+  "anthropic:claude-opus-5": { input: 5, output: 25, cache_read: 0.5 },
+  "anthropic:claude-sonnet-5-6": { input: 2, output: 10 },
+  "anthropic:claude-sonnet-5-5": { input: 2, output: 10 },
+  "anthropic:claude-sonnet-5": { input: 2, output: 10 },
+  "anthropic:claude-haiku-5-5": { input: 0.1, output: 0.5, tier: { above: 100_000, input: 5, output: 5 } },
+  "anthropic:claude-haiku-4-5": { input: 1, output: 5 },
+  "openai:gpt-6.3-astra": { input: 8, output: 40, cache_read: 0.4, tier: GPT_TIER },
+  "openai:gpt-6.2-sol": { input: 2, output: 10, cache_read: 0.1, tier: GPT_TIER },
+  "openai:gpt-6.1-terra": { input: 1, output: 5, tier: GPT_TIER },
+  "openai:gpt-6-luna": { input: 0.1, output: 0.5, cache_read: 0.01, tier: GPT_TIER },
+};
+
+/**
+ * The cost in USD of one request (tiers make a sum of requests dearer), or undefined when the price is unknown.
+ * Overrides are keyed by full name and have no tiers; one that states no cache-read price gets no discount.
+ */
+export function costOf(modelName: string, usage: Usage, overrides: Record<string, Price> = {}): number | undefined {
+  const override = entryOf(overrides, modelName);
+  if (override) return charge(usage, { ...override, cache_read: override.cache_read ?? override.input });
+  const price = entryOf(PRICES, modelName.replace(/-\d{4}-?\d{2}-?\d{2}$/, ""));
+  if (!price) return undefined;
+  const prompt = usage.input + usage.cacheRead + usage.cacheWrite;
+  return charge(usage, price, price.tier && prompt > price.tier.above ? price.tier : undefined);
+}
+
+function charge(usage: Usage, price: Price, times = { input: 1, output: 1 }): number {
+  const prompt =
+    usage.input * price.input +
+    usage.cacheRead * (price.cache_read ?? price.input * CACHE_READ) +
+    usage.cacheWrite * (price.cache_write ?? price.input * CACHE_WRITE);
+  return (prompt * times.input + usage.output * price.output * times.output) / 1e6;
+}
+
+function entryOf<T>(table: Readonly<Record<string, T>>, name: string): T | undefined {
+  return Object.hasOwn(table, name) ? table[name] : undefined;
+}

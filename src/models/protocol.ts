@@ -1,0 +1,49 @@
+import type { AssistantMessage, Ending, ModelRequest, ToolCall, Usage } from "./model.js";
+
+export interface Endpoint {
+  /** The seat's full name. */
+  name: string;
+  /** The model's id on its server. */
+  id: string;
+  url: string;
+  /** Empty for a server that wants none. */
+  key: string;
+  keyVariable: string;
+  idleSeconds: number;
+}
+
+/** One attempt's result, whatever its ending. */
+export interface Answer {
+  text: string;
+  calls: ToolCall[];
+  ending: Ending;
+  /** Undefined when the server reported none. */
+  usage: Usage | undefined;
+  /** What `replayOf` gives back in later requests. */
+  replay: unknown;
+}
+
+export interface Protocol {
+  name: string;
+  /** One attempt. Every `native` in the request is this model's own, and no text that must be sent is blank. */
+  send(request: ModelRequest): Promise<Answer>;
+}
+
+export interface NativeData {
+  model: string;
+  replay: unknown;
+}
+
+export function replayOf<Replay>(message: AssistantMessage): Replay | undefined {
+  return (message.native?.data as NativeData | undefined)?.replay as Replay | undefined;
+}
+
+/** A failure that the SDKs do not raise themselves. It is shaped like theirs: `error` is the server's own account. */
+export class StreamError extends Error {
+  readonly error: unknown;
+
+  constructor(message = "the reply ended early", error?: unknown) {
+    super(message);
+    this.error = error;
+  }
+}

@@ -1,0 +1,106 @@
+import type {
+  Response,
+  ResponseCreateParamsStreaming,
+  ResponseInputItem,
+  ResponseOutputItem,
+  ResponseStreamEvent,
+} from "openai/resources/responses/responses";
+import { sha256 } from "../support/hash.js";
+import { idIssuer, portableId } from "./calls.js";
+import type { Ending, Message, ModelRequest, ToolCall } from "./model.js";
+import { OpenAIClient, resultText, usageOf } from "./openai-shared.js";
+import { type Answer, type Endpoint, type Protocol, replayOf, StreamError } from "./protocol.js";
+
+/** OpenAI's Responses API, with nothing stored on the server. */
+export function responsesProtocol(endpoint: Endpoint): Protocol {
+  const client = new OpenAIClient(endpoint);
+  return {
+    name: "responses",
+    async send(request) {
+      const events = await client.responses.create(bodyOf(endpoint.id, request), { signal: request.signal });
+      return answerOf(await collect(events), request.messages);
+    },
+  };
+}
+
+function bodyOf(model: string, request: ModelRequest): ResponseCreateParamsStreaming {
+  return {
+    model,
+    stream: true,
+    store: false,
+    // The hash has the greatest length allowed, whatever the id's.
+    prompt_cache_key: sha256(request.conversationId),
+    instructions: request.system,
+    // Left unsaid, `strict` is on, and the model invents values for optional arguments.
+    tools: request.tools.map(({ name, description, parameters }) => ({
+      type: "function",
+      name,
+      description,
+      parameters,
+      strict: false,
+    })),
+    input: request.messages.flatMap(itemsOf),
+  };
+}
+
+function itemsOf(message: Message): ResponseInputItem[] {
+  if (message.role === "user") return [{ role: "user", content: message.text }];
+  if (message.role === "tool") {
+    return [{ type: "function_call_output", call_id: portableId(message.callId), output: resultText(message) }];
+  }
+  const text = message.text ? [{ role: "assistant" as const, content: message.text }] : [];
+  return replayOf<ResponseInputItem[]>(message) ?? [...text, ...message.calls.map(functionCallOf)];
+}
+
+function functionCallOf(call: ToolCall) {
+  return { type: "function_call", call_id: portableId(call.id), name: call.name, arguments: call.arguments } as const;
+}
+
+/** Items come from their `done` events, the first to hold the whole of the encrypted reasoning. */
+async function collect(events: AsyncIterable<ResponseStreamEvent>): Promise<Response> {
+  const items: ResponseOutputItem[] = [];
+  let response: Response | undefined;
+  for await (const event of events) {
+    if (event.type === "error") throw new StreamError(event.message, event);
+    if (event.type === "response.output_item.done") items.push(event.item);
+    if ("response" in event) response = event.response;
+  }
+  if (response?.status === "failed") throw new StreamError(response.error?.message, response.error);
+  if (!response?.status || response.status === "queued" || response.status === "in_progress") throw new StreamError();
+  return { ...response, output: items.length > 0 ? items : (response.output ?? []) };
+}
+
+function answerOf(response: Response, history: Message[]): Answer {
+  const issueId = idIssuer(history);
+  const calls: ToolCall[] = [];
+  const replay: unknown[] = [];
+  for (const output of response.output) {
+    // `created_by` is the one field of an output item that is refused as input.
+    const { created_by: _, ...item } = { created_by: undefined, ...output };
+    if (item.type !== "function_call") replay.push(item);
+    else if (item.name) {
+      const call = { id: issueId(item.call_id), name: item.name, arguments: item.arguments ?? "" };
+      calls.push(call);
+      replay.push({ ...item, ...functionCallOf(call) });
+    }
+  }
+  const parts = response.output.flatMap((item) => (item.type === "message" ? item.content : []));
+  const { usage } = response;
+  return {
+    text: parts.map((part) => (part.type === "refusal" ? part.refusal : part.text)).join("\n"),
+    calls,
+    ending: parts.some((part) => part.type === "refusal") ? "refused" : endingOf(response),
+    usage: usageOf(usage?.input_tokens, usage?.output_tokens, usage?.input_tokens_details),
+    replay,
+  };
+}
+
+function endingOf({ status, output, incomplete_details: details }: Response): Ending {
+  if (status === "completed") {
+    return output.some((item) => item.type === "function_call" && item.status === "incomplete")
+      ? "cut-off"
+      : "complete";
+  }
+  if (details?.reason === "max_output_tokens") return "cut-off";
+  return details?.reason === "content_filter" ? "refused" : "unfinished";
+}

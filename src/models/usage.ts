@@ -1,0 +1,46 @@
+import { type Message, ModelError, type ModelRequest, type ToolCall, type Usage } from "./model.js";
+
+// Code takes more tokens than prose, and a budget is better served by an estimate that runs high.
+const BYTES_PER_TOKEN = 3.5;
+
+// Gateways move a conversation between hosts whose counts differ a little.
+const TOLERATED_SHARE = 0.85;
+const TOLERATED_TOKENS = 200;
+
+export function estimateUsage(request: ModelRequest, reply: { text: string; calls: ToolCall[] }): Usage {
+  const tokens = (text: string) => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+  const prompt = [request.system, JSON.stringify(request.tools), ...request.messages.map(textOf)].join("\n");
+  return { input: tokens(prompt), cacheRead: 0, cacheWrite: 0, output: tokens(textOf(reply)), estimated: true };
+}
+
+/**
+ * Some local servers drop what does not fit, and answer as if nothing had happened. No tokenizer spends much less
+ * than a token on a word, so a count below the number of words gives that away. So does a count that has not grown
+ * as it must since `earlier`, a request that held the first `earlier.messages` messages.
+ */
+export function checkPromptWasRead(
+  name: string,
+  request: ModelRequest,
+  reported: number,
+  earlier?: { messages: number; tokens: number },
+): void {
+  const texts = request.messages.map(textOf);
+  const least = Math.max(
+    wordsIn([request.system, ...request.tools.map((tool) => tool.description), ...texts]),
+    earlier ? earlier.tokens + wordsIn(texts.slice(earlier.messages)) : 0,
+  );
+  if (reported >= least * TOLERATED_SHARE - TOLERATED_TOKENS) return;
+  throw new ModelError(
+    "prompt-truncated",
+    `${name} read ${reported} tokens of a prompt that has about ${least} or more: its server cut the rest.`,
+    "Enlarge the server's context (Ollama: OLLAMA_CONTEXT_LENGTH; llama.cpp: --ctx-size; vLLM: --max-model-len).",
+  );
+}
+
+function textOf(message: Pick<Message, "text"> & { calls?: ToolCall[] }): string {
+  return [message.text, ...(message.calls ?? []).map((call) => `${call.name} ${call.arguments}`)].join("\n");
+}
+
+function wordsIn(texts: string[]): number {
+  return texts.reduce((sum, text) => sum + (text.match(/[\p{L}\p{M}\p{N}]+/gu)?.length ?? 0), 0);
+}

@@ -1,0 +1,57 @@
+import { createHash } from "node:crypto";
+
+/** What every reply thinks. It must come back to the letter. */
+export const THOUGHT = "Weighing the next step.";
+
+export class Refusal extends Error {
+  constructor(reason, status) {
+    super(reason);
+    this.status = status;
+  }
+}
+
+export function demand(condition, reason, status = 400) {
+  if (!condition) throw new Refusal(reason, status);
+}
+
+export function checkedText(text) {
+  demand(typeof text === "string" && text.trim() !== "", "text must not be blank");
+  demand(text.isWellFormed(), "text holds half of a surrogate pair");
+  return text;
+}
+
+export function checkCallsAreAnswered(messages) {
+  demand(messages[0]?.role === "user", "the first message must be the user's");
+  const seen = new Set();
+  let open = [];
+  for (const message of messages) {
+    if (message.role === "tool") {
+      demand(open.shift() === message.callId, `the result for ${message.callId} does not follow its call`);
+      continue;
+    }
+    demand(open.length === 0, `no result for ${open}`);
+    for (const { id, name } of message.calls ?? []) {
+      demand(id && name, "a call needs an id and a name");
+      demand(!seen.has(id), `the call id ${id} is used twice`);
+      seen.add(id);
+    }
+    open = (message.calls ?? []).map((call) => call.id);
+  }
+  demand(open.length === 0, `no result for ${open}`);
+}
+
+/** A tool message from a protocol that marks failure in the text. */
+export function resultOf(callId, content) {
+  const text = checkedText(content).replace(/^Tool error: /, "");
+  return { role: "tool", callId, text, isError: text !== content };
+}
+
+/** Up to three pieces, cut with no regard for the syntax. */
+export function piecesOf(text) {
+  const size = Math.ceil(text.length / 3);
+  return [0, 1, 2].map((n) => text.slice(n * size, (n + 1) * size)).filter(Boolean);
+}
+
+export function digest(text) {
+  return createHash("sha256").update(text).digest("hex").slice(0, 20);
+}
