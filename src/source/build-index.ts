@@ -1,0 +1,117 @@
+import { opendirSync } from "node:fs";
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import type { FileSegment, Metrics, SourceIndex, SourceRoot } from "../artifacts/source-index.js";
+import { systemCode, UserError } from "../support/errors.js";
+import { digestOf } from "../support/hash.js";
+import { realPath } from "../support/paths.js";
+import { groupFiles, packBatches } from "./batches.js";
+import { linkCovers } from "./covers.js";
+import { classify } from "./file-kinds.js";
+import { resolveImports } from "./imports.js";
+import { LIMITS } from "./limits.js";
+import { packageOf } from "./packages.js";
+import { readText } from "./read.js";
+import { measure, segmentsOf } from "./segments.js";
+import { type Entry, SourceTree } from "./source-tree.js";
+import { walkRoots } from "./walk.js";
+
+interface IndexOptions {
+  onProgress?(progress: { done: number; total: number }): void;
+  signal?: AbortSignal;
+}
+
+/** Indexes the folders, running nothing in them. The same files in the same place always give the same index. */
+export async function buildIndex(roots: string[], options: IndexOptions = {}): Promise<SourceIndex> {
+  const sourceRoots = checkRoots(roots);
+  const { entries, segments, skipped } = await scanRoots(sourceRoots, options);
+
+  const tree = new SourceTree(entries);
+  for (const entry of entries) entry.file.imports = resolveImports(tree, entry);
+  linkCovers(entries);
+
+  const files = entries.map((entry) => entry.file);
+  const groups = groupFiles(files);
+  const sum = (key: keyof Metrics) => files.reduce((total, file) => total + file.metrics[key], 0);
+  return {
+    source_digest: digestOf(files.map((file) => [file.root_id, file.path, file.sha256])),
+    package_names: packageNames(entries),
+    source_roots: sourceRoots,
+    limits: { ...LIMITS },
+    aggregate_metrics: {
+      files: files.length,
+      bytes: sum("bytes"),
+      lines: sum("lines"),
+      estimated_tokens: sum("estimated_tokens"),
+    },
+    files,
+    file_segments: segments,
+    groups,
+    recommended_batches: packBatches(groups, files, segments),
+    skipped_entries: skipped,
+  };
+}
+
+function checkRoots(folders: string[]): SourceRoot[] {
+  const paths = folders.map(realPath);
+  return paths.map((path, at) => {
+    try {
+      opendirSync(path).closeSync();
+    } catch (cause) {
+      throw new UserError(
+        "SOURCE_UNREADABLE",
+        `${JSON.stringify(path)} is not a readable folder (${systemCode(cause)}).`,
+        {
+          remedy: "Name the folder that holds the original.",
+          cause,
+        },
+      );
+    }
+    if (paths.indexOf(path) !== at) {
+      throw new UserError("SOURCE_REPEATED", `${JSON.stringify(path)} is named twice.`, { remedy: "Name it once." });
+    }
+    return { root_id: `root-${at + 1}`, path };
+  });
+}
+
+async function scanRoots(roots: SourceRoot[], { onProgress, signal }: IndexOptions) {
+  const { found, skipped } = walkRoots(roots);
+  const entries: Entry[] = [];
+  const segments: FileSegment[] = [];
+  const scanner = new (await import("./scanner.js")).Scanner();
+  try {
+    for (const [done, { root, path }] of found.entries()) {
+      onProgress?.({ done, total: found.length });
+      // Lets an interrupt or a progress display have its turn.
+      await setImmediate();
+      signal?.throwIfAborted();
+      const reading = readText(root, path);
+      if ("reason" in reading) {
+        skipped.push({ root_id: root.root_id, path, kind: "file", reason: reading.reason });
+        continue;
+      }
+      const { text, sha256, bytes } = reading;
+      const { language, category } = classify(path, text);
+      const { imports, namespaces, ...names } = await scanner.scan(path, language, text);
+      const file_id = `file-${String(entries.length + 1).padStart(6, "0")}`;
+      const identity = { file_id, root_id: root.root_id, path, language, category, sha256 };
+      const file = { ...identity, metrics: { ...measure(text), bytes }, imports: [], ...names, covers: [] };
+      entries.push({ file, root, path: join(root.path, path), imports, namespaces, package: packageOf(path, text) });
+      segments.push(...segmentsOf(file_id, text));
+    }
+  } finally {
+    scanner.close();
+  }
+  onProgress?.({ done: found.length, total: found.length });
+  return { entries, segments, skipped };
+}
+
+/** Outermost first. A manifest among tests or examples names no package of the source. */
+function packageNames(entries: Entry[]): string[] {
+  const depth = ({ file }: Entry) => file.path.split("/").length;
+  const manifests = entries.filter(
+    (entry) => entry.package && !/(^|\/)(examples?|docs?|fixtures)\//.test(entry.file.path),
+  );
+  const own = manifests.filter(({ file }) => file.category !== "test").sort((a, b) => depth(a) - depth(b));
+  return [...new Set(own.flatMap((entry) => entry.package?.name ?? []))];
+}
