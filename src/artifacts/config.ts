@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { Positive, RoleId, TargetProfile, Text, Texts, Timestamp, Unused } from "./common.js";
+import { ExecutionPolicy } from "./goal.js";
+
+const Dollars = z.number().min(0);
+
+export const ContextBudget = z.strictObject({
+  max_prompt_chars: Positive.default(120_000),
+  max_brief_chars: Positive.default(80_000),
+  max_artifact_refs: Positive.default(200),
+  max_referenced_artifact_bytes: Positive.default(2_000_000),
+});
+
+export const Config = z.strictObject({
+  config_id: Text,
+  created_at: Timestamp,
+  artifact_base_root: Text.optional(),
+  project_id: Unused,
+  project_root: Unused,
+  target_profile: TargetProfile,
+  execution_policy: ExecutionPolicy.optional().describe("Wins over the goal's."),
+  root_preferences: z
+    .strictObject({
+      source_roots: z.array(Text).min(1),
+      contaminated_artifact_root: Text,
+      clean_root: Text,
+      implementation_roots: z.array(Text).min(1),
+      quarantine_root: Text,
+      approved_public_reference_roots: Texts,
+    })
+    .describe("In a task's own config, a relative path starts at the task's folder."),
+  model_preferences: z.strictObject({
+    default_model: Text,
+    base_url: z
+      .url({ protocol: /^https?$/ })
+      .optional()
+      .describe("The server of `compatible:` models."),
+    domain_overrides: z.strictObject({ contaminated: Text.optional(), clean: Text.optional() }).default({}),
+    role_overrides: z.array(z.strictObject({ role: RoleId, model: Text })).default([]),
+    prices: z
+      .record(
+        z.string(),
+        z.strictObject({
+          input: Dollars,
+          output: Dollars,
+          cache_read: Dollars.optional(),
+          cache_write: Dollars.optional(),
+        }),
+      )
+      .default({})
+      .describe("US dollars per million tokens, by model name."),
+  }),
+  user_rules: z.strictObject({ clean_safe: Texts, contaminated_only: Texts }).prefault({}),
+  pipeline: z.strictObject({ polish: z.boolean().default(true), commit: z.boolean().default(true) }).prefault({}),
+  context_budget: ContextBudget.prefault({}),
+  clean_isolation: Unused,
+  reconfiguration_policy: Unused,
+});
+export type Config = z.infer<typeof Config>;
+
+/** The model that fills a role's seat: its own override, else its domain's, else the default. */
+export function modelFor({ model_preferences: models }: Config, role: RoleId): string {
+  return (
+    models.role_overrides.find((override) => override.role === role)?.model ??
+    models.domain_overrides[role.startsWith("clean-") ? "clean" : "contaminated"] ??
+    models.default_model
+  );
+}

@@ -1,0 +1,104 @@
+import { z } from "zod";
+import { Count, Positive, RoleId, Sha256, Slug, Text, Texts } from "./common.js";
+import { StopId } from "./stops.js";
+
+export const SeatStepName = z.enum(["decompose", "analyse", "sanitize", "plan", "implement", "polish", "verify"]);
+export type SeatStepName = z.infer<typeof SeatStepName>;
+
+export const IterationStep = z.enum([
+  ...SeatStepName.options,
+  "review-handoff",
+  "hand-off",
+  "screen",
+  "review-implementation",
+  "review-polish",
+  "commit",
+  "settle",
+]);
+export type IterationStep = z.infer<typeof IterationStep>;
+
+const Iteration = z.strictObject({
+  number: Positive,
+  unit_id: Slug,
+  todo: z.array(IterationStep).min(1),
+  revises_spec: z.boolean(),
+  ticket_ids: z.array(Slug).describe("The tickets that it sets out to meet."),
+  redrafts: Count.describe("How often the sanitizer has sent its draft back."),
+  fingerprint: Sha256.describe("Of the unit's durable artifacts when it began."),
+});
+export type Iteration = z.infer<typeof Iteration>;
+
+const OpenSession = z.strictObject({
+  session_id: Text,
+  step: SeatStepName,
+  role: RoleId,
+  unit_id: Slug.nullable(),
+  attempt: Positive,
+  token: Text,
+});
+export type OpenSession = z.infer<typeof OpenSession>;
+
+/** A stop that stays until a person answers it. */
+const Hold = z.strictObject({
+  id: StopId,
+  message: Text,
+  unit_id: Slug.nullable(),
+  incident_id: Slug.optional(),
+});
+export type Hold = z.infer<typeof Hold>;
+
+/** Where the controller stands between two steps. */
+export const Progress = z.strictObject({
+  iterations: Count,
+  iteration: Iteration.nullable(),
+  session: OpenSession.nullable(),
+  hold: Hold.nullable(),
+  attempts: z.record(z.string(), Positive).describe("Sessions opened, by step and unit."),
+  failures: Count.describe("Sessions in a row that ended without an accepted result."),
+  feedback: z.partialRecord(SeatStepName, Texts).describe("For the next brief of that step."),
+  approvals: z.record(z.string(), Sha256).describe("By pause: the digest of what a person approved."),
+  screened: Sha256.nullable().describe("Of the goal, config and source that the clean inputs were checked against."),
+  rescope: z.boolean().describe("The manager must look at the units again."),
+  stalled_unit: Slug.nullable().describe("The last iteration worked on it and changed nothing."),
+  handoffs: Count,
+  incidents: Count,
+  unsandboxed: z.boolean().describe("Some command ran outside a sandbox. It never goes back to false."),
+});
+export type Progress = z.infer<typeof Progress>;
+
+export const FRESH_PROGRESS: Progress = {
+  iterations: 0,
+  iteration: null,
+  session: null,
+  hold: null,
+  attempts: {},
+  failures: 0,
+  feedback: {},
+  approvals: {},
+  screened: null,
+  rescope: false,
+  stalled_unit: null,
+  handoffs: 0,
+  incidents: 0,
+  unsandboxed: false,
+};
+
+const Hashes = z.record(z.string(), Sha256);
+
+/** The implementation's files as the controller last knew them. */
+export const CodeTree = z.strictObject({
+  files: Hashes,
+  masked: Texts.describe("Files that match the original, and that no clean role or command sees."),
+  uncommitted: z
+    .record(z.string(), Sha256.nullable())
+    .describe("What roles changed since the last commit, with its hash before. Null: it did not exist."),
+  accepted: Hashes.describe("Files that match the original, and that a person accepted as they are."),
+});
+export type CodeTree = z.infer<typeof CodeTree>;
+
+/** The files of each reference root that source-denied roles may read. */
+export const ReferenceIndex = z.strictObject({
+  roots: z.array(z.strictObject({ files: Hashes })),
+  overlaps: z.array(z.strictObject({ path: Text, line: Positive, kind: Text, source_path: Text.optional() })),
+});
+export type ReferenceIndex = z.infer<typeof ReferenceIndex>;

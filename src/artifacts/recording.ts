@@ -1,0 +1,29 @@
+import { z } from "zod";
+import { Positive, RoleId, Sha256, Slug, Text, Texts } from "./common.js";
+import { Config } from "./config.js";
+import { Goal } from "./goal.js";
+import { SeatStepName } from "./progress.js";
+
+/** `recording.json`: what a task needs in order to ask the same of its seats again. */
+export const Recording = z.strictObject({
+  format_version: z.literal(1),
+  seed: Text,
+  source_digest: Sha256,
+  models: Texts.describe("What filled the seats."),
+  goal: Goal,
+  pipeline: Config.shape.pipeline,
+  clean_safe_rules: Texts,
+  sessions: Texts.describe("In order. Each is `sessions/<id>.json`."),
+});
+export type Recording = z.infer<typeof Recording>;
+
+export const RecordedSession = z.strictObject({
+  role: RoleId,
+  step: SeatStepName,
+  unit_id: Slug.nullable(),
+  attempt: Positive,
+  calls: z.array(
+    z.strictObject({ tool: Text, arguments: z.record(z.string(), z.unknown()), outcome: z.enum(["ok", "error"]) }),
+  ),
+});
+export type RecordedSession = z.infer<typeof RecordedSession>;

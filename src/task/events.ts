@@ -1,0 +1,61 @@
+import type { Mode, RoleId } from "../artifacts/common.js";
+import type { StopId } from "../artifacts/stops.js";
+
+export interface SessionRef {
+  session_id: string;
+  role: RoleId;
+  unit_id: string | null;
+}
+
+export interface TokenCounts {
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+  estimated: boolean;
+}
+
+/** What happens inside a role session. */
+export type SessionEvent =
+  | { type: "model.replied"; model: string; turn: number; ending: string; usage: TokenCounts; cost_usd: number | null }
+  | { type: "model.waiting"; seconds: number; attempt: number; reason: string }
+  | { type: "context.restarted" }
+  | {
+      type: "tool.called";
+      call_id: string;
+      tool: string;
+      path?: string;
+      arguments_sha256: string;
+      outcome: "ok" | "error" | "denied";
+      result_sha256: string;
+    };
+
+/** The one event stream: the journal stores it, and the terminal shows it. */
+export type TaskEvent =
+  | (SessionEvent & SessionRef)
+  | ({ type: "session.started"; step: string; model: string; brief_sha256: string; wall: object } & SessionRef)
+  | ({ type: "session.ended"; outcome: string; transcript_sha256: string } & SessionRef)
+  | { type: "task.created"; task_id: string; generation: number }
+  | { type: "task.amended"; changes: string[]; reason: string }
+  | { type: "task.refocused"; actions: string[] }
+  | { type: "task.archived"; successor: string }
+  | { type: "run.started"; mode: Mode; units: string[]; max_iterations?: number; max_cost_usd?: number }
+  | { type: "run.stopped"; stop: StopId; message: string }
+  | { type: "sandbox.ready"; backend: string }
+  | { type: "source.indexed"; files: number; batches: number; source_digest: string }
+  | { type: "iteration.started"; number: number; unit_id: string; steps: string[] }
+  | { type: "iteration.ended"; number: number; unit_id: string; covered: boolean; gaps: string[] }
+  | { type: "artifacts.published"; files: Record<string, string | null> }
+  | { type: "gate.crossed"; unit_id: string | null; files: Record<string, string> }
+  | { type: "ticket.raised"; ticket_id: string; unit_id: string; kind: string; raised_by: string }
+  | { type: "person.answered"; question: string; decision: "approve" | "reject"; digest: string; reason?: string }
+  | { type: "work.quarantined"; folder: string; reason: string }
+  | { type: "code.adopted"; paths: string[]; masked: string[] }
+  | { type: "code.verified"; unit_id: string; tree_sha256: string; passed: boolean; backend: string }
+  | { type: "code.screened"; unit_id: string; tree_sha256: string; verdict: string }
+  | { type: "code.committed"; unit_id: string; commit: string; tree_sha256: string; paths: string[] }
+  | { type: "dependencies.installed"; packages: string[] }
+  | { type: "incident.opened"; incident_id: string; unit_id: string | null; cause: string }
+  | { type: "incident.closed"; incident_id: string; decision: "rebuild" | "accept"; reason?: string };
+
+export type JournalEntry = TaskEvent & { seq: number; time: string; prev: string; hash: string };

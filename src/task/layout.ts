@@ -1,0 +1,71 @@
+import { posix } from "node:path";
+import type { Kind } from "../artifacts/registry.js";
+import { specIdOf } from "../artifacts/spec.js";
+
+/** Raised when a stored task needs a migration to be read. */
+export const FORMAT_VERSION = 1;
+
+export type Side = "contaminated" | "clean" | "quarantine";
+
+declare const kindOfRef: unique symbol;
+
+/** Where an artifact of some kind is kept: `<side>/<folders>/<kind>.json`. */
+export type Ref<K extends Kind = Kind> = string & { [kindOfRef]: K };
+
+export function refTo<K extends Kind>(folder: string, kind: K): Ref<K> {
+  return `${folder}/${kind}.json` as Ref<K>;
+}
+
+/** The artifact of another kind, or of the same, in the folder of `ref`. */
+export function beside<K extends Kind>(ref: string, kind: K): Ref<K> {
+  return refTo(posix.dirname(ref), kind);
+}
+
+export function kindOf<K extends Kind>(ref: Ref<K>): K {
+  return posix.basename(ref, ".json") as K;
+}
+
+/** The artifacts of which a task has one. */
+export const REFS = {
+  goal: refTo("contaminated", "preflight-goal"),
+  config: refTo("contaminated", "init-config"),
+  manifest: refTo("contaminated", "task-manifest"),
+  progress: refTo("contaminated", "controller-progress"),
+  status: refTo("contaminated", "controller-status"),
+  result: refTo("contaminated", "clean-room-result"),
+  index: refTo("contaminated", "source-index"),
+  references: refTo("contaminated", "reference-index"),
+  coverage: refTo("contaminated", "coverage-ledger"),
+  evidence: refTo("contaminated", "evidence-ledger"),
+  costs: refTo("contaminated", "cost-ledger"),
+  publicNames: refTo("contaminated", "public-names"),
+  codeTree: refTo("contaminated", "code-tree"),
+  context: refTo("clean", "clean-run-context"),
+  skeleton: refTo("clean", "skeleton-manifest"),
+};
+
+/** A unit's working papers: the analyst's latest draft, and what the sanitizer made of it. */
+export function draftRef<K extends Kind>(unitId: string, stage: "analysed" | "sanitized", kind: K): Ref<K> {
+  return refTo(`contaminated/drafts/${unitId}/${stage}`, kind);
+}
+
+export function specRef(unitId: string, version: number): Ref<"behavior-spec"> {
+  return refTo(`clean/specs/${specIdOf(unitId)}/v${version}`, "behavior-spec");
+}
+
+export function ticketRef(ticketId: string): Ref<"abstract-delta-ticket"> {
+  return refTo(`clean/tickets/${ticketId}`, "abstract-delta-ticket");
+}
+
+export function iterationRef<K extends Kind>(side: Side, number: number, kind: K): Ref<K> {
+  return refTo(`${side}/iterations/${String(number).padStart(4, "0")}`, kind);
+}
+
+export function incidentRef<K extends Kind>(side: Side, incidentId: string, kind: K): Ref<K> {
+  return refTo(`${side}/incidents/${incidentId}`, kind);
+}
+
+/** Holds a session's brief, its transcript and its `out/`. */
+export function sessionFolder(sessionId: string): string {
+  return `contaminated/sessions/${sessionId}`;
+}

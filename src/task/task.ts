@@ -1,0 +1,126 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Config } from "../artifacts/config.js";
+import { TaskPointer } from "../artifacts/manifest.js";
+import { EXIT, UserError } from "../support/errors.js";
+import { expandPath } from "../support/paths.js";
+import { FORMAT_VERSION } from "./layout.js";
+import { acquire } from "./lock.js";
+import { Store } from "./store.js";
+
+/** Absolute paths. */
+export interface Roots {
+  sources: string[];
+  contaminated: string;
+  clean: string;
+  implementation: string;
+  quarantine: string;
+  references: string[];
+}
+
+export interface Task {
+  id: string;
+  dir: string;
+  createdAt: string;
+  /** Fixed for the task's life. Sources and references are in the config, since `amend` may change them. */
+  roots: Omit<Roots, "sources" | "references">;
+  store: Store;
+}
+
+/** `--task` and `--base`. */
+export interface TaskSelector {
+  task?: string;
+  base?: string;
+}
+
+export function baseFolder(base?: string): string {
+  return expandPath(base || process.env.CLEAN_ROOM_BASE || join(homedir(), "Documents", "CleanRoom"));
+}
+
+/** The task with that id or in that folder; without one, the latest under the base. */
+export function findTask({ task, base }: TaskSelector): Task {
+  const folder = baseFolder(base);
+  if (task === undefined) {
+    const latest = listTasks(folder).at(-1);
+    if (latest) return latest;
+    throw new UserError("NO_TASK", `There is no task under ${folder}.`, {
+      remedy: "Create one with `cleanroom init`, or point at one with --task or --base.",
+    });
+  }
+  const dir = [join(folder, task), expandPath(task)].find((candidate) => existsSync(join(candidate, "task.json")));
+  if (dir) return loadTask(dir);
+  throw new UserError("UNKNOWN_TASK", `"${task}" is neither a task under ${folder} nor a task's folder.`, {
+    remedy: "`cleanroom list` shows the tasks.",
+  });
+}
+
+/** Oldest first. A folder that does not open is passed over, so that it cannot hide the others. */
+export function listTasks(base: string): Task[] {
+  const names = existsSync(base) ? readdirSync(base) : [];
+  const open = (name: string) => {
+    try {
+      return [loadTask(join(base, name))];
+    } catch {
+      return [];
+    }
+  };
+  return names.flatMap(open).sort((a, b) => a.createdAt.localeCompare(b.createdAt));
+}
+
+export function loadTask(dir: string): Task {
+  const pointer = readPointer(join(dir, "task.json"));
+  const at = (path: string) => expandPath(path, dir);
+  const { contaminated, clean, implementation, quarantine } = pointer.roots;
+  const roots = {
+    contaminated: at(contaminated),
+    clean: at(clean),
+    implementation: at(implementation),
+    quarantine: at(quarantine),
+  };
+  return { id: pointer.task_id, dir, createdAt: pointer.created_at, roots, store: new Store(roots) };
+}
+
+export function rootsOf(task: Task, { root_preferences: roots }: Config): Roots {
+  const at = (path: string) => expandPath(path, task.dir);
+  return {
+    ...task.roots,
+    sources: roots.source_roots.map(at),
+    references: roots.approved_public_reference_roots.map(at),
+  };
+}
+
+/** Does `work` as the task's only writer, after finishing whatever a crash cut short. */
+export async function withTaskLock<T>(task: Task, work: () => Promise<T>, waitSeconds = 0): Promise<T> {
+  const release = await acquire(join(task.dir, "lock"), `Task ${task.id}`, waitSeconds);
+  try {
+    task.store.recover();
+    return await work();
+  } finally {
+    await release();
+  }
+}
+
+function readPointer(file: string): TaskPointer {
+  let value: { format_version?: unknown } | undefined;
+  try {
+    value = JSON.parse(readFileSync(file, "utf8"));
+  } catch {
+    value = undefined;
+  }
+  if (Number(value?.format_version) > FORMAT_VERSION) {
+    throw new UserError(
+      "TASK_TOO_NEW",
+      `${file} is of format ${value?.format_version}; this release reads ${FORMAT_VERSION}.`,
+      {
+        remedy: "Upgrade cleanroom.",
+      },
+    );
+  }
+  const parsed = TaskPointer.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new UserError("TASK_DAMAGED", `${file} is missing or damaged.`, {
+    remedy: "Restore it from a backup, or create a new task with `cleanroom init`.",
+    exit: EXIT.refused,
+  });
+}
