@@ -1,17 +1,137 @@
+import { countUpTo, lineStarts } from "./columns.js";
 import type { Corpus } from "./corpus.js";
-import type { Finding } from "./finding.js";
+import type { Finding, Hit } from "./finding.js";
+import { type JsonString, passagesOf } from "./json-strings.js";
+import { findDeniedTerms, findPrivateNames } from "./names.js";
+import { findFolderNames, findRelativePaths, findRoots } from "./paths.js";
+import { findRuns } from "./runs.js";
+import { findShapes } from "./shapes.js";
+import { lexCode, quoted, streamOf } from "./streams.js";
+import { readPublicNames, type Subject, subjectOf } from "./subject.js";
+import { exactInCode, exactInText, exampleInCode, renamedInCode, renamedInText } from "./token-rules.js";
+import { wordsInCode, wordsInText } from "./word-rules.js";
+import { lexWords } from "./words.js";
 
-export type CheckOptions = { publicNames: ReadonlySet<string> };
-export type JsonFinding = Finding & { jsonPath: string; text: string };
+export type CheckOptions = {
+  /** Earned identifiers, exempt in any casing, and literals of at most 200 characters. They never exempt code. */
+  publicNames: ReadonlySet<string>;
+};
 
-export function checkText(_corpus: Corpus, _text: string, _options: CheckOptions): Finding[] {
-  throw new Error("The leak check is not available.");
+export type TextOptions = CheckOptions & {
+  /** For inputs and outputs of test cases, which may equal the source's own: compares with its code only, as written. */
+  testCases?: boolean;
+};
+
+export type JsonFinding = Finding & JsonString;
+
+const PROSE_PATH = /\.(?:md|markdown|rst|adoc|txt)$|(?:^|\/)readme$/i;
+const TEST_PATH = /(?:^|[/._-])(?:tests?|specs?)[/._-]/i;
+/** What a diff, a quotation or a numbered listing puts before each line. */
+const GUTTER = /^[ \t]{0,16}(?:(?:> ?){0,4}\d{1,7}(?: ?[|:]|\t)|(?:> ?){1,4}|[+-])/gm;
+const FIELD_NAME = /^[a-z][a-z0-9_]*$/;
+
+/** For all that crosses the wall. Findings are in the order of the text. */
+export function checkText(corpus: Corpus, text: string, options: TextOptions): Finding[] {
+  const subject = subjectOf(corpus, text, readPublicNames(options.publicNames));
+  return withLines(text, strongest(textHits(subject, options)));
 }
 
-export function checkCode(_corpus: Corpus, _text: string, _options: CheckOptions & { path?: string }): Finding[] {
-  throw new Error("The leak check is not available.");
+/** For new code. `path` tells prose files and tests from the rest. Honest authors converge on names and file names. */
+export function checkCode(corpus: Corpus, text: string, options: CheckOptions & { path?: string }): Finding[] {
+  const subject = subjectOf(corpus, text, readPublicNames(options.publicNames));
+  const { code, supporting } = corpus;
+  const path = options.path ?? "";
+  const tokens = streamOf(text, lexCode);
+  const words = streamOf(text, PROSE_PATH.test(path) ? lexWords : quoted(lexWords));
+  const convergent = [...findPrivateNames(subject), ...findRelativePaths(subject), ...findFolderNames(subject)];
+  const hits = [
+    findRuns(subject, tokens, { kind: "exact", among: code, judge: exactInCode }),
+    findRuns(subject, tokens, { kind: "exact", among: supporting, judge: exampleInCode }),
+    TEST_PATH.test(path) ? [] : findRuns(subject, tokens, { kind: "renamed", among: code, judge: renamedInCode }),
+    ...[code, supporting].map((among) => findRuns(subject, words, { kind: "words", among, judge: wordsInCode })),
+    findDeniedTerms(subject),
+    findRoots(subject),
+    convergent.map((hit): Hit => ({ ...hit, level: "review" })),
+  ];
+  return withLines(text, strongest(hits.flat()));
 }
 
-export function checkJson(_corpus: Corpus, _value: unknown, _options: CheckOptions): JsonFinding[] {
-  throw new Error("The leak check is not available.");
+/**
+ * Checks each decoded string as `checkText` does. A run over consecutive strings of an array is reported in each of
+ * them. Keys are checked too, but one in snake_case is taken for a field of the format, not for a name of the source.
+ */
+export function checkJson(corpus: Corpus, value: unknown, options: TextOptions): JsonFinding[] {
+  const publicNames = readPublicNames(options.publicNames);
+  const known = new Map<string, Hit[]>();
+  return [...passagesOf(value)].flatMap(({ strings, isKey }) => {
+    const text = strings.map((string) => string.text).join("\n");
+    if (isKey && FIELD_NAME.test(text))
+      return spreadOver(strings, findDeniedTerms(subjectOf(corpus, text, publicNames)));
+    const hits = known.get(text) ?? strongest(textHits(subjectOf(corpus, text, publicNames), options));
+    known.set(text, hits);
+    return spreadOver(strings, hits);
+  });
+}
+
+function textHits(subject: Subject, { testCases }: TextOptions): Hit[] {
+  const { code, supporting } = subject.corpus;
+  const { text } = subject;
+  const bare = text.replace(GUTTER, (gutter) => " ".repeat(gutter.length));
+  // Code may stand in the open, behind a gutter, or inside quotes, backticks or comments.
+  const readings = [streamOf(text, lexCode), streamOf(text, quoted(lexCode))];
+  if (bare !== text) readings.push(streamOf(bare, lexCode));
+  const words = streamOf(text, lexWords);
+  const prose = testCases ? [code] : [code, supporting];
+  return [
+    ...readings.map((tokens) => findRuns(subject, tokens, { kind: "exact", among: code, judge: exactInText })),
+    ...(testCases ? [] : readings).map((tokens) =>
+      findRuns(subject, tokens, { kind: "renamed", among: code, judge: renamedInText }),
+    ),
+    ...prose.map((among) => findRuns(subject, words, { kind: "words", among, judge: wordsInText })),
+    findDeniedTerms(subject),
+    findPrivateNames(subject),
+    findRoots(subject),
+    findRelativePaths(subject),
+    findFolderNames(subject),
+    testCases ? [] : findShapes(text),
+  ].flat();
+}
+
+/** Drops a hit that lies within one as grave of the same kind, and a renamed run that lies within an exact one. */
+function strongest(hits: Hit[]): Hit[] {
+  const reach = new Map<string, number>();
+  const rank = (hit: Hit) => (hit.level === "block" ? 0 : 1);
+  const ordered = hits.toSorted((a, b) => a.start - b.start || b.end - a.end || rank(a) - rank(b));
+  return ordered.filter(({ kind, level, end }) => {
+    const kinds = kind === "renamed" ? [kind, "exact"] : [kind];
+    const covers = kinds.flatMap((cover) => [`${cover} block`, `${cover} ${level}`]);
+    if (covers.some((cover) => (reach.get(cover) ?? 0) >= end)) return false;
+    reach.set(`${kind} ${level}`, end);
+    return true;
+  });
+}
+
+/** Cuts hits in the joined strings into hits in each string. */
+function spreadOver(strings: JsonString[], hits: Hit[]): JsonFinding[] {
+  let offset = 0;
+  let next = 0;
+  let open: Hit[] = [];
+  return strings.flatMap((string) => {
+    const [from, to] = [offset, offset + string.text.length];
+    offset = to + 1;
+    for (let hit = hits[next]; hit && hit.start < to; hit = hits[++next]) open.push(hit);
+    open = open.filter((hit) => hit.end > from);
+    if (open.length === 0 || from === to) return [];
+    const cut = open.map((hit) => ({
+      ...hit,
+      start: Math.max(hit.start, from) - from,
+      end: Math.min(hit.end, to) - from,
+    }));
+    return withLines(string.text, cut).map((finding) => ({ ...finding, ...string }));
+  });
+}
+
+function withLines(text: string, hits: Hit[]): Finding[] {
+  const starts = lineStarts(text);
+  return hits.map((hit) => ({ ...hit, line: countUpTo(starts, hit.start), endLine: countUpTo(starts, hit.end - 1) }));
 }

@@ -1,6 +1,18 @@
+import { lazy } from "./columns.js";
+import { GramIndex } from "./gram-index.js";
+import { renamedId } from "./lexer.js";
+import { type DeniedTerms, indexDeniedTerms, indexPrivateNames, type PrivateNames } from "./names.js";
+import { indexPaths, type SourcePaths } from "./paths.js";
+import { keyOf } from "./phrases.js";
+import { lexCode, type SourceStream, sourceStreamOf } from "./streams.js";
+import { builtInNames } from "./vocabulary.js";
+import { lexWords, wordId } from "./words.js";
+
 export type CorpusFile = {
+  /** Relative to its source root. */
   path: string;
   text: string;
+  /** `other` is guarded like code, since it may be code in an unknown language. What a `licence` says is exempt. */
   category: "code" | "test" | "doc" | "licence" | "config" | "other";
 };
 
@@ -15,8 +27,54 @@ export type CorpusInput = {
   references: Iterable<string>;
 };
 
-export type Corpus = { readonly files: readonly CorpusFile[] };
+/** One view of some files, indexed. `view` maps the id of a token or word to the id that is compared. */
+export type Channel = { stream: SourceStream; index: GramIndex; view(id: number): number };
+export type Channels = Record<"exact" | "renamed" | "words", () => Channel>;
 
+export type Corpus = {
+  code: Channels;
+  /** Tests, docs and configuration. */
+  supporting: Channels;
+  /** References and licences. */
+  exempt: Channels;
+  builtInKeys: () => ReadonlySet<string>;
+  privateNames: () => PrivateNames;
+  deniedTerms: DeniedTerms;
+  paths: () => SourcePaths;
+};
+
+/** The shortest run that each channel can see. */
+const GRAM = { exact: 12, renamed: 20, words: 8 };
+
+/** Reads each iterable once and keeps the texts. Each index is built by the first check that needs it. */
 export function buildCorpus(input: CorpusInput): Corpus {
-  return { files: [...input.files] };
+  const files = [...input.files];
+  const declaredNames = [...input.declaredNames];
+  const references = [...input.references];
+  const filesOf = (...categories: CorpusFile["category"][]) =>
+    files.filter((file) => categories.includes(file.category));
+  const builtInKeys = lazy(() => new Set(builtInNames().map(keyOf)));
+  const paths = files.map((file) => file.path);
+  return {
+    code: channelsOf(filesOf("code", "other")),
+    supporting: channelsOf(filesOf("test", "doc", "config")),
+    exempt: channelsOf([...filesOf("licence"), ...references.map((text) => ({ path: "", text }))]),
+    builtInKeys,
+    privateNames: lazy(() => indexPrivateNames(declaredNames, builtInKeys(), references)),
+    deniedTerms: indexDeniedTerms(input.deniedTerms),
+    paths: lazy(() => indexPaths(paths, input.rootPaths, references)),
+  };
+}
+
+function channelsOf(files: { path: string; text: string }[]): Channels {
+  const tokens = lazy(() => sourceStreamOf(files, lexCode));
+  return {
+    exact: lazy(() => ({ stream: tokens(), index: new GramIndex(tokens().ids, GRAM.exact), view: (id: number) => id })),
+    renamed: lazy(() => channelOf(tokens(), renamedId, GRAM.renamed)),
+    words: lazy(() => channelOf(sourceStreamOf(files, lexWords), wordId, GRAM.words)),
+  };
+}
+
+function channelOf(stream: SourceStream, view: Channel["view"], k: number): Channel {
+  return { stream, index: new GramIndex(stream.ids.map(view), k), view };
 }

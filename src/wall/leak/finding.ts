@@ -18,3 +18,6 @@ export function verdictOf(findings: readonly Pick<Finding, "level">[]): "clear" 
   if (findings.some((finding) => finding.level === "block")) return "block";
   return findings.length > 0 ? "review" : "clear";
 }
+
+/** A finding before its lines are counted. */
+export type Hit = Omit<Finding, "line" | "endLine">;

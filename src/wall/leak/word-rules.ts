@@ -1,0 +1,52 @@
+import { isUnspaced } from "./characters.js";
+import type { Finding } from "./finding.js";
+import { keyOf } from "./phrases.js";
+import type { SharedRun } from "./runs.js";
+import type { Subject } from "./subject.js";
+import { FOLLOWS_ON } from "./words.js";
+
+type Level = Finding["level"] | undefined;
+
+const SENTENCE = { length: 8, distinct: 5 };
+/** Shared comments of this length are the only trace that a translation into another language leaves. */
+const TRANSLATED_LENGTH = 20;
+/** Past this, words that form no sentence are no longer a short example but a copied test or listing. */
+const LISTING = { length: 32, distinct: 8 };
+const LEGAL_WORD = /^(?:copyright|licen[sc]|sublicense|warrant|liab|merchantab|permission|redistribut|hereby)/;
+
+export function wordsInText(run: SharedRun, subject: Subject): Level {
+  const words = measure(run, subject);
+  if (isSentence(words)) return words.legal ? "review" : "block";
+  if (words.length < LISTING.length || words.own === 0) return undefined;
+  return words.own >= LISTING.distinct && words.spoken > 0 ? "block" : "review";
+}
+
+export function wordsInCode(run: SharedRun, subject: Subject): Level {
+  const words = measure(run, subject);
+  if (!isSentence(words)) return undefined;
+  return words.length >= TRANSLATED_LENGTH && !words.legal ? "block" : "review";
+}
+
+function isSentence({ length, spoken }: { length: number; spoken: number }): boolean {
+  return length >= SENTENCE.length && spoken >= SENTENCE.distinct;
+}
+
+/**
+ * Counts distinct words that are not public. `spoken` ones stand in a sentence in the source, so that no layout of the
+ * checked text changes the count; `own` ones are not built in. `legal` marks a notice that no licence file accounts for.
+ */
+function measure({ starts, ends, sourceIds }: SharedRun, subject: Subject) {
+  const [spoken, own] = [new Set<string>(), new Set<string>()];
+  let length = 0;
+  let legalWords = 0;
+  for (const [at, start] of starts.entries()) {
+    const end = ends[at] ?? start;
+    const key = keyOf(subject.text.slice(start, end));
+    length += isUnspaced(key.charCodeAt(0)) ? 0.5 : 1;
+    if (key === "" || subject.withinPublic(start, end)) continue;
+    if (LEGAL_WORD.test(key)) legalWords++;
+    if (!subject.corpus.builtInKeys().has(key)) own.add(key);
+    if (((sourceIds[at] ?? 0) | (sourceIds[at + 1] ?? 0)) & FOLLOWS_ON) spoken.add(key);
+  }
+  return { length, spoken: spoken.size, own: own.size, legal: legalWords >= 3 && legalWords * 20 >= length };
+}
