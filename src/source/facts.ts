@@ -39,8 +39,9 @@ export function factsOf(matches: QueryMatch[], syntax: Syntax, path: string, tex
 
     const named = nodes.name ?? nodes.key;
     if (!named) continue;
-    const leaf = nameOf(named) ? named : innermostName(named);
-    const name = nameOf(leaf);
+    const plain = nameOf(named);
+    const leaf = plain ? named : innermostName(named);
+    const name = plain || nameOf(leaf);
     if (nodes.name) declarations.add(name);
     if (nodes.item) {
       const { type, startIndex: start, endIndex: end } = nodes.item;

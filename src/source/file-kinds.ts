@@ -89,7 +89,7 @@ const CONFIG =
   /^(\..*|.*\.config\.[cm]?[jt]s|setup\.py|go\.(mod|sum)|PKG-INFO|MANIFEST\.in|CMakeLists\.txt|requirements.*\.txt|(Make|Docker|Gem|Rake|Pip)file)$/;
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|__mocks__|testdata|e2e|[^/]+\.tests?)\//i;
 const SPEC_FOLDER = /(^|\/)specs?\//;
-const TEST_NAME = /^(tests?|conftest)\.|^test[-_]|[-._](tests?|spec)\.\w+$|[a-z0-9]Tests?\.\w+$|\.(bats|t)$/;
+const TEST_NAME = /^(tests?|conftest)\.|^test[-_]|[-._](tests?|spec)\.\w+$|\wTests?\.\w+$|\.(bats|t)$/;
 const DOC_FOLDER = /^(docs?|documentation|examples?|man)\//i;
 
 /** What a file is for, judged by its path inside its root. */

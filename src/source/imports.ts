@@ -113,9 +113,9 @@ function resolveInclude(tree: SourceTree, from: Entry, specifier: string) {
   return [header, nearest(header, bodies)];
 }
 
-/** A path from the importing file or from some search folder. What comes before a variable is unknown. */
+/** A path from the importing file or from some search folder. Up to a variable or a `$(…)`, it is unknown. */
 function resolvePath(tree: SourceTree, from: Entry, specifier: string) {
-  const path = specifier.replaceAll("\\", "/").replace(/^.*\$[^/]*\//, "");
+  const path = specifier.replaceAll("\\", "/").replace(/^(.*\$[^/]*|\))\//, "");
   return [tree.at(join(dirname(from.path), path)) ?? nearest(from, tree.endingIn(path.replace(/^(\.*\/)+/, "")))];
 }
 

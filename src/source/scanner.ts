@@ -13,12 +13,18 @@ await Parser.init();
 setFlagsFromString("--no-wasm-dynamic-tiering");
 setFlagsFromString("--no-wasm-tier-up");
 
-export type Scan = Facts & Pick<SourceFile, "scanner">;
+/**
+ * In hundreds of parser operations. It takes megabytes of dense data to get this far, and their tree could fill
+ * the parser's memory. A count gives the same index on every machine, which a time-out would not.
+ */
+const MAX_PARSE_STEPS = 60_000;
+
+type Scan = Facts & Pick<SourceFile, "scanner">;
 
 /** Parses files, loading each grammar when it is first needed. `close` frees what it holds. */
 export class Scanner {
   readonly #grammars = new Map<Syntax, { language: Language; query: Query }>();
-  #parser = new Parser();
+  readonly #parser = new Parser();
 
   async scan(path: string, languageName: string, text: string): Promise<Scan> {
     const nothing = { imports: [], namespaces: [], exports: [], declarations: [] };
@@ -26,7 +32,10 @@ export class Scanner {
     if (!syntax) return { ...nothing, scanner: "lines" };
     const { language, query } = await this.#load(syntax);
 
-    const tree = this.#parser.setLanguage(language).parse(text);
+    let steps = 0;
+    const progressCallback = () => ++steps > MAX_PARSE_STEPS;
+    // Setting the language also discards a parse that was given up.
+    const tree = this.#parser.setLanguage(language).parse(text, null, { progressCallback });
     if (!tree) return { ...nothing, scanner: "parse-failed" };
     try {
       // A slice of a string keeps the whole string alive; the copy lets the file's text go.

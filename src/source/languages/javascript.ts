@@ -9,6 +9,7 @@ ${bodies("arrow_function method_definition class_static_block")}
 ${each("function_expression generator_function", (type) => `(${type} name: (_) @name)`)}
 (method_definition name: [(property_identifier) (private_property_identifier)] @name) @item
 (variable_declarator name: (identifier) @name) @item
+(variable_declarator name: (identifier) @name value: (new_expression constructor: (identifier) @value)) @item
 (variable_declarator value: (object (pair key: (property_identifier) @name)))
 (pair key: (property_identifier) @key) @item
 (pair key: (property_identifier) @key value: (identifier) @value) @item
@@ -44,6 +45,9 @@ ${each("arrow_function catch_clause", (type) => `(${type} parameter: (identifier
   (#match? @_to ${EXPORTS}))
 ((assignment_expression left: (subscript_expression object: (_) @_to index: (string) @export) right: (_) @surface)
   (#match? @_to ${EXPORTS}))
+((assignment_expression left: (_) @_to right: [
+  (assignment_expression right: (identifier) @export @surface) (new_expression constructor: (identifier) @surface)])
+  (#eq? @_to "module.exports"))
 ((variable_declarator name: (identifier) @surface value: (assignment_expression left: (_) @_to)) (#match? @_to ${EXPORTS}))
 ((expression_statement (call_expression function: (member_expression object: (identifier) @_on)
   arguments: (arguments . (_) @_to . [(string) @export (object) @surface])))
