@@ -20,7 +20,7 @@ export async function runCommand(launcher: Launcher, command: SandboxCommand): P
   if (command.argv.some((argument) => argument.includes("\0"))) return notStarted("an argument holds a NUL character");
   const stage = realPath(mkdtempSync(join(tmpdir(), "cleanroom-sandbox-")));
   try {
-    const outcome = await supervise(launcher(command, stage), command, stage);
+    const outcome = await supervise(launcher(withHeapLimit(command), stage), command, stage);
     command.signal?.throwIfAborted();
     return resultOf(outcome, command.limits, mountNames(command, stage));
   } catch (error) {
@@ -29,6 +29,14 @@ export async function runCommand(launcher: Launcher, command: SandboxCommand): P
   } finally {
     await rm(stage, { recursive: true, force: true });
   }
+}
+
+/** The JVM sizes its heap by the host's memory, and would reach the limit on garbage alone. */
+function withHeapLimit(command: SandboxCommand): SandboxCommand {
+  const { toolchain, limits } = command;
+  if (!toolchain.programs.includes("java")) return command;
+  const env = { JAVA_TOOL_OPTIONS: `-Xmx${Math.ceil(limits.memoryMb / 3)}m`, ...toolchain.env };
+  return { ...command, toolchain: { ...toolchain, env } };
 }
 
 function notStarted(reason: string): CommandResult {
@@ -47,7 +55,7 @@ function resultOf(outcome: Outcome, limits: SandboxLimits, rewrite: (text: strin
       },
     );
   }
-  const output = outcome.output.text(rewrite);
+  const output = outcome.output.text(rewrite).replace(/^Picked up JAVA_TOOL_OPTIONS: -Xmx\d+m\n/gm, "");
   const ending = exceeded ? `at its limit of ${limits[exceeded]} ${LIMIT_NAMES[exceeded]}` : signalEnding(exitCode);
   if (!ending) return { exitCode, output, timedOut: false };
   return {

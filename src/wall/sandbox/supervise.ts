@@ -7,7 +7,7 @@ import { Writable } from "node:stream";
 import { promisify } from "node:util";
 import type { Launch } from "./launch.js";
 import { BoundedOutput } from "./output.js";
-import { descendants, kill } from "./processes.js";
+import { descendants, inheritedDescriptors, kill } from "./processes.js";
 import type { SandboxCommand, SandboxLimits } from "./sandbox.js";
 import { SYSTEM_PATH } from "./system.js";
 
@@ -63,9 +63,14 @@ async function start({ program, args, cwd, input }: Launch, stage: string) {
   await promisify(execFile)("mkfifo", [pipe], { env: { PATH: SYSTEM_PATH.join(":") } });
   const reader = new Socket({ fd: openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
   const writer = openSync(pipe, constants.O_WRONLY);
+  const nothing = openSync("/dev/null", constants.O_RDONLY);
   try {
-    const extra = input === undefined ? "ignore" : "pipe";
-    const child = spawn(program, args, { cwd, env: {}, detached: true, stdio: ["ignore", writer, "pipe", extra] });
+    // An inherited descriptor would reach past every mount. Node cannot close one for a child, so it is replaced.
+    const slots: ("ignore" | "pipe" | number)[] = ["ignore", writer, "pipe"];
+    for (const fd of inheritedDescriptors()) slots[fd] = nothing;
+    if (input !== undefined) slots[3] = "pipe";
+    const stdio = Array.from(slots, (slot) => slot ?? "ignore");
+    const child = spawn(program, args, { cwd, env: {}, detached: true, stdio });
     const channel = child.stdio[3];
     // A back end that ends before it has read this gives its reason on standard error.
     if (channel instanceof Writable) channel.on("error", () => channel.destroy()).end(input);
@@ -75,6 +80,7 @@ async function start({ program, args, cwd, input }: Launch, stage: string) {
     throw error;
   } finally {
     closeSync(writer);
+    closeSync(nothing);
   }
 }
 

@@ -16,12 +16,12 @@ const NAMESPACES = ["--map-root-user", "--mount", "--net", "--pid", "--ipc", "--
  */
 const SETUP = `set -e
 export PATH=${ADMIN_PATH.join(":")}
-echo sandbox >/proc/sys/kernel/hostname || true
+{ hostname sandbox || echo sandbox >/proc/sys/kernel/hostname || true; } 2>/dev/null
 { ip link set lo up || ifconfig lo up ||
   perl -e 'socket S, 2, 2, 0; $up = pack "Z16 s x22", "lo", 1; ioctl S, 0x8914, $up' || true; } 2>/dev/null
 mount --no-mtab --no-canonicalize --all --fstab fstab
 while IFS= read -r path; do
-  if [ -w "$path" ]; then echo "a read-only mount stayed writable" >&2; exit 1; fi
+  if [ -w "$path" ] && [ ! -c "$path" ]; then printf "%s stayed writable" "\${path#root}" >&2; exit 1; fi
 done <read-only
 cd root
 pivot_root . tmp
