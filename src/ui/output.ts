@@ -16,6 +16,12 @@ export interface Outcome {
   exit?: ExitCode;
 }
 
+export const MARKS = {
+  done: styled("green", "✔"),
+  warning: styled("yellow", "!"),
+  failed: styled("red", "✖"),
+};
+
 export function printOutcome({ json, lines, exit = EXIT.done }: Outcome, asJson: boolean): void {
   process.exitCode = exit;
   if (asJson) printJson(json);

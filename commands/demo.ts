@@ -1,0 +1,37 @@
+import { Flags } from "@oclif/core";
+import { CleanroomCommand, taskFlags } from "../src/ui/command.js";
+import type { Outcome } from "../src/ui/output.js";
+
+const OPENING = [
+  "This is a replay of a recorded run, which rebuilds the npm package bytes 3.1.2.",
+  "No model is called. The tools, the wall, the sandbox, the tests and git really run.",
+];
+const CLOSING = [
+  "",
+  "That was a replay of a recorded run that rebuilds the npm package bytes 3.1.2.",
+  "Only the models' side was recorded: tools, wall, sandbox, tests and git run for real.",
+];
+
+export default class Demo extends CleanroomCommand {
+  static override summary = "Replay a recorded run. It needs no key and costs nothing.";
+  static override description =
+    "The recording rebuilds the npm package bytes 3.1.2. Only the models' side is replayed: " +
+    "the tools, the wall, the sandbox, the tests and git really run.";
+  static override examples = ["cleanroom demo", "cleanroom demo --base /tmp/demo", "cleanroom demo --play implementer"];
+  static override flags = {
+    play: Flags.string({
+      summary: "Stop at this role's first session, and hand its seat to you.",
+      description: "A role's id, or one of: manager, analyst, sanitizer, architect, implementer, polish.",
+      helpValue: "ROLE",
+    }),
+    base: taskFlags.base,
+  };
+
+  protected async perform(): Promise<Outcome> {
+    const { flags } = await this.parse(Demo);
+    const { createDemoTask } = await import("../src/controller/demo.js");
+    const { showRun } = await import("../src/ui/run.js");
+    const task = await createDemoTask({ base: flags.base, play: flags.play });
+    return showRun(task, { mode: "unattended" }, { interactive: false, opening: OPENING, closing: CLOSING });
+  }
+}

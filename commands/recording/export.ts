@@ -1,0 +1,25 @@
+import { expandPath } from "../../src/support/paths.js";
+import { plural } from "../../src/support/text.js";
+import { CleanroomCommand, taskFlags } from "../../src/ui/command.js";
+import { textFlag } from "../../src/ui/flags.js";
+import { MARKS, type Outcome } from "../../src/ui/output.js";
+
+export default class RecordingExport extends CleanroomCommand {
+  static override summary = "Save the models' side of a finished task, to replay it.";
+  static override description =
+    "Replay it with --model replay:DIR. The export is refused if any text of the original would remain in it.";
+  static override examples = ["cleanroom recording export --out recordings/first"];
+  static override flags = {
+    out: textFlag({ summary: "The folder to write.", helpValue: "DIR", required: true }),
+    ...taskFlags,
+  };
+
+  protected async perform(): Promise<Outcome> {
+    const { flags } = await this.parse(RecordingExport);
+    const { findTask } = await import("../../src/task/task.js");
+    const { exportRecording } = await import("../../src/controller/recording.js");
+    const saved = await exportRecording(findTask(flags), expandPath(flags.out));
+    const held = `${plural(saved.sessions, "session")} and ${plural(saved.calls, "tool call")}`;
+    return { json: saved, lines: [[MARKS.done, ` Saved ${held} in ${saved.folder}`]] };
+  }
+}

@@ -1,0 +1,25 @@
+import { CleanroomCommand } from "../src/ui/command.js";
+import { runFlags, runOptionsOf } from "../src/ui/flags.js";
+import type { Outcome } from "../src/ui/output.js";
+
+export default class Run extends CleanroomCommand {
+  static override summary = "Rebuild the original, one unit at a time.";
+  static override description =
+    "With neither --attended nor --unattended, the task's recorded mode holds. Ctrl-C stops at a safe point.\n\n" +
+    "Exit codes: 0 done; 2 bad input; 3 stopped, and can go on; 4 the wall said no; 130 interrupted, and can go on.";
+  static override examples = [
+    "cleanroom run --attended",
+    "cleanroom run --unattended --max-iterations 10 --max-cost 5",
+    "cleanroom run --dry-run",
+  ];
+  static override flags = runFlags;
+
+  protected async perform(): Promise<Outcome> {
+    const { flags } = await this.parse(Run);
+    const { findTask } = await import("../src/task/task.js");
+    const task = findTask(flags);
+    const options = runOptionsOf(flags);
+    const { showPreview, showRun } = await import("../src/ui/run.js");
+    return flags["dry-run"] ? showPreview(task, options) : showRun(task, options, { interactive: this.interactive });
+  }
+}

@@ -1,0 +1,44 @@
+import { text } from "node:stream/consumers";
+import { Args, Flags } from "@oclif/core";
+import { EXIT } from "../../src/support/errors.js";
+import { CleanroomCommand } from "../../src/ui/command.js";
+import { seatFlags } from "../../src/ui/flags.js";
+import type { Outcome } from "../../src/ui/output.js";
+
+export default class SeatCall extends CleanroomCommand {
+  static override summary = "Use one of a seat's tools.";
+  static override description =
+    "Control characters in the result are shown as escapes; --json gives the exact text.\n\n" +
+    "Exit codes: 0 done; 1 the tool reported an error; 4 the wall denied the call.";
+  static override examples = [
+    "cleanroom seat call list_files --token TOKEN",
+    `cleanroom seat call read_file --token TOKEN --args '{"path": "out/spec.json"}'`,
+    "cleanroom seat call write_file --token TOKEN --args - < arguments.json",
+    "cleanroom seat call submit --token TOKEN",
+  ];
+  static override args = {
+    tool: Args.string({ description: "A tool that the brief lists.", required: true, ignoreStdin: true }),
+  };
+  static override flags = {
+    args: Flags.string({
+      summary: "The tool's arguments as a JSON object, or - to read them from stdin.",
+      helpValue: "JSON|-",
+      default: "{}",
+    }),
+    ...seatFlags,
+  };
+
+  protected async perform(): Promise<Outcome> {
+    const { args, flags } = await this.parse(SeatCall);
+    const { findSeat, seatCall } = await import("../../src/controller/seat.js");
+    const task = findSeat(flags, flags.token);
+    const result = await seatCall(
+      task,
+      flags.token,
+      args.tool,
+      flags.args === "-" ? await text(process.stdin) : flags.args,
+    );
+    const exit = { ok: EXIT.done, error: EXIT.failed, denied: EXIT.refused }[result.outcome];
+    return { json: result, lines: [result.text.replace(/\n$/, "")], exit };
+  }
+}

@@ -1,0 +1,33 @@
+import type { Activity } from "./narrator.js";
+import { hasTerminal, type Line, note } from "./output.js";
+
+/** Shows a run's progress on stderr. */
+export interface Display {
+  /** Adds `lines` to the log, and shows what is going on now. */
+  show(lines: Line[], activity: Activity): void;
+  /** Resolves when all is written and the terminal is free. The next `show` takes it again. */
+  release(): Promise<void>;
+}
+
+export async function openDisplay(): Promise<Display> {
+  // listr2 draws only when stdout is a terminal, whichever stream it draws on.
+  if (!hasTerminal(process.stdout) || !hasTerminal(process.stderr)) return plainDisplay();
+  const { LiveDisplay } = await import("./live-display.js");
+  return new LiveDisplay();
+}
+
+function plainDisplay(): Display {
+  let last: Activity | undefined;
+  return {
+    show(lines, activity) {
+      const { title, milestone } = activity;
+      const news = [
+        ...(title && title !== last?.title ? [`› ${title}`] : []),
+        ...(milestone && milestone !== last?.milestone ? [`  ${milestone}`] : []),
+      ];
+      note(...lines, ...news);
+      last = activity;
+    },
+    async release() {},
+  };
+}

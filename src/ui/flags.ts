@@ -1,0 +1,58 @@
+import { Errors, Flags, type Interfaces } from "@oclif/core";
+import type { RunOptions } from "../controller/context.js";
+import { taskFlags } from "./command.js";
+
+export const dollarsFlag = Flags.custom<number>({
+  helpValue: "USD",
+  async parse(input) {
+    const amount = /^\d*\.?\d+$/.test(input) ? Number(input) : 0;
+    if (amount > 0 && Number.isFinite(amount)) return amount;
+    throw new Errors.CLIError(`Expected an amount of dollars above zero, such as 5 or 0.50, but received: ${input}`);
+  },
+});
+
+export const textFlag = Flags.custom<string>({
+  helpValue: "TEXT",
+  async parse(input) {
+    if (input.trim()) return input;
+    throw new Errors.CLIError("Expected some text, but it is empty.");
+  },
+});
+
+export const seatFlags = {
+  token: textFlag({
+    summary: "The token that the run gave when it stopped for this seat.",
+    helpValue: "TOKEN",
+    required: true,
+  }),
+  ...taskFlags,
+};
+
+export const runFlags = {
+  attended: Flags.boolean({ summary: "Pause for your approval at each gate.", exclusive: ["unattended"] }),
+  unattended: Flags.boolean({ summary: "Go on without pauses. The goal must allow it." }),
+  "max-iterations": Flags.integer({
+    summary: "Stop after this many iterations of this run.",
+    helpValue: "N",
+    min: 1,
+    max: Number.MAX_SAFE_INTEGER,
+  }),
+  "max-cost": dollarsFlag({ summary: "Stop when this run has spent this many dollars." }),
+  unit: Flags.string({ summary: "Work on these units only.", helpValue: "ID", multiple: true }),
+  "dry-run": Flags.boolean({ summary: "Show what would happen next, and change nothing." }),
+  "unsafe-no-sandbox": Flags.boolean({
+    summary:
+      "Go on where no sandbox works. Model-written code then runs with your rights, and the evidence says so for good.",
+  }),
+  ...taskFlags,
+};
+
+export function runOptionsOf(flags: Interfaces.InferredFlags<typeof runFlags>): RunOptions {
+  return {
+    mode: (["attended", "unattended"] as const).find((mode) => flags[mode]),
+    maxIterations: flags["max-iterations"],
+    maxCostUsd: flags["max-cost"],
+    units: flags.unit,
+    unsafeNoSandbox: flags["unsafe-no-sandbox"],
+  };
+}

@@ -1,0 +1,77 @@
+import { Listr, ListrLogger, ProcessOutput } from "listr2";
+import { printable } from "../support/text.js";
+import type { Display } from "./display.js";
+import type { Activity } from "./narrator.js";
+import { type Line, note } from "./output.js";
+
+const REDRAW_MS = 80;
+
+/**
+ * A log with a spinner below it. listr2 draws the spinner alone, and is ended for each new line of the log,
+ * so a long run scrolls like any other output and a prompt can have the terminal to itself.
+ */
+export class LiveDisplay implements Display {
+  private activity: Activity = { title: "", details: [] };
+  private spinner: Spinner | undefined;
+  private queue = Promise.resolve();
+  private drawnAt = 0;
+
+  show(lines: Line[], activity: Activity): void {
+    const changed = activity.title !== this.activity.title;
+    this.activity = activity;
+    this.queue = this.queue.then(async () => {
+      if (lines.length > 0) {
+        await this.stop();
+        note(...lines);
+      }
+      this.spinner ??= await spin(() => this.activity);
+      // The spinner's own timer cannot fire while the run is busy, as it is when indexing.
+      if (!changed && lines.length === 0 && Date.now() - this.drawnAt < REDRAW_MS) return;
+      this.drawnAt = Date.now();
+      this.spinner.draw();
+    });
+  }
+
+  release(): Promise<void> {
+    this.queue = this.queue.then(() => this.stop());
+    return this.queue;
+  }
+
+  private async stop(): Promise<void> {
+    await this.spinner?.stop();
+    this.spinner = undefined;
+  }
+}
+
+interface Spinner {
+  draw(): void;
+  stop(): Promise<void>;
+}
+
+function spin(current: () => Activity): Promise<Spinner> {
+  const oneLine = (text: string) => printable(text).replace(/[\n\t]/g, " ");
+  const logger = new ListrLogger({ processOutput: new ProcessOutput(process.stderr, process.stderr) });
+  return new Promise((started, failed) => {
+    const list = new Listr(
+      {
+        title: "working",
+        task: (_context, task) =>
+          new Promise<void>((finish) => {
+            const draw = () => {
+              const { title, details } = current();
+              task.title = [title || "working", ...details].map(oneLine).join("\n");
+            };
+            const timer = setInterval(draw, REDRAW_MS);
+            const stop = async () => {
+              clearInterval(timer);
+              finish();
+              await running;
+            };
+            started({ draw, stop });
+          }),
+      },
+      { registerSignalListeners: false, rendererOptions: { clearOutput: true, formatOutput: "truncate", logger } },
+    );
+    const running = list.run().catch(failed);
+  });
+}

@@ -1,0 +1,39 @@
+import type { Answer, Question } from "../controller/question.js";
+import { printable } from "../support/text.js";
+import { type Line, note, styled } from "./output.js";
+
+/** Shows the question and waits for a decision. Undefined means "later", which is also what Ctrl-C says. */
+export async function askPerson(question: Question, signal: AbortSignal): Promise<Answer | undefined> {
+  const { isCancel, select, text } = await import("@clack/prompts");
+  note("", ...questionLines(question));
+  const decision = await select({
+    message: "What do you decide?",
+    options: [
+      { value: "approve", label: "Approve", hint: printable(question.onApprove) },
+      { value: "reject", label: "Reject, with a reason", hint: printable(question.onReject) },
+      { value: "later", label: "Decide later", hint: "The run stops here, and nothing is lost." },
+    ],
+    signal,
+  });
+  if (decision !== "approve" && decision !== "reject") return undefined;
+  if (decision === "approve" && !question.reasonNeeded) return { decision };
+
+  const reason = await text({
+    message: decision === "approve" ? "Why may it go on?" : "What is wrong? Use your own words, never the original's.",
+    validate: (value) => (value?.trim() ? undefined : "A reason is needed. It goes on the record."),
+    signal,
+  });
+  return isCancel(reason) ? undefined : { decision, reason: reason.trim() };
+}
+
+export function questionLines({ title, sections, files }: Question): Line[] {
+  const parts = [...sections, { heading: "Worth opening", lines: files }].filter(({ lines }) => lines.length > 0);
+  return [
+    styled(["bold", "cyan"], title),
+    ...parts.flatMap(({ heading, lines }) => [
+      "",
+      styled("bold", `  ${heading}`),
+      ...lines.map((line) => `    ${line.replaceAll("\n", "\n    ")}`),
+    ]),
+  ];
+}

@@ -1,0 +1,61 @@
+import { ROLE_NAMES } from "../artifacts/common.js";
+import { exitCodeOf } from "../artifacts/stops.js";
+import { pendingQuestion } from "../controller/answer.js";
+import type { RunOptions } from "../controller/context.js";
+import { previewRun } from "../controller/preview.js";
+import { runTask } from "../controller/run.js";
+import { summarize } from "../controller/summary.js";
+import { EXIT } from "../support/errors.js";
+import type { Task } from "../task/task.js";
+import { type Line, note, type Outcome, styled, table } from "./output.js";
+import { nextLine, nextLines, stopLine, summaryLines, taskHeading } from "./summary.js";
+import { watch } from "./watch.js";
+
+interface Staging {
+  interactive: boolean;
+  /** Said before the run, and after its summary. */
+  opening?: Line[];
+  closing?: Line[];
+}
+
+/** Runs the task with its progress in view, until it stops. */
+export async function showRun(task: Task, options: RunOptions, staging: Staging): Promise<Outcome> {
+  const { interactive, opening = [], closing = [] } = staging;
+  note(taskHeading(task), ...opening, "");
+  const stop = await watch(task, interactive, (hooks) => runTask(task, { ...options, ...hooks }));
+
+  const exit = exitCodeOf(stop.id);
+  const summary = { ...summarize(task), stop };
+  // At a terminal, the person has just seen the question.
+  const unasked = !interactive && (exit === EXIT.stopped || exit === EXIT.refused);
+  const question = unasked ? await pendingQuestion(task) : undefined;
+  return {
+    json: { ...summary, question },
+    lines: [...summaryLines(summary), ...closing, ...nextLines(task, summary, question)],
+    exit,
+  };
+}
+
+export async function showPreview(task: Task, options: RunOptions): Promise<Outcome> {
+  const preview = await previewRun(task, options);
+  const { mode, next, steps, seats, sandbox, stop } = preview;
+  const facts: [string, string][] = [
+    ["Mode", mode],
+    ["Sandbox", sandbox ?? "none"],
+    ["First", next],
+    ["Steps", steps.join(", ")],
+    ...seats.map(({ role, model }): [string, string] => [ROLE_NAMES[role], model]),
+  ];
+  return {
+    json: { ...summarize(task), dry_run: preview },
+    lines: [
+      taskHeading(task),
+      "A dry run: nothing was changed.",
+      "",
+      ...table(facts.filter(([, value]) => value).map(([label, value]) => [styled("dim", label), value])),
+      ...(stop ? ["", stopLine(stop)] : []),
+      ...(stop?.next_command ? ["", nextLine(stop.next_command)] : []),
+    ],
+    exit: stop ? exitCodeOf(stop.id) : EXIT.done,
+  };
+}

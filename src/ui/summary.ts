@@ -1,0 +1,97 @@
+import { exitCodeOf, type Stop } from "../artifacts/stops.js";
+import { commandFor } from "../controller/commands.js";
+import type { Question } from "../controller/question.js";
+import type { TaskSummary } from "../controller/summary.js";
+import { EXIT } from "../support/errors.js";
+import { plural } from "../support/text.js";
+import type { Task } from "../task/task.js";
+import { type Line, MARKS, type Span, styled, table } from "./output.js";
+import { questionLines } from "./question.js";
+import { usageWords } from "./spending.js";
+
+type Unit = TaskSummary["units"][number];
+
+export function taskHeading(task: Task): Line {
+  return [styled("bold", task.id), styled("dim", `  ${task.dir}`)];
+}
+
+/** What was built, where it is, and why the run stopped. */
+export function summaryLines(summary: TaskSummary): Line[] {
+  return paragraphs(unitLines(summary.units), factLines(summary), standingLines(summary));
+}
+
+/** What the person can do now. The command that goes on comes last. */
+export function nextLines(task: Task, { stop, next_command }: TaskSummary, question?: Question): Line[] {
+  if (question) return paragraphs(questionLines(question), answerLines(task, question));
+  if (stop?.token) return paragraphs(seatLines(task, stop.token));
+  const command = stop ? stop.next_command : next_command;
+  return command ? ["", nextLine(command)] : [];
+}
+
+export function nextLine(command: string): Line {
+  return ["Next: ", styled("cyan", command)];
+}
+
+function unitLines(units: Unit[]): Line[] {
+  const marks: Record<string, Span> = { complete: MARKS.done, blocked: MARKS.failed, "in-progress": "›" };
+  const rows = units.map(({ unit_id, status, covered, obligations, assurance }) => [
+    marks[status] ?? "·",
+    unit_id,
+    status,
+    obligations > 0 ? `${covered} of ${plural(obligations, "public name")} covered` : "",
+    styled("dim", assurance ?? ""),
+  ]);
+  return table(rows).flatMap((line, at) => [line, ...(units[at]?.gaps ?? []).map((gap) => `     - ${gap}`)]);
+}
+
+function factLines({ target, roots, commits, spending, replay, open_tickets, unsandboxed }: TaskSummary): Line[] {
+  const usage = usageWords(spending);
+  const facts: [string, Span | false][] = [
+    ["Target", target],
+    ["Code", `${roots.implementation}${commits.length > 0 ? ` (${plural(commits.length, "commit")})` : ""}`],
+    ["Specs", roots.clean],
+    ["Evidence", roots.contaminated],
+    ["Tickets", open_tickets > 0 && `${open_tickets} open`],
+    ["Spent", usage.length > 0 && [plural(spending.turns, "turn"), ...usage].join(" · ")],
+    ["Replay", replay && "the models' side comes from a recording"],
+    ["Warning", unsandboxed && styled("yellow", "commands ran outside a sandbox")],
+  ];
+  return table(facts.flatMap(([label, value]) => (value ? [[styled("dim", label), value]] : [])));
+}
+
+function standingLines({ stop, current }: TaskSummary): Line[] {
+  if (stop) return [stopLine(stop)];
+  return current ? [`At the step "${current.step}"${current.unit_id ? ` of ${current.unit_id}` : ""}.`] : [];
+}
+
+export function stopLine({ id, message }: Stop): Line {
+  const exit = exitCodeOf(id);
+  const mark = exit === EXIT.done ? MARKS.done : exit === EXIT.refused ? MARKS.failed : MARKS.warning;
+  return [mark, " ", styled("bold", id), `: ${message}`];
+}
+
+function answerLines(task: Task, { onApprove, onReject, reasonNeeded }: Question): Line[] {
+  const reason = ' --reason "..."';
+  return [
+    ...step(`To reject: ${onReject}`, commandFor(task, "reject") + reason),
+    ...step(`To approve: ${onApprove}`, commandFor(task, "approve") + (reasonNeeded ? reason : "")),
+  ];
+}
+
+function seatLines(task: Task, token: string): Line[] {
+  const seat = (...words: string[]) => commandFor(task, "seat", ...words, "--token", token);
+  return [
+    ...step("To take the seat, or to give it to an agent, read its brief:", seat("brief")),
+    ...step("Work with the tools that it lists, giving their arguments as --args JSON:", seat("call", "list_files")),
+    ...step("Hand the work in:", seat("call", "submit")),
+    ...step("Then go on:", commandFor(task, "resume")),
+  ];
+}
+
+function step(text: string, command: string): Line[] {
+  return [text, styled("cyan", `  ${command}`)];
+}
+
+function paragraphs(...blocks: Line[][]): Line[] {
+  return blocks.flatMap((block) => (block.length > 0 ? ["", ...block] : []));
+}
