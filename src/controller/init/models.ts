@@ -1,0 +1,75 @@
+import type { Config } from "../../artifacts/config.js";
+import type { Stated } from "../../artifacts/partial.js";
+import { DEFAULT_MODELS, parseSeat } from "../../models/seat.js";
+import { UserError } from "../../support/errors.js";
+import { expandPath } from "../../support/paths.js";
+import { isFolder } from "../../task/roots.js";
+import type { InitRequest } from "./request.js";
+
+/** Example configs hold names such as `runtime-default`, which leave the choice to whatever runs them. */
+const PLACEHOLDER = /^runtime-[a-z-]+$/;
+
+/** The models for the task's config, each one checked. `--model` replaces the default and every placeholder. */
+export function chooseModels({ model, baseUrl, config }: InitRequest): Stated<Config["model_preferences"]> {
+  const stated = config?.model_preferences ?? {};
+  const base_url = baseUrl ?? stated.base_url;
+  const kept = (name?: string): name is string => name !== undefined && !(model && PLACEHOLDER.test(name));
+  const names: string[] = [];
+  const check = (name: string, field?: string) => {
+    names.push(name);
+    return checkedModel(name, field ? `The config's model_preferences.${field}` : "--model");
+  };
+  const domain = (key: "contaminated" | "clean") => {
+    const name = stated.domain_overrides?.[key];
+    return kept(name) ? check(name, `domain_overrides.${key}`) : undefined;
+  };
+  const models = {
+    ...stated,
+    base_url,
+    default_model: model === undefined ? check(stated.default_model ?? defaultModel(), "default_model") : check(model),
+    domain_overrides: { contaminated: domain("contaminated"), clean: domain("clean") },
+    role_overrides: stated.role_overrides?.flatMap(({ role, model: name }, at) =>
+      kept(name) ? { role, model: check(name, `role_overrides[${at}].model`) } : [],
+    ),
+  };
+  if (base_url !== undefined || names.some(needsServer)) checkBaseUrl(base_url);
+  // Ignoring the flag would send the source to a vendor when the person meant their own server.
+  if (baseUrl !== undefined && !names.some(needsServer)) {
+    throw new UserError("UNUSED_BASE_URL", "--base-url is only for compatible: models, and the task has none.", {
+      remedy: "Use --model compatible:<id>. For a vendor's protocol, set ANTHROPIC_BASE_URL or OPENAI_BASE_URL.",
+    });
+  }
+  return models;
+}
+
+export function defaultModel(): string {
+  const { ANTHROPIC_API_KEY, OPENAI_API_KEY } = process.env;
+  return !ANTHROPIC_API_KEY?.trim() && OPENAI_API_KEY?.trim() ? DEFAULT_MODELS.openai : DEFAULT_MODELS.anthropic;
+}
+
+export function needsServer(model: string): boolean {
+  return model.startsWith("compatible:");
+}
+
+/** The name as it is stored. `origin` says where it was given. */
+export function checkedModel(name: string, origin: string): string {
+  try {
+    const seat = parseSeat(name);
+    if (seat.kind !== "replay") return name;
+    const folder = expandPath(seat.folder);
+    if (isFolder(folder)) return `replay:${folder}`;
+    throw new UserError("NO_RECORDING", `there is no folder ${folder}.`, { remedy: "Name a recording's folder." });
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const remedy = PLACEHOLDER.test(name) ? `It is a placeholder; --model replaces it. ${error.remedy}` : error.remedy;
+    throw new UserError(error.code, `${origin}: ${error.message}`, { remedy });
+  }
+}
+
+/** The URL is stored in the config, so it may hold no secret, and the error does not quote it. */
+export function checkBaseUrl(url = ""): void {
+  if (URL.canParse(url) && /^https?:\/\/[^@?#\s]+$/i.test(url)) return;
+  throw new UserError("BAD_BASE_URL", "A compatible: model needs its server's address.", {
+    remedy: "Give --base-url an http or https URL with no password or query, such as http://localhost:11434/v1.",
+  });
+}

@@ -1,0 +1,123 @@
+import { randomBytes } from "node:crypto";
+import { basename, relative } from "node:path";
+import type { z } from "zod";
+import { RoleId } from "../../artifacts/common.js";
+import { Config } from "../../artifacts/config.js";
+import { Goal } from "../../artifacts/goal.js";
+import { Manifest } from "../../artifacts/manifest.js";
+import { overlay, type Stated } from "../../artifacts/partial.js";
+import { listProblems, parseWith } from "../../artifacts/problems.js";
+import { UserError } from "../../support/errors.js";
+import { sha256 } from "../../support/hash.js";
+import { isInside } from "../../support/paths.js";
+import { REFS } from "../../task/layout.js";
+import { serialize } from "../../task/store.js";
+import { BUILT_IN_TESTS, DEFAULT_GOAL, DEFAULT_PROFILE, HANDOFF_SEQUENCE, TERMS } from "./defaults.js";
+import { chooseModels } from "./models.js";
+import { hasContent, type Place, placeTask } from "./place.js";
+import { type InitRequest, missingFlags, statedGoal } from "./request.js";
+
+/** A task that has passed every check, and is not yet on disk. */
+export interface TaskPlan extends Place {
+  goal: Goal;
+  config: Config;
+  manifest: Manifest;
+}
+
+export function planTask(request: InitRequest): TaskPlan {
+  const missing = missingFlags(request);
+  if (missing.length > 0) {
+    throw new UserError("MISSING_FLAGS", `A new task needs ${missing.join(", ")}.`, {
+      remedy: "Add what is missing, or run `cleanroom init` in a terminal, without --yes, to be asked.",
+    });
+  }
+  refuseSpecOnly(request);
+  const place = placeTask(request);
+  const now = new Date().toISOString();
+  const goal = goalOf(request, place, now);
+  const config = configOf(request, place, now);
+  return { ...place, goal, config, manifest: manifestOf(request, { ...place, goal, config }, now) };
+}
+
+export function refuseSpecOnly({ goal }: InitRequest): void {
+  if (goal?.end_goal?.destination_kind !== "spec-only" && goal?.end_goal?.intent !== "test-spec-generation-only")
+    return;
+  throw new UserError("SPEC_ONLY", "The goal asks for specs without code (spec-only), which is not supported yet.", {
+    remedy: "Change the goal's end_goal.destination_kind and end_goal.intent to ones that build code.",
+  });
+}
+
+/** Relative when it lies inside the task's folder, so that the folder can be moved. */
+export function storedPath(dir: string, path: string): string {
+  return isInside(dir, path) ? relative(dir, path) : path;
+}
+
+function goalOf(request: InitRequest, { id, dir, roots }: Place, now: string): Goal {
+  const exists = hasContent(roots.implementation);
+  const defaults = overlay<Goal>(DEFAULT_GOAL, {
+    goal_id: `goal-${id}`,
+    created_at: now,
+    end_goal: { destination_kind: exists ? "existing-project" : "new-project" },
+  });
+  const goal = checked("goal", Goal, overlay<Goal>(defaults, statedGoal(request)));
+  const { write_mode } = goal.output_policy;
+  if (exists && write_mode === "create-only") {
+    throw new UserError("DESTINATION_EXISTS", `${roots.implementation} is not empty, and the goal is create-only.`, {
+      remedy: "Choose an empty folder with --implementation, or change the goal's output_policy.write_mode.",
+    });
+  }
+  const tests = goal.target_stack.test_framework;
+  const allowed = goal.dependency_policy.allowed_dependencies;
+  if (tests && !BUILT_IN_TESTS.test(tests) && !allowed.includes(tests)) allowed.push(tests);
+  return { ...goal, output_policy: { implementation_root: storedPath(dir, roots.implementation), write_mode } };
+}
+
+function configOf(request: InitRequest, { id, dir, roots }: Place, now: string): Config {
+  return checked("config", Config, {
+    config_id: `config-${id}`,
+    created_at: now,
+    ...request.config,
+    artifact_base_root: undefined,
+    target_profile: request.profile ?? request.config?.target_profile ?? DEFAULT_PROFILE,
+    model_preferences: chooseModels(request),
+    root_preferences: {
+      source_roots: roots.sources,
+      contaminated_artifact_root: storedPath(dir, roots.contaminated),
+      clean_root: storedPath(dir, roots.clean),
+      implementation_roots: [storedPath(dir, roots.implementation)],
+      quarantine_root: storedPath(dir, roots.quarantine),
+      approved_public_reference_roots: roots.references,
+    },
+  });
+}
+
+function manifestOf(request: InitRequest, { id, roots, goal, config }: Omit<TaskPlan, "manifest">, now: string) {
+  const { mode, max_iterations } = goal.controller_policy;
+  return checked("manifest", Manifest, {
+    task_id: id,
+    created_at: now,
+    seed: request.seed ?? randomBytes(16).toString("hex"),
+    target_identifier: roots.sources.map((source) => basename(source)).join(", "),
+    source_acquisition_basis: request.acquisition?.trim() || "Not stated.",
+    license_contract_notes: goal.license_policy.source_license_notes,
+    authorization: { requester: request.requester, scope_statement: request.authorization, ...TERMS },
+    source_scope: "Every file under the source roots.",
+    clean_scope: goal.end_goal.success_definition,
+    preflight_goal_ref: REFS.goal,
+    preflight_goal_sha256: sha256(serialize(goal)),
+    initialization_snapshot: config,
+    run_state: { generation: 1, started_at: now, ...request.generation },
+    role_pipeline: RoleId.options.filter((role) => config.pipeline.polish || role !== "clean-polish-reviewer"),
+    handoff_sequence: HANDOFF_SEQUENCE,
+    controller_policy: { mode, max_iterations, max_units_per_iteration: 1 },
+    units: [],
+  });
+}
+
+function checked<T>(name: string, schema: z.ZodType<T>, value: NoInfer<Stated<T>>): T {
+  const parsed = parseWith(schema, value);
+  if (parsed.ok) return parsed.value;
+  throw new UserError("INVALID_TASK", `The task's ${name} would not be valid:\n${listProblems(parsed.problems)}`, {
+    remedy: "Correct the flag or the field that sets it.",
+  });
+}
