@@ -13,7 +13,7 @@ export async function openDisplay(): Promise<Display> {
   // listr2 draws only when stdout is a terminal, whichever stream it draws on.
   if (!hasTerminal(process.stdout) || !hasTerminal(process.stderr)) return plainDisplay();
   const { LiveDisplay } = await import("./live-display.js");
-  return new LiveDisplay();
+  return LiveDisplay.open();
 }
 
 function plainDisplay(): Display {

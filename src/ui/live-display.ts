@@ -16,6 +16,13 @@ export class LiveDisplay implements Display {
   private queue = Promise.resolve();
   private drawnAt = 0;
 
+  /** Resolves once the spinner is up. listr2 loads its modules then, which it could not do while the run is busy. */
+  static async open(): Promise<LiveDisplay> {
+    const display = new LiveDisplay();
+    display.spinner = await spin(() => display.activity);
+    return display;
+  }
+
   show(lines: Line[], activity: Activity): void {
     const changed = activity.title !== this.activity.title;
     this.activity = activity;
@@ -43,6 +50,12 @@ export class LiveDisplay implements Display {
   }
 }
 
+/** listr2 would hold back all other output until it ends, and so lose a crash's message and leave the cursor hidden. */
+class SharedOutput extends ProcessOutput {
+  override hijack(): void {}
+  override release(): void {}
+}
+
 interface Spinner {
   draw(): void;
   stop(): Promise<void>;
@@ -50,7 +63,7 @@ interface Spinner {
 
 function spin(current: () => Activity): Promise<Spinner> {
   const oneLine = (text: string) => printable(text).replace(/[\n\t]/g, " ");
-  const logger = new ListrLogger({ processOutput: new ProcessOutput(process.stderr, process.stderr) });
+  const logger = new ListrLogger({ processOutput: new SharedOutput(process.stderr, process.stderr) });
   return new Promise((started, failed) => {
     const list = new Listr(
       {

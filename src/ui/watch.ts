@@ -37,7 +37,6 @@ export async function watch<T>(task: Task, interactive: boolean, work: (hooks: R
   task.store.subscribe((entry) => show(narrator.read(entry)));
   for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
-    show();
     return await work({ signal: abort.signal, ask: interactive ? ask : undefined, onIndexing });
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);
