@@ -1,6 +1,6 @@
 import { Flags } from "@oclif/core";
 import { CleanroomCommand, taskFlags } from "../src/ui/command.js";
-import type { Outcome } from "../src/ui/output.js";
+import { note, type Outcome } from "../src/ui/output.js";
 
 const OPENING = [
   "This is a replay of a recorded run, which rebuilds the npm package bytes 3.1.2.",
@@ -32,6 +32,12 @@ export default class Demo extends CleanroomCommand {
     const { createDemoTask } = await import("../src/controller/demo.js");
     const { showRun } = await import("../src/ui/run.js");
     const task = await createDemoTask({ base: flags.base, play: flags.play });
-    return showRun(task, { mode: "unattended" }, { interactive: false, opening: OPENING, closing: CLOSING });
+    const outcome = await showRun(
+      task,
+      { mode: "unattended" },
+      { interactive: false, opening: OPENING, closing: CLOSING },
+    );
+    if (this.jsonEnabled()) note(...CLOSING);
+    return outcome;
   }
 }

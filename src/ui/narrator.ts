@@ -137,6 +137,8 @@ function taskLines(event: Exclude<TaskEvent, SessionRef>): Line[] {
       return [row(done, "wall", `let ${plural(Object.keys(event.files).length, "file")} cross to the clean side`)];
     case "ticket.raised":
       return [row(warning, "ticket", `${event.ticket_id} was raised`, event.kind)];
+    case "code.adopted":
+      return [row(done, "code", `took in ${plural(event.paths.length, "file")} that no role wrote`)];
     case "code.verified":
       return [event.passed ? row(done, "checks", "passed") : row(failed, "checks", "failed")];
     case "code.screened":
