@@ -5,12 +5,14 @@ import { z } from "zod";
 export interface Problem {
   path: string;
   message: string;
+  /** Set when it is worse than a slip: it decides the stop if the problem is never mended. */
+  cause?: "leak" | "violation";
 }
 
 export type Parsed<T> = { ok: true; value: T } | { ok: false; problems: Problem[] };
 
 export const MAX_ARTIFACT_BYTES = 10_000_000;
-const MAX_DEPTH = 64;
+export const MAX_DEPTH = 64;
 
 export function parseWith<T>(schema: z.ZodType<T>, value: unknown): Parsed<T> {
   if (isDeeperThan(MAX_DEPTH, value)) {

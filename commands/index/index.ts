@@ -1,0 +1,22 @@
+// oclif takes commands/index.ts for the root command, so this one has a folder.
+import { Args, Flags } from "@oclif/core";
+import { CleanroomCommand } from "../../src/ui/command.js";
+import type { Outcome } from "../../src/ui/output.js";
+
+export default class Index extends CleanroomCommand {
+  static override summary = "Index a source folder as a run would: its files, public names and batches.";
+  static override description = "It runs nothing in the folder, writes nothing to it, and sends nothing to a model.";
+  static override examples = ["cleanroom index ./original", "cleanroom index ./original --out source-index.json"];
+  static override args = {
+    dir: Args.string({ description: "The folder that holds the original.", required: true, ignoreStdin: true }),
+  };
+  static override flags = {
+    out: Flags.string({ summary: "Write the whole index to this file, as JSON.", helpValue: "FILE" }),
+  };
+
+  protected async perform(): Promise<Outcome> {
+    const { args, flags } = await this.parse(Index);
+    const { showIndex } = await import("../../src/ui/source-index.js");
+    return showIndex(args.dir, flags.out);
+  }
+}

@@ -1,0 +1,77 @@
+import { Flags } from "@oclif/core";
+import { TargetProfile } from "../src/artifacts/common.js";
+import { CleanroomCommand, taskFlags } from "../src/ui/command.js";
+import { dollarsFlag, textFlag } from "../src/ui/flags.js";
+import type { Outcome } from "../src/ui/output.js";
+
+const one = (helpValue: string, summary: string) => textFlag({ helpValue, summary });
+const many = (helpValue: string, summary: string) => textFlag({ helpValue, summary, multiple: true });
+
+export default class Init extends CleanroomCommand {
+  static override summary = "Create a task: what to rebuild, in which language, and on whose authority.";
+  static override description =
+    "In a terminal, a wizard asks for whatever the flags leave open. With --yes nothing is asked: --source, " +
+    "--language, --success, --requester and --authorization are needed, and every other policy takes a fixed " +
+    "default, which is printed. Flags win over --goal and --config. Nothing is sent to a model.";
+  static override examples = [
+    "cleanroom init",
+    'cleanroom init --yes --source ./original --language python --success "Same results" --requester "Platform team" --authorization "We own this code" --max-cost 10',
+    'cleanroom init --yes --goal goal.yaml --config config.yaml --requester "Platform team" --authorization "We own this code"',
+  ];
+  static override flags = {
+    yes: Flags.boolean({ char: "y", summary: "Ask nothing, and accept the defaults." }),
+    source: many("DIR", "The folders that hold the original. They are never written to."),
+    language: one("LANGUAGE", "The language of the new code."),
+    success: one("TEXT", "What the new code must do to count as finished."),
+    requester: one("NAME", "Who asks for the rebuild."),
+    authorization: one("TEXT", "What allows you to study and rebuild the original."),
+    acquisition: one("TEXT", "How the original was obtained."),
+    model: one("MODEL", "anthropic:ID, openai:ID, compatible:ID, external or replay:DIR."),
+    "base-url": one("URL", "The server of a compatible: model."),
+    goal: one("FILE", "A preflight goal in JSON or YAML. It may be partial."),
+    config: one("FILE", "A config in JSON or YAML. It may be partial."),
+    reference: many("DIR", "Public documents that the clean side may read."),
+    implementation: one("DIR", "Where the new code goes. The default is inside the task's folder."),
+    "allow-unattended": Flags.boolean({ summary: "Allow runs that do not pause for approval." }),
+    profile: Flags.option({ options: TargetProfile.options })({ summary: "The spec layout to record for the task." }),
+    license: one("ID", "The licence of the new code. The default is MIT."),
+    "source-license": one("TEXT", "Notes on the original's licence."),
+    "test-framework": one("NAME", "The test framework. It is allowed as a dependency."),
+    "public-name": many("NAME", "Names that specs and code may keep, such as the import name."),
+    block: many("TERM", "Packages that the new code may never use, such as the original. Adds to the goal's."),
+    "max-cost": dollarsFlag({ summary: "Stop the task when it has spent this many dollars." }),
+    "task-id": one("ID", "A neutral id in place of a random one."),
+    base: taskFlags.base,
+  };
+
+  protected async perform(): Promise<Outcome> {
+    const { flags } = await this.parse(Init);
+    const { readConfigFile, readGoalFile } = await import("../src/controller/init/files.js");
+    const { showInit } = await import("../src/ui/init.js");
+    const request = {
+      base: flags.base,
+      taskId: flags["task-id"],
+      goal: flags.goal ? readGoalFile(flags.goal) : undefined,
+      config: flags.config ? readConfigFile(flags.config) : undefined,
+      sources: flags.source,
+      language: flags.language,
+      success: flags.success,
+      requester: flags.requester,
+      authorization: flags.authorization,
+      acquisition: flags.acquisition,
+      model: flags.model,
+      baseUrl: flags["base-url"],
+      references: flags.reference,
+      implementation: flags.implementation,
+      allowUnattended: flags["allow-unattended"],
+      profile: flags.profile,
+      license: flags.license,
+      sourceLicense: flags["source-license"],
+      testFramework: flags["test-framework"],
+      publicNames: flags["public-name"],
+      block: flags.block,
+      maxCostUsd: flags["max-cost"],
+    };
+    return showInit(request, { yes: flags.yes, interactive: this.interactive, json: this.jsonEnabled() });
+  }
+}

@@ -1,0 +1,30 @@
+import { commandFor } from "../controller/commands.js";
+import { writeTask } from "../controller/init/create-task.js";
+import { planTask } from "../controller/init/plan-task.js";
+import { type InitRequest, missingFlags } from "../controller/init/request.js";
+import { summarize } from "../controller/summary.js";
+import { UserError } from "../support/errors.js";
+import { note, type Outcome } from "./output.js";
+import { nextLine, taskHeading } from "./summary.js";
+import { planLines } from "./wizard-summary.js";
+
+/** Creates the task, after the wizard unless `yes`. The plan goes to stderr under `json`, so that it is never unseen. */
+export async function showInit(
+  request: InitRequest,
+  { yes, interactive, json }: { yes: boolean; interactive: boolean; json: boolean },
+): Promise<Outcome> {
+  if (!yes && !interactive) {
+    const missing = [...missingFlags(request), "--yes"].join(", ");
+    throw new UserError("MISSING_FLAGS", `With no terminal to ask in, or with --json, a new task needs ${missing}.`, {
+      remedy: "Add what is missing. `cleanroom init --help` has an example.",
+    });
+  }
+  const plan = yes ? planTask(request) : await (await import("./wizard.js")).runWizard(request);
+  const task = writeTask(plan);
+  const details = yes ? ["", ...planLines(plan, request)] : [];
+  if (json) note(...details.slice(1));
+  const { controller_policy: policy, open_questions: questions } = plan.goal;
+  const unattended = policy.unattended_allowed_after_preflight && questions.length === 0;
+  const next = commandFor(task, "run", unattended ? "--unattended" : "--attended");
+  return { json: summarize(task), lines: [taskHeading(task), ...details, "", nextLine(next)] };
+}

@@ -1,0 +1,104 @@
+import { RoleId } from "../artifacts/common.js";
+import { type Config, modelFor } from "../artifacts/config.js";
+import type { TaskPlan } from "../controller/init/plan-task.js";
+import { type InitRequest, statedGoal } from "../controller/init/request.js";
+import { parseSeat } from "../models/seat.js";
+import { type Line, MARKS, styled, table } from "./output.js";
+
+/** A label, its value, and what the person stated for it: undefined marks a default. */
+type Row = [label: string, value: string, stated: unknown];
+
+/** What the task will be, with each default marked, and what the person should know before a run. */
+export function planLines(plan: TaskPlan, request: InitRequest): Line[] {
+  const rows = [...subjectRows(plan, request), ...policyRows(plan, request)].filter(([, value]) => value);
+  return [
+    ...table(
+      rows.map(([label, value, stated]) => [
+        styled("dim", label),
+        `${value.replace(/\s+/g, " ")}${stated === undefined ? " (default)" : ""}`,
+      ]),
+    ),
+    "",
+    ...cautions(plan).map((caution) => [MARKS.warning, " ", caution]),
+  ];
+}
+
+function subjectRows({ roots, goal, config, manifest }: TaskPlan, request: InitRequest): Row[] {
+  const models = new Set(RoleId.options.map((role) => modelFor(config, role)));
+  const { requester, scope_statement } = manifest.authorization;
+  return [
+    ["Source", roots.sources.join(", "), true],
+    ["References", roots.references.join(", "), true],
+    ["New code", roots.implementation, true],
+    ["Stack", Object.values(goal.target_stack).filter(Boolean).join(", "), true],
+    ["Success", goal.end_goal.success_definition, true],
+    ["Authorization", `${requester}: ${scope_statement}`, true],
+    ["Public names", goal.public_names.join(", "), true],
+    ["Blocklist", goal.blocklist.join(", "), true],
+    ["Model", [...models].join(", "), request.model ?? request.config?.model_preferences?.default_model],
+    ["Profile", config.target_profile, request.profile ?? request.config?.target_profile],
+  ];
+}
+
+function policyRows({ goal }: TaskPlan, request: InitRequest): Row[] {
+  const stated = statedGoal(request);
+  const { controller_policy: bounds, dependency_policy: dependencies, code_hygiene_policy: hygiene } = goal;
+  const { end_goal: end, controller_policy: statedBounds } = stated;
+  const exceptions = dependencies.allowed_dependencies.join(", ");
+  return [
+    ["Intent", goal.end_goal.intent, end?.intent],
+    ["Destination", `${goal.end_goal.destination_kind}, ${goal.output_policy.write_mode}`, end?.destination_kind],
+    ["Licence", goal.license_policy.destination_license, stated.license_policy?.destination_license],
+    [
+      "Dependencies",
+      dependencies.allow_new_dependencies ? "allowed" : `none new${exceptions && `, except ${exceptions}`}`,
+      stated.dependency_policy?.allow_new_dependencies,
+    ],
+    [
+      "Kept exactly",
+      goal.compatibility_policy.allowed_exactness.join(", ") || "nothing",
+      stated.compatibility_policy?.allowed_exactness,
+    ],
+    [
+      "File size",
+      `at most ${hygiene.max_lines_per_code_file} lines, or ${hygiene.max_lines_per_test_file} for tests`,
+      stated.code_hygiene_policy,
+    ],
+    ["Mode", bounds.mode, statedBounds?.mode],
+    [
+      "Unattended runs",
+      bounds.unattended_allowed_after_preflight ? "allowed" : "not allowed",
+      statedBounds?.unattended_allowed_after_preflight,
+    ],
+    ["Iterations", `at most ${bounds.max_iterations}`, statedBounds?.max_iterations],
+    ["Cost cap", bounds.max_cost_usd ? dollars(bounds.max_cost_usd) : "none", statedBounds?.max_cost_usd],
+  ];
+}
+
+function dollars(amount: number): string {
+  return amount.toLocaleString("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 6 });
+}
+
+function cautions({ config, absentReferences }: TaskPlan): string[] {
+  const readers = ["contaminated-manager-verifier", "contaminated-source-analyst"] as const;
+  const recipients = new Set(readers.flatMap((role) => recipientOf(modelFor(config, role), config)));
+  return [
+    ...absentReferences.map(
+      (path) => `The config's approved_public_reference_roots names ${path}, which does not exist. It is left out.`,
+    ),
+    ...(recipients.size > 0 ? [`A run will send the source to ${[...recipients].join(" and ")}.`] : []),
+    "A model may have been trained on the original. No wall keeps out what it remembers.",
+  ];
+}
+
+function recipientOf(model: string, { model_preferences: models }: Config): string[] {
+  const vendor = (name: string, variable: string) =>
+    process.env[variable]?.trim() ? `the server in ${variable}, in place of ${name}` : name;
+  return {
+    anthropic: [vendor("Anthropic", "ANTHROPIC_BASE_URL")],
+    openai: [vendor("OpenAI", "OPENAI_BASE_URL")],
+    compatible: [`the server at ${models.base_url}`],
+    external: ["whoever takes the seats that read it"],
+    replay: [],
+  }[parseSeat(model).kind];
+}
