@@ -16,6 +16,7 @@ const UnitCoverage = z.strictObject({
   coverage_state: CoverageState,
   spec_version: Count.describe("Of the latest handed-off spec. Zero before the first."),
   spec_ref: Text.optional(),
+  stale_spec: z.boolean().optional().describe("The goal or the source changed after the spec was handed off."),
   plan_ref: Text.optional(),
   report_ref: Text.optional(),
   evidence_refs: Texts,
@@ -45,7 +46,10 @@ export const CoverageLedger = z.strictObject({
 export type CoverageLedger = z.infer<typeof CoverageLedger>;
 
 export const EvidenceDraft = z.strictObject({
-  evidence_id: Slug.describe("Such as e1. Claims cite it in evidence_refs."),
+  evidence_id: z
+    .string()
+    .regex(/^e\d{1,5}$/, "must be e1, e2 and so on")
+    .describe("e1, e2 and so on. Claims cite it in evidence_refs."),
   evidence_type: z.enum(["source-observation", "public-doc", "runtime-observation", "tool-output", "manual-note"]),
   description: Text.describe("What the place shows, in your own words."),
   evidence_location_ref: Text.describe("A file that you read, with lines if it helps: source/a/b.js:10-24."),

@@ -60,6 +60,7 @@ export const Manifest = z.strictObject({
     mode: Mode,
     max_iterations: Positive,
     max_units_per_iteration: z.literal(1),
+    unsafe_no_sandbox: z.boolean().optional().describe("As the last `run` or `resume` was told."),
   }),
   loop_context: z
     .strictObject({

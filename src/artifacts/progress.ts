@@ -20,7 +20,7 @@ export type IterationStep = z.infer<typeof IterationStep>;
 const Iteration = z.strictObject({
   number: Positive,
   unit_id: Slug,
-  todo: z.array(IterationStep).min(1),
+  todo: z.array(IterationStep),
   revises_spec: z.boolean(),
   ticket_ids: z.array(Slug).describe("The tickets that it sets out to meet."),
   redrafts: Count.describe("How often the sanitizer has sent its draft back."),
@@ -35,6 +35,7 @@ const OpenSession = z.strictObject({
   unit_id: Slug.nullable(),
   attempt: Positive,
   token: Text,
+  writes_folded: Count.describe("How many of its writes the code tree already holds."),
 });
 export type OpenSession = z.infer<typeof OpenSession>;
 
@@ -43,7 +44,7 @@ const Hold = z.strictObject({
   id: StopId,
   message: Text,
   unit_id: Slug.nullable(),
-  incident_id: Slug.optional(),
+  question: z.enum(["blocked", "code-edits", "references", "incident"]),
 });
 export type Hold = z.infer<typeof Hold>;
 
@@ -57,7 +58,7 @@ export const Progress = z.strictObject({
   failures: Count.describe("Sessions in a row that ended without an accepted result."),
   feedback: z.partialRecord(SeatStepName, Texts).describe("For the next brief of that step."),
   approvals: z.record(z.string(), Sha256).describe("By pause: the digest of what a person approved."),
-  screened: Sha256.nullable().describe("Of the goal, config and source that the clean inputs were checked against."),
+  surveyed: z.boolean().describe("The source is indexed, and the user's own inputs have passed the gate."),
   rescope: z.boolean().describe("The manager must look at the units again."),
   stalled_unit: Slug.nullable().describe("The last iteration worked on it and changed nothing."),
   handoffs: Count,
@@ -75,7 +76,7 @@ export const FRESH_PROGRESS: Progress = {
   failures: 0,
   feedback: {},
   approvals: {},
-  screened: null,
+  surveyed: false,
   rescope: false,
   stalled_unit: null,
   handoffs: 0,
@@ -92,7 +93,11 @@ export const CodeTree = z.strictObject({
   uncommitted: z
     .record(z.string(), Sha256.nullable())
     .describe("What roles changed since the last commit, with its hash before. Null: it did not exist."),
+  protected: Texts.describe("Files with uncommitted work of the user's, which no role may change."),
   accepted: Hashes.describe("Files that match the original, and that a person accepted as they are."),
+  restoring: z
+    .record(z.string(), z.strictObject({ before: Sha256.nullable(), after: Sha256.nullable() }))
+    .describe("Changes by the controller that may not have reached the disk yet."),
 });
 export type CodeTree = z.infer<typeof CodeTree>;
 

@@ -8,11 +8,19 @@ import { Manifest, TaskPointer } from "./manifest.js";
 import { Plan, PlanDraft, Skeleton, SkeletonDraft } from "./plan.js";
 import { CodeTree, Progress, ReferenceIndex } from "./progress.js";
 import { RecordedSession, Recording } from "./recording.js";
-import { ImplementationDraft, ImplementationReport, PolishDraft, PolishReport, QcDraft, QcReport } from "./reports.js";
+import {
+  CodeCheck,
+  ImplementationDraft,
+  ImplementationReport,
+  PolishDraft,
+  PolishReport,
+  QcDraft,
+  QcReport,
+} from "./reports.js";
 import { Analysis, CoverageVerdict, Decomposition, SanitizerReview, TicketList } from "./reviews.js";
 import { SourceIndex } from "./source-index.js";
 import { Spec, SpecDraft } from "./spec.js";
-import { Brief, CleanRoomResult, ControllerStatus, Incident } from "./status.js";
+import { Brief, CleanRoomResult, ControllerStatus, Incident, IncidentDetail } from "./status.js";
 import { CleanTicket } from "./ticket.js";
 
 /** What roles write in `out/`, as `<name>.json`. */
@@ -57,7 +65,9 @@ export const ARTIFACTS = {
   "implementation-report": ImplementationReport,
   "qc-report": QcReport,
   "polish-report": PolishReport,
+  "code-check": CodeCheck,
   "contamination-incident": Incident,
+  "incident-detail": IncidentDetail,
   "clean-room-result": CleanRoomResult,
   recording: Recording,
   "recorded-session": RecordedSession,

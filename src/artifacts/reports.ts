@@ -127,3 +127,22 @@ export const PolishReport = z.strictObject({
   }),
 });
 export type PolishReport = z.infer<typeof PolishReport>;
+
+/** Where new code resembles the original. For the contaminated side only. */
+export const Match = z.strictObject({
+  path: RelativePath,
+  level: z.enum(["review", "block"]),
+  kind: Text,
+  length: Count,
+  line: Count,
+  end_line: Count,
+  source: z.strictObject({ path: Text, line: Count, end_line: Count }).optional(),
+});
+export type Match = z.infer<typeof Match>;
+
+/** The controller's last look at an iteration's code. Coverage and the commit are bound to its tree hash. */
+export const CodeCheck = z.strictObject({
+  ...Observed.shape,
+  matches: z.array(Match),
+});
+export type CodeCheck = z.infer<typeof CodeCheck>;

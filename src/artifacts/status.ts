@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Count, Material, Positive, RoleId, Sha256, Slug, Text, Texts, Timestamp } from "./common.js";
 import { ContextBudget } from "./config.js";
 import { SeatStepName } from "./progress.js";
+import { Match } from "./reports.js";
 import { Stop } from "./stops.js";
 import { Ticket } from "./ticket.js";
 
@@ -57,6 +58,21 @@ export const Incident = z.strictObject({
   notes: Text,
 });
 export type Incident = z.infer<typeof Incident>;
+
+/** The contaminated side's record of an incident: what matched, and how the work can go on. */
+export const IncidentDetail = z.strictObject({
+  incident_id: Slug,
+  unit_id: Slug.nullable(),
+  cause: z.enum(["code-match", "resemblance", "command-output", "role-report"]),
+  summary: Text,
+  matches: z.array(Match),
+  quarantine_folder: Text,
+  files: z.record(z.string(), Sha256.nullable()).describe("The changes that were taken out of the implementation."),
+  artifacts: Texts.describe("The refs that were taken out of the clean root."),
+  decision: z.enum(["open", "rebuild", "accept"]),
+  reason: Text.optional(),
+});
+export type IncidentDetail = z.infer<typeof IncidentDetail>;
 
 export const Brief = z.strictObject({
   brief_id: Text,

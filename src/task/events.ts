@@ -33,7 +33,14 @@ export type SessionEvent =
 /** The one event stream: the journal stores it, and the terminal shows it. */
 export type TaskEvent =
   | (SessionEvent & SessionRef)
-  | ({ type: "session.started"; step: string; model: string; brief_sha256: string; wall: object } & SessionRef)
+  | ({
+      type: "session.started";
+      step: string;
+      attempt: number;
+      model: string;
+      brief_sha256: string;
+      wall: object;
+    } & SessionRef)
   | ({ type: "session.ended"; outcome: string; transcript_sha256: string } & SessionRef)
   | { type: "task.created"; task_id: string; generation: number }
   | { type: "task.amended"; changes: string[]; reason: string }

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, renameSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { appendLines, readLines } from "../support/append-log.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
-import { appendLines, readLines } from "./append-log.js";
 import type { JournalEntry, TaskEvent } from "./events.js";
 
 /** The last entry's number and hash, and the journal's length up to it. Kept apart, so that a cut tail shows. */

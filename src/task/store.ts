@@ -66,9 +66,8 @@ export class Store {
   }
 
   /** The published files that are no longer as they were published. */
-  edited(): string[] {
-    const differs = ([ref, hash]: [string, string]) => sha256(this.textAt(this.pathOf(ref)) ?? "") !== hash;
-    return [...this.inventory].filter(differs).map(([ref]) => ref);
+  edited(among: Iterable<string> = this.inventory.keys()): string[] {
+    return [...among].filter((ref) => sha256(this.textAt(this.pathOf(ref)) ?? "") !== this.inventory.get(ref));
   }
 
   /** The text that was last published at `ref`, from the spare copy. */

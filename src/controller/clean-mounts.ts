@@ -1,0 +1,27 @@
+import { referenceMount } from "../artifacts/clean-context.js";
+import { REFS } from "../task/layout.js";
+import type { Mount } from "../wall/mounts.js";
+import type { Run } from "./context.js";
+
+/** The clean root without its incidents, since no builder learns of a match. */
+export function specMount(run: Run, only = ""): Mount {
+  const published = [...below("clean/", run.task.store.inventory)];
+  const files = published.filter(([path]) => path.startsWith(only) && !path.startsWith("incidents/"));
+  return { name: "spec", root: run.roots.clean, files: new Map(files) };
+}
+
+export function referenceMounts(run: Run): Mount[] {
+  const approved = run.read(REFS.references).roots;
+  return run.roots.references.map((root, at) => ({
+    name: referenceMount(at),
+    root,
+    files: new Map(Object.entries(approved[at]?.files ?? {})),
+  }));
+}
+
+/** The files whose paths start with `prefix`, without it. */
+export function below(prefix: string, entries: Iterable<[string, string]>): Map<string, string> {
+  const files = new Map<string, string>();
+  for (const [path, hash] of entries) if (path.startsWith(prefix)) files.set(path.slice(prefix.length), hash);
+  return files;
+}

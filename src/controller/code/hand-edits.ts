@@ -1,0 +1,82 @@
+import { createHash } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { RelativePath } from "../../artifacts/common.js";
+import type { CodeTree } from "../../artifacts/progress.js";
+import { someOf } from "../../support/text.js";
+import { REFS } from "../../task/layout.js";
+import { isBlocking } from "../../wall/gate.js";
+import { hashOfFile, STAGING_NAME } from "../../wall/safe-files.js";
+import type { Run } from "../context.js";
+import { holdForPerson } from "../units.js";
+import { Git } from "./git.js";
+import { currentTree, foldWrites, hashIn, readCode, readCodeText } from "./tree.js";
+
+/** What tools leave in a project, even where no `.gitignore` says so. */
+const LITTER = /(^|\/)(node_modules|__pycache__|\.venv|\.pytest_cache|\.DS_Store)(\/|$)/;
+
+/** Holds the run when the disk differs from the tree. What is there before the first plan is simply taken in. */
+export async function hasHandEdits(run: Run): Promise<boolean> {
+  if (!run.find(REFS.codeTree)) {
+    mkdirSync(run.roots.implementation, { recursive: true });
+    await new Git(run.roots.implementation).ensure(run.goal.end_goal.destination_kind !== "new-project");
+    await adoptEdits(run);
+    run.save();
+  }
+  const edits = [...(await handEdits(run)).keys()];
+  if (edits.length === 0) return false;
+  holdForPerson(
+    run,
+    "approval-needed",
+    `The implementation was edited outside cleanroom: ${someOf(edits)}.`,
+    "code-edits",
+  );
+  return true;
+}
+
+/** The files that differ from the tree, with their hashes on disk. Ignored files and links are no part of it. */
+export async function handEdits(run: Run): Promise<Map<string, string | null>> {
+  const { implementation } = run.roots;
+  const tree = currentTree(run);
+  const listed = (await new Git(implementation).files()).filter(
+    (path) => RelativePath.safeParse(path).success && !LITTER.test(path) && !path.endsWith(STAGING_NAME),
+  );
+  const paths = [...new Set([...listed, ...Object.keys(tree.files)])].sort();
+  const onDisk = paths.map((path) => [path, hashOfFile(join(implementation, path)) ?? null] as const);
+  return new Map(onDisk.filter(([path, hash]) => hash !== hashIn(tree, path)));
+}
+
+/** Takes in what a person put there. Each file passes the gate, or is masked from clean roles and their commands. */
+export async function adoptEdits(run: Run): Promise<void> {
+  foldWrites(run);
+  const edits = await handEdits(run);
+  const tree = currentTree(run);
+  for (const [path, hash] of edits) {
+    if (hash === null) delete tree.files[path];
+    else tree.files[path] = hash;
+  }
+  const matches = (path: string) => run.wall.gate.code(path, readCodeText(run, tree, path)).some(isBlocking);
+  const masked = [...edits].flatMap(([path, hash]) => (hash && matches(path) ? [path] : []));
+  tree.masked = [...tree.masked.filter((path) => !edits.has(path)), ...masked];
+  run.put(REFS.codeTree, tree);
+  run.emit({ type: "code.adopted", paths: [...edits.keys()], masked });
+}
+
+/** The files whose state in the work tree is the user's own, uncommitted work. */
+export async function dirtyFiles(run: Run, tree: CodeTree): Promise<string[]> {
+  const committed = await new Git(run.roots.implementation).committed();
+  const differs = (path: string) => {
+    const id = committed.get(path);
+    if (!id) return true;
+    const bytes = readCode(run, tree, path);
+    // A checkout may have turned the line ends of the commit into CRLF.
+    const forms = [bytes, Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1")];
+    const blobId = (form: Buffer) =>
+      createHash(id.length === 40 ? "sha1" : "sha256")
+        .update(`blob ${form.length}\0`)
+        .update(form)
+        .digest("hex");
+    return !forms.some((form) => blobId(form) === id);
+  };
+  return Object.keys(tree.files).filter((path) => !Object.hasOwn(tree.uncommitted, path) && differs(path));
+}

@@ -1,0 +1,60 @@
+import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { CodeTree } from "../../artifacts/progress.js";
+import { hashOfFile } from "../../wall/safe-files.js";
+import type { Run } from "../context.js";
+import { readCode, visibleFiles } from "./tree.js";
+
+function scratchFolder(run: Run): string {
+  return join(run.task.dir, "scratch");
+}
+
+/**
+ * Makes the sandbox's copy of the code match the tree, and returns its folder. What earlier commands built there stays.
+ * They may have left links anywhere in it, so none is followed.
+ */
+export function syncScratch(run: Run, tree: CodeTree): string {
+  const folder = join(scratchFolder(run), "code");
+  const listing = join(scratchFolder(run), "synced.txt");
+  const files = new Map(Object.entries(visibleFiles(tree)));
+  mkdirSync(folder, { recursive: true });
+
+  const earlier = existsSync(listing) ? readFileSync(listing, "utf8").split("\n").filter(Boolean) : [];
+  writeFileSync(listing, [...files.keys()].join("\n"));
+  for (const path of earlier.filter((path) => !files.has(path))) remove(clearWayTo(folder, path));
+  for (const [path, hash] of files) {
+    const target = clearWayTo(folder, path);
+    if (hashOfFile(target) === hash) continue;
+    const bytes = readCode(run, tree, path);
+    remove(target);
+    writeFileSync(target, bytes, { flag: "wx", mode: lstatSync(join(run.roots.implementation, path)).mode & 0o777 });
+  }
+  return folder;
+}
+
+export function removeScratch(run: Run): void {
+  remove(scratchFolder(run));
+}
+
+/** Makes each folder above `path` a real, writable one. */
+function clearWayTo(root: string, path: string): string {
+  let folder = root;
+  for (const name of ["", ...dirname(path).split("/")]) {
+    folder = join(folder, name);
+    if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) chmodSync(folder, 0o755);
+    else {
+      remove(folder);
+      mkdirSync(folder);
+    }
+  }
+  return join(root, path);
+}
+
+/** Also what a command made read-only, as Go does with its caches. */
+function remove(path: string): void {
+  if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    chmodSync(path, 0o700);
+    for (const name of readdirSync(path)) remove(join(path, name));
+  }
+  rmSync(path, { recursive: true, force: true });
+}

@@ -1,0 +1,99 @@
+import { join } from "node:path";
+import { ExecutionPolicy } from "../../artifacts/goal.js";
+import type { Command } from "../../artifacts/plan.js";
+import type { Observed, VerificationResult } from "../../artifacts/reports.js";
+import { packagePath } from "../../support/paths.js";
+import { headAndTail, shellLine } from "../../support/text.js";
+import { Mounts } from "../../wall/mounts.js";
+import { countTests } from "../../wall/sandbox/test-count.js";
+import { specMount } from "../clean-mounts.js";
+import type { Run } from "../context.js";
+import { planOf, workOf } from "../units.js";
+import { changedPaths } from "./ownership.js";
+import { removeScratch, syncScratch } from "./scratch.js";
+import { currentTree, readCodeText, treeHash, visibleFiles } from "./tree.js";
+
+const FAILED_OUTPUT_CHARS = 12_000;
+const PASSED_OUTPUT_CHARS = 1200;
+
+/** A command printed text of the original. */
+export class OutputLeak extends Error {
+  readonly output: string;
+
+  constructor(output: string) {
+    super("A command printed text of the original.");
+    this.output = output;
+  }
+}
+
+/** The controller's own run of the plan's commands, on a fresh copy, so that nothing left by an earlier run counts. */
+export async function observe(run: Run): Promise<Observed> {
+  const { unit, covered } = workOf(run);
+  const plan = planOf(run, covered);
+  const tree = currentTree(run);
+  const verification_results = await runChecks(run, plan.verification_strategy, "fresh");
+  const tree_sha256 = treeHash(tree);
+  const { backend } = await run.wall.sandbox();
+  const passed = allPassed(verification_results);
+  run.task.store.record({ type: "code.verified", unit_id: unit.unit_id, tree_sha256, passed, backend });
+  return { tree_sha256, changed_paths: changedPaths(tree, plan), verification_results };
+}
+
+export async function runChecks(run: Run, commands: Command[], copy: "fresh" | "incremental") {
+  const tree = currentTree(run);
+  const { roots, config, goal } = run;
+  const limits = (config.execution_policy ?? goal.execution_policy ?? ExecutionPolicy.parse({})).resource_limits;
+  const [sandbox, toolchain] = await Promise.all([run.wall.sandbox(), run.wall.toolchain()]);
+  if (copy === "fresh") removeScratch(run);
+
+  const results: VerificationResult[] = [];
+  for (const { command_id, command, run_type } of commands) {
+    const { exitCode, output } = await sandbox.run({
+      argv: command,
+      scratch: syncScratch(run, tree),
+      readOnly: { spec: roots.clean, schemas: packagePath("schemas") },
+      hidden: [
+        ...roots.sources,
+        roots.contaminated,
+        roots.quarantine,
+        roots.implementation,
+        join(roots.clean, "incidents"),
+      ],
+      toolchain,
+      limits: { timeoutSeconds: limits.timeout_seconds, memoryMb: limits.memory_mb, processes: limits.processes },
+      signal: run.options.signal,
+    });
+    if (run.wall.gate.outputLeaks(output, () => readableText(run))) throw new OutputLeak(output);
+
+    const tests_run = countTests(output) ?? null;
+    const idle = exitCode === 0 && run_type === "test" && !tests_run;
+    const passed = exitCode === 0 && !idle;
+    const shown = headAndTail(output, passed ? PASSED_OUTPUT_CHARS : FAILED_OUTPUT_CHARS);
+    const output_summary = idle ? `${shown}\n${NO_TESTS}` : shown;
+    results.push({ command_id, command, status: passed ? "passed" : "failed", tests_run, output_summary });
+  }
+  return results;
+}
+
+const NO_TESTS =
+  "[No test ran, so this counts as failed. A runner of your own must end with a line such as `3 passed, 0 failed`.]";
+
+export function allPassed(results: VerificationResult[]): boolean {
+  return results.every(({ status }) => status === "passed");
+}
+
+export function describeResults(results: VerificationResult[]): string {
+  const describe = ({ command_id, command, status, output_summary }: VerificationResult) =>
+    `${command_id} ${status}: ${shellLine(command)}\n${output_summary.trimEnd()}`;
+  return results.map(describe).join("\n\n");
+}
+
+/** All of `code/` and `spec/`. */
+function readableText(run: Run): string {
+  const tree = currentTree(run);
+  const specs = new Mounts([specMount(run)]);
+  return [
+    ...Object.keys(visibleFiles(tree)).map((path) => readCodeText(run, tree, path)),
+    ...specs.list("").map((path) => specs.read(path).toString().replaceAll("\\n", "\n")),
+  ].join("\n");
+}

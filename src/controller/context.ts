@@ -1,0 +1,101 @@
+import type { Mode } from "../artifacts/common.js";
+import type { Config } from "../artifacts/config.js";
+import type { Goal } from "../artifacts/goal.js";
+import type { Artifact, ArtifactInput, Kind } from "../artifacts/registry.js";
+import { schemaOf } from "../artifacts/registry.js";
+import { sha256 } from "../support/hash.js";
+import type { TaskEvent } from "../task/events.js";
+import { kindOf, REFS, type Ref } from "../task/layout.js";
+import { serialize } from "../task/store.js";
+import { type Roots, rootsOf, type Task } from "../task/task.js";
+import type { State } from "./next-step.js";
+import type { Answer, Question } from "./question.js";
+import { Wall } from "./wall.js";
+
+export interface RunOptions {
+  /** Left out: the recorded mode. */
+  mode?: Mode;
+  /** Bounds on this invocation alone. Left out: the goal's bounds on the whole task. */
+  maxIterations?: number;
+  maxCostUsd?: number;
+  units?: string[];
+  unsafeNoSandbox?: boolean;
+  signal?: AbortSignal;
+  /** Left out, or resolving to undefined, the run stops where it needs a person. */
+  ask?(question: Question): Promise<Answer | undefined>;
+  onIndexing?(progress: { done: number; total: number }): void;
+}
+
+/** A task opened for work. A step changes `state` and calls `put` and `emit`; `save` publishes it all at once. */
+export class Run {
+  readonly task: Task;
+  readonly options: RunOptions;
+  readonly goal: Goal;
+  readonly config: Config;
+  readonly roots: Roots;
+  readonly state: State;
+  readonly wall: Wall;
+  private files: Record<string, string | null> = {};
+  private events: TaskEvent[] = [];
+  private readonly parsed = new Map<string, unknown>();
+
+  constructor(task: Task, options: RunOptions = {}) {
+    const { store } = task;
+    this.task = task;
+    this.options = options;
+    this.goal = store.read(REFS.goal);
+    this.config = store.read(REFS.config);
+    this.roots = rootsOf(task, this.config);
+    this.state = {
+      manifest: store.read(REFS.manifest),
+      coverage: store.read(REFS.coverage),
+      progress: store.read(REFS.progress),
+    };
+    this.wall = new Wall(this);
+  }
+
+  /** Callers treat the result as frozen: it is shared until the next `put`. */
+  read<K extends Kind>(ref: Ref<K>): Artifact<K> {
+    if (!this.parsed.has(ref)) this.parsed.set(ref, this.task.store.read(ref));
+    return this.parsed.get(ref) as Artifact<K>;
+  }
+
+  find<K extends Kind>(ref: Ref<K>): Artifact<K> | undefined {
+    const exists = ref in this.files ? this.files[ref] !== null : this.task.store.has(ref);
+    return exists ? this.read(ref) : undefined;
+  }
+
+  /** Returns the hash that the file will have. */
+  put<K extends Kind>(ref: Ref<K>, value: ArtifactInput<NoInfer<K>>): string {
+    const valid = schemaOf(kindOf(ref)).parse(value);
+    const text = serialize(valid);
+    this.parsed.set(ref, valid);
+    this.files[ref] = text;
+    return sha256(text);
+  }
+
+  /** Moves an artifact below `folder` of the quarantine, where it keeps its ref as its path. */
+  setAside(ref: Ref, folder: string): void {
+    const value = this.find(ref);
+    if (value === undefined) return;
+    this.files[`quarantine/${folder}/${ref}`] = serialize(value);
+    this.files[ref] = null;
+    this.parsed.delete(ref);
+  }
+
+  emit(event: TaskEvent): void {
+    this.events.push(event);
+  }
+
+  save(): void {
+    const { store } = this.task;
+    for (const part of ["manifest", "coverage", "progress"] as const) {
+      const text = serialize(this.state[part]);
+      if (sha256(text) !== store.inventory.get(REFS[part])) this.files[REFS[part]] = text;
+    }
+    if (Object.keys(this.files).length > 0) store.publish(this.files, this.events);
+    else if (this.events.length > 0) store.record(...this.events);
+    this.files = {};
+    this.events = [];
+  }
+}

@@ -1,0 +1,97 @@
+import type { Unit } from "../artifacts/manifest.js";
+import type { IterationStep, SeatStepName } from "../artifacts/progress.js";
+import type { Ticket } from "../artifacts/ticket.js";
+import { digestOf } from "../support/hash.js";
+import { draftRef, iterationRef, REFS, type Ref } from "../task/layout.js";
+import type { Run } from "./context.js";
+import { markUnit, openTickets, planOf, unitOf, workOf } from "./units.js";
+
+/** Where an iteration's work begins. Each includes all that comes after it. */
+export type Depth = "analyse" | "plan" | "implement";
+
+const DEPTH_OF: Record<Ticket["kind"], Depth> = {
+  "implementation-gap": "implement",
+  "test-gap": "implement",
+  "plan-gap": "plan",
+  "split-required": "plan",
+  "missing-acceptance-criterion": "analyse",
+  "missing-equal-output-requirement": "analyse",
+  ambiguity: "analyse",
+  other: "analyse",
+};
+
+export function beginIteration(run: Run, { unit_id }: Unit): void {
+  const { progress, manifest } = run.state;
+  const number = ++progress.iterations;
+  const fingerprint = fingerprintOf(run, unit_id);
+  progress.iteration = { number, unit_id, todo: [], revises_spec: false, ticket_ids: [], redrafts: 0, fingerprint };
+  progress.stalled_unit = null;
+  delete progress.approvals["review-coverage"];
+  manifest.loop_context.approved_scope_refs = [unit_id];
+  markUnit(run, unit_id, "in-progress");
+  windBack(run, "implement");
+  run.emit({ type: "iteration.started", number, unit_id, steps: [...progress.iteration.todo] });
+}
+
+/** Lays out the iteration's steps from `depth`, or from earlier where its tickets or missing artifacts need that. */
+export function windBack(run: Run, depth: Depth): void {
+  const { iteration, covered } = workOf(run);
+  const tickets = openTickets(run, iteration.unit_id);
+  const uncrossed = tickets.filter((ticket) => !ticket.handed_off);
+  const needs = new Set([depth, ...uncrossed.map(({ kind }) => DEPTH_OF[kind])]);
+  const analyses = needs.has("analyse") || !covered.spec_ref || covered.stale_spec === true;
+  const plans = analyses || needs.has("plan") || !covered.plan_ref;
+  // A small repair of polished, committed code is not polished again.
+  const polishes = run.config.pipeline.polish && (plans || covered.commits.length === 0);
+  const when = (needed: boolean, ...steps: IterationStep[]) => (needed ? steps : []);
+
+  setReportsAside(run, `superseded/${run.task.store.journal.length}`);
+  iteration.revises_spec = analyses;
+  iteration.ticket_ids = tickets.map(({ ticket_id }) => ticket_id);
+  iteration.todo = [
+    ...when(analyses, "analyse"),
+    ...when(analyses || uncrossed.length > 0, "sanitize", "review-handoff", "hand-off"),
+    ...when(plans, "plan"),
+    ...when(true, "implement", "screen", "review-implementation"),
+    ...when(polishes, "polish", "screen", "review-polish"),
+    ...when(true, "verify", "commit", "settle"),
+  ];
+}
+
+/** Moves what the iteration has said about its code to the quarantine, and returns the refs. */
+export function setReportsAside(run: Run, folder: string): Ref[] {
+  const { iteration, covered } = workOf(run);
+  const refs = [
+    ...(["implementation-report", "qc-report", "polish-report"] as const).map((kind) =>
+      iterationRef("clean", iteration.number, kind),
+    ),
+    ...(["code-check", "coverage-verdict"] as const).map((kind) =>
+      iterationRef("contaminated", iteration.number, kind),
+    ),
+  ].filter((ref: Ref) => run.find(ref));
+  for (const ref of refs) run.setAside(ref, folder);
+  if (refs.some((ref) => ref === covered.report_ref)) delete covered.report_ref;
+  return refs;
+}
+
+/** Marks the step at hand as done. */
+export function advance(run: Run): void {
+  workOf(run).iteration.todo.shift();
+}
+
+/** Adds to the next brief of a step. What a source-denied role gets here has never touched the source. */
+export function giveFeedback({ state: { progress } }: Run, step: SeatStepName, ...lines: string[]): void {
+  progress.feedback[step] = [...(progress.feedback[step] ?? []), ...lines];
+}
+
+/** Of what an iteration is meant to change. Times, statuses and tickets are no progress. */
+export function fingerprintOf(run: Run, unitId: string): string {
+  const { covered } = unitOf(run, unitId);
+  const plan = covered.plan_ref ? planOf(run, covered) : undefined;
+  return digestOf([
+    run.find(draftRef(unitId, "sanitized", "spec-draft")),
+    plan && [plan.work_items, plan.verification_strategy],
+    run.find(REFS.skeleton),
+    run.find(REFS.codeTree)?.files ?? {},
+  ]);
+}

@@ -1,0 +1,29 @@
+/** What a person is asked to decide. */
+export interface Question {
+  pause: string;
+  title: string;
+  sections: Section[];
+  /** Host paths worth opening. */
+  files: string[];
+  onApprove: string;
+  onReject: string;
+  /** To approve. A rejection always needs a reason. */
+  reasonNeeded: boolean;
+}
+
+export interface Section {
+  heading: string;
+  lines: string[];
+}
+
+export interface Answer {
+  decision: "approve" | "reject";
+  reason?: string;
+  /** The unit that a rejection of final coverage reopens. */
+  unit?: string;
+}
+
+/** The sections that have something to say. */
+export function sectionsOf(linesByHeading: Record<string, string[]>): Section[] {
+  return Object.entries(linesByHeading).flatMap(([heading, lines]) => (lines.length > 0 ? [{ heading, lines }] : []));
+}

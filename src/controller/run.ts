@@ -1,0 +1,141 @@
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Stop } from "../artifacts/stops.js";
+import { UserError } from "../support/errors.js";
+import { sha256 } from "../support/hash.js";
+import { realPath } from "../support/paths.js";
+import { someOf } from "../support/text.js";
+import { acquire } from "../task/lock.js";
+import { type Task, withTaskLock } from "../task/task.js";
+import { hasHandEdits } from "./code/hand-edits.js";
+import { finishWrites } from "./code/restore.js";
+import { Run, type RunOptions } from "./context.js";
+import { beginIteration } from "./iteration.js";
+import { type Next, nextStep, type StepName } from "./next-step.js";
+import { consultPerson } from "./people/consult.js";
+import { checkPolicy, checkTask } from "./preflight.js";
+import { Budget } from "./seats/budget.js";
+import { checkSeats, fillSeat } from "./seats/fill-seat.js";
+import { recordStatus } from "./status.js";
+import { commit } from "./steps/commit.js";
+import { handOff } from "./steps/hand-off.js";
+import { screen } from "./steps/screen.js";
+import { settle } from "./steps/settle.js";
+import { survey } from "./steps/survey.js";
+import { type Halt, haltFor, stopOf } from "./stops.js";
+import { markUnit } from "./units.js";
+
+/** `run` and `resume`: goes on from wherever the task stands, until it must stop. */
+export function runTask(task: Task, options: RunOptions): Promise<Stop> {
+  return withTaskLock(task, async () => {
+    const key = sha256(realPath(task.roots.implementation)).slice(0, 16);
+    const release = await acquire(join(tmpdir(), `cleanroom-${key}.lock`), `The folder ${task.roots.implementation}`);
+    try {
+      const halt = await start(task, options).catch((error: unknown) => haltFor(error, options.signal));
+      const stop = stopOf(task, halt);
+      recordStatus(task, stop, halt.shown);
+      return stop;
+    } finally {
+      await release();
+    }
+  });
+}
+
+async function start(task: Task, options: RunOptions): Promise<Halt> {
+  const unfit = checkTask(task);
+  if (unfit) return unfit;
+  const run = new Run(task, options);
+  applyOptions(run);
+  const refused = checkPolicy(run);
+  if (refused) return refused;
+
+  const { controller_policy, loop_context } = run.state.manifest;
+  const bounds = { max_iterations: options.maxIterations, max_cost_usd: options.maxCostUsd };
+  run.emit({ type: "run.started", mode: controller_policy.mode, units: loop_context.selected_units, ...bounds });
+  run.save();
+  recordStatus(task, null);
+  finishWrites(run);
+  if (nextStep(run.state, Number.POSITIVE_INFINITY).kind !== "stop") {
+    await checkSeats(run);
+    await run.wall.toolchain();
+    task.store.record({ type: "sandbox.ready", backend: (await run.wall.sandbox()).backend });
+  }
+  return loop(run);
+}
+
+async function loop(run: Run): Promise<Halt> {
+  const { options, state } = run;
+  const maxIterations = options.maxIterations && state.progress.iterations + options.maxIterations;
+  const budget = new Budget(run);
+  for (;;) {
+    // Lets a signal be heard between steps that never wait.
+    await new Promise(setImmediate);
+    options.signal?.throwIfAborted();
+    const halt = await perform(run, nextStep(state, maxIterations), budget);
+    run.save();
+    finishWrites(run);
+    if (halt) return halt;
+  }
+}
+
+async function perform(run: Run, next: Next, budget: Budget): Promise<Halt | undefined> {
+  switch (next.kind) {
+    case "stop":
+      if (next.id === "spec-slice-complete") run.state.manifest.loop_context.selected_units = [];
+      return next;
+    case "hold":
+      return consultPerson(run, next);
+    case "iteration":
+      return void beginIteration(run, next.unit);
+    case "step":
+      if (USES_CODE.has(next.step) && (await hasHandEdits(run))) return undefined;
+      return performStep(run, next.step, budget);
+  }
+}
+
+const USES_CODE = new Set<StepName>(["plan", "implement", "screen", "polish", "verify", "commit"]);
+
+async function performStep(run: Run, step: StepName, budget: Budget): Promise<Halt | undefined> {
+  switch (step) {
+    case "survey":
+      return survey(run);
+    case "hand-off":
+      return handOff(run);
+    case "screen":
+      return void (await screen(run));
+    case "commit":
+      return void (await commit(run));
+    case "settle":
+      return settle(run);
+    case "review-scope":
+    case "review-handoff":
+    case "review-implementation":
+    case "review-polish":
+    case "review-coverage":
+      return consultPerson(run, { kind: "step", step });
+    default:
+      return fillSeat(run, step, budget);
+  }
+}
+
+/** Records the flags that outlast this invocation. Naming a unit that was set aside takes it up again. */
+export function applyOptions(run: Run): void {
+  const { mode, units = [], unsafeNoSandbox = false } = run.options;
+  const { manifest, progress } = run.state;
+  const known = manifest.units.map(({ unit_id }) => unit_id);
+  const unknown = units.filter((id) => !known.includes(id));
+  if (unknown.length > 0) {
+    throw new UserError("UNKNOWN_UNIT", `This task has no unit ${someOf(unknown)}.`, {
+      remedy: known.length
+        ? `Its units are ${someOf(known, 20)}.`
+        : "Run without --unit until the work is split into units.",
+    });
+  }
+  if (mode) manifest.controller_policy.mode = mode;
+  if (units.length > 0) manifest.loop_context.selected_units = units;
+  for (const { unit_id, status } of manifest.units) {
+    if (status === "blocked" && units.includes(unit_id)) markUnit(run, unit_id, "gap");
+  }
+  manifest.controller_policy.unsafe_no_sandbox = unsafeNoSandbox;
+  progress.unsandboxed ||= unsafeNoSandbox;
+}

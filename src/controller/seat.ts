@@ -1,0 +1,97 @@
+import { timingSafeEqual } from "node:crypto";
+import { ROLE_NAMES, type RoleId } from "../artifacts/common.js";
+import { modelFor } from "../artifacts/config.js";
+import { callFromOutside, type Session } from "../session/session.js";
+import { shapeOf } from "../session/shape.js";
+import type { Outcome } from "../session/transcript.js";
+import { EXIT, UserError } from "../support/errors.js";
+import { sha256 } from "../support/hash.js";
+import { REFS } from "../task/layout.js";
+import { baseFolder, findTask, listTasks, type Task, type TaskSelector, withTaskLock } from "../task/task.js";
+import { finishWrites } from "./code/restore.js";
+import { Run } from "./context.js";
+import { loadSession } from "./seats/sessions.js";
+import { recordStatus, unlessDamaged } from "./status.js";
+
+/** An outside agent may make several calls at once. They take turns. */
+const LOCK_WAIT_SECONDS = 120;
+
+/** Without `--task`, the task under the base whose open session has this token. */
+export function findSeat(selector: TaskSelector, token: string): Task {
+  const tasks = selector.task ? [findTask(selector)] : listTasks(baseFolder(selector.base));
+  const task = tasks.find(({ store }) => admits(unlessDamaged(() => store.peek(REFS.progress))?.session?.token, token));
+  if (task) return task;
+  throw spentToken();
+}
+
+export function seatBrief(task: Task, token: string): Promise<{ session_id: string; role: RoleId; text: string }> {
+  return inSeat(task, token, async ({ id, transcript }, role) => {
+    const { system, brief, tools } = transcript.start;
+    const toolbox = tools.map(
+      ({ name, description, parameters }) => `## ${name}\n${description}\n${shapeOf(parameters)}`,
+    );
+    const text = [system, brief, `# Your tools\n${HOW_TO_CALL}`, ...toolbox].join("\n\n");
+    return { session_id: id, role, text };
+  });
+}
+
+const HOW_TO_CALL = `You act through one command, run as you ran \`seat brief\`, with the same token and flags:
+
+    cleanroom seat call read_file --token <token> --args '{"path": "out/example.json"}'
+    cleanroom seat call write_file --token <token> --args - <<'EOF'
+    {"path": "out/example.json", "content": {"for a .json file": "content may be the value itself"}}
+    EOF
+
+Use nothing else: no other command, no file read directly, no web.`;
+
+export function seatCall(
+  task: Task,
+  token: string,
+  tool: string,
+  args: string,
+): Promise<{ text: string; outcome: Outcome; ended: boolean }> {
+  return inSeat(task, token, async (session, role) => {
+    if (session.transcript.turns >= session.maxTurns) {
+      throw new UserError("OUT_OF_TURNS", `The ${ROLE_NAMES[role]} has used all ${session.maxTurns} of its calls.`, {
+        remedy: "Whoever runs the task can allow more with `cleanroom resume`.",
+        exit: EXIT.stopped,
+      });
+    }
+    const { text, outcome, end } = await callFromOutside(session, tool, args);
+    if (end) recordStatus(task, null);
+    return { text, outcome, ended: end !== undefined };
+  });
+}
+
+function inSeat<T>(task: Task, token: string, work: (session: Session, role: RoleId) => Promise<T>): Promise<T> {
+  const seated = async () => {
+    const run = new Run(task);
+    const open = run.state.progress.session;
+    if (!open || !admits(open.token, token) || modelFor(run.config, open.role) !== "external") throw spentToken();
+    finishWrites(run);
+    const session = loadSession(run, open);
+    if (session.transcript.end) throw spentToken();
+    return work(session, open.role);
+  };
+  return withTaskLock(task, seated, LOCK_WAIT_SECONDS).catch(withoutDetail);
+}
+
+/** The task's own troubles name host paths and source files, which whoever sits in a seat may not learn. */
+function withoutDetail(error: unknown): never {
+  if (!(error instanceof UserError) || ["BAD_TOKEN", "OUT_OF_TURNS", "LOCKED"].includes(error.code)) throw error;
+  throw new UserError("SEAT_UNAVAILABLE", "The task cannot serve this seat now.", {
+    remedy: "Whoever runs the task can see why with `cleanroom resume`.",
+    exit: error.exit === EXIT.refused ? EXIT.refused : EXIT.stopped,
+  });
+}
+
+function admits(expected: string | undefined, token: string): boolean {
+  return expected !== undefined && timingSafeEqual(Buffer.from(sha256(expected)), Buffer.from(sha256(token)));
+}
+
+function spentToken(): UserError {
+  return new UserError("BAD_TOKEN", "This token opens no seat: its session is over, or it was never given out.", {
+    remedy: "Whoever runs the task gets the next seat's token from `cleanroom resume`.",
+    exit: EXIT.refused,
+  });
+}

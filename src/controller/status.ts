@@ -1,0 +1,83 @@
+import { CleanRoomResult, type ControllerStatus } from "../artifacts/status.js";
+import type { Stop } from "../artifacts/stops.js";
+import { UserError } from "../support/errors.js";
+import type { TaskEvent } from "../task/events.js";
+import { beside, REFS } from "../task/layout.js";
+import { serialize } from "../task/store.js";
+import type { Task } from "../task/task.js";
+import { commandFor } from "./commands.js";
+import { nextStep, type State } from "./next-step.js";
+import { now } from "./units.js";
+
+/** Writes `controller-status.json`, and `clean-room-result.json` when the stop is one that the inner loop returns. */
+export function recordStatus(task: Task, stop: Stop | null, shown: ControllerStatus["shown"] = null): void {
+  const { store } = task;
+  const state = unlessDamaged(() => peekState(task));
+  const next = state && nextStep(state);
+  const unitId = state?.manifest.loop_context.approved_scope_refs[0] ?? null;
+  const row = state?.coverage.source_units.find(({ unit_id }) => unit_id === unitId);
+  const report = <K extends "implementation-report" | "qc-report" | "polish-report">(kind: K) => {
+    const ref = beside(row?.report_ref ?? "", kind);
+    return store.has(ref) ? { ref, value: unlessDamaged(() => store.read(ref)) } : undefined;
+  };
+  const [built, qc, polish] = [report("implementation-report"), report("qc-report"), report("polish-report")];
+  const coverage_state = state?.coverage.coverage_status ?? "blocked";
+
+  const status: ControllerStatus = {
+    updated_at: now(),
+    current_gate: next?.kind === "step" ? next.step : (next?.kind ?? "preflight"),
+    selected_unit_id: unitId,
+    coverage_state,
+    implementation_state: built?.value?.final_status ?? "not-started",
+    qc_state: qc?.value?.final_status ?? "not-run",
+    blockers: [state?.progress.hold?.message ?? [], row?.gaps ?? []].flat(),
+    latest_artifact_refs: [row?.spec_ref, row?.plan_ref, built?.ref, qc?.ref, polish?.ref].flatMap((ref) => ref ?? []),
+    next_safe_action: stop ? stop.next_command : commandFor(task, "resume"),
+    stop,
+    shown,
+  };
+  const files: Record<string, string> = { [REFS.status]: serialize(status) };
+
+  const result = CleanRoomResult.shape.result.safeParse(RESULT_OF[stop?.id ?? ""] ?? stop?.id);
+  if (result.success) {
+    files[REFS.result] = serialize({
+      task_id: task.id,
+      result: result.data,
+      spec_slice_ref: unitId,
+      coverage_state,
+      terminal_report_ref: built?.ref ?? null,
+      qc_report_ref: qc?.ref ?? null,
+      polish_report_ref: polish?.ref ?? null,
+      abstract_delta_tickets: state?.coverage.abstract_delta_tickets.filter(({ status }) => status === "open") ?? [],
+      returned_at: status.updated_at,
+    } satisfies CleanRoomResult);
+  }
+  const events: TaskEvent[] = stop ? [{ type: "run.stopped", stop: stop.id, message: stop.message }] : [];
+  store.publish(files, events);
+}
+
+const RESULT_OF: Record<string, CleanRoomResult["result"]> = {
+  "coverage-complete": "spec-slice-complete",
+  "unit-blocked": "spec-slice-blocked",
+  "repeated-unit-selection": "no-progress-detected",
+};
+
+/** For a look that takes no lock. Undefined when a part is missing. */
+export function peekState({ store }: Task): State | undefined {
+  const [manifest, coverage, progress] = [
+    store.peek(REFS.manifest),
+    store.peek(REFS.coverage),
+    store.peek(REFS.progress),
+  ];
+  return manifest && coverage && progress && { manifest, coverage, progress };
+}
+
+/** A damaged artifact is the reason for some stops, and must not keep them from being recorded and shown. */
+export function unlessDamaged<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UserError && error.code === "ARTIFACT_DAMAGED") return undefined;
+    throw error;
+  }
+}

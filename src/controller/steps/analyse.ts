@@ -1,0 +1,197 @@
+import { readFileSync } from "node:fs";
+import { numbered } from "../../artifacts/common.js";
+import type { Problem } from "../../artifacts/problems.js";
+import type { Analysis } from "../../artifacts/reviews.js";
+import { CLAIM_LISTS, claimsOf, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
+import { mountPath } from "../../source/files.js";
+import { filesOfRefs, refOf } from "../../source/refs.js";
+import { packagePath } from "../../support/paths.js";
+import { draftRef, REFS } from "../../task/layout.js";
+import type { Run } from "../context.js";
+import { advance } from "../iteration.js";
+import { isFoundation } from "../next-step.js";
+import { sectionsOf } from "../question.js";
+import { inFile, type Outputs, problemIf, repeatedIn, type SeatStep, unless } from "../seats/seat-step.js";
+import { describeTicket, inSpecMount, openTickets, type Work, workOf } from "../units.js";
+import { urgentLeads } from "./decompose.js";
+import { goalInput, userRules } from "./ledger-inputs.js";
+import { specProblems } from "./spec-checks.js";
+
+const MAX_LISTED = 40;
+
+/** The analyst describes what one unit of the original does. */
+export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
+  role: "contaminated-source-analyst",
+
+  async assign(run) {
+    const work = workOf(run);
+    const { unit } = work;
+    const { manifest, coverage } = run.state;
+    const specId = specIdOf(unit.unit_id);
+    const earlier = run.find(draftRef(unit.unit_id, "analysed", "spec-draft"));
+    const outline = readFileSync(
+      packagePath("roles", "outlines", `${isFoundation(unit) ? "foundation" : unit.spec_outline}.md`),
+      "utf8",
+    );
+    const leads = coverage.source_units
+      .flatMap((row) => row.discovery_leads)
+      .filter((l) => l.follow_up_unit === unit.unit_id);
+    return {
+      nextAction: `${earlier ? "Revise" : "Write"} the spec ${specId}, for this ${unit.unit_kind} unit.`,
+      sections: sectionsOf({
+        "The unit": [unit.intent, unit.description],
+        "Its source": sourceLines(run, work),
+        "What such a spec covers": outline.trim().replace(/^- /, "").split("\n- "),
+        "Obligation refs": [`Each public_surface entry is the obligation public_surface:${specId}:<kind>:<name>.`],
+        "Other units": neighbours(run, work).map(({ unit_id, intent }) => `${unit_id}: ${intent}`),
+        "Leads from other units": leads.map(({ description }) => description),
+        "Tickets to meet in the spec": openTickets(run, unit.unit_id).map(describeTicket),
+        "The user's rules": [manifest.authorization.evidence_handling, ...userRules(run)],
+        Goal: [`SHA-256 ${manifest.preflight_goal_sha256}`],
+      }),
+      readFirst: ["ledgers/goal.json", ...groundwork(run, work)],
+      inputs: goalInput(run),
+      outputs: ["spec-draft", "analysis"],
+      seeds: { "spec-draft": earlier, analysis: run.find(draftRef(unit.unit_id, "analysed", "analysis")) },
+    };
+  },
+
+  async review(run, outputs) {
+    const { "spec-draft": spec, analysis } = outputs;
+    const specId = specIdOf(workOf(run).unit.unit_id);
+    const problems = [
+      ...inFile("spec-draft", [
+        ...specProblems(run, specId, spec, "source-reading"),
+        ...citationProblems(spec, analysis),
+      ]),
+      ...inFile("analysis", [...analysisProblems(run, spec, analysis), ...run.wall.gate.quotations(analysis)]),
+    ];
+    return unless(problems, outputs);
+  },
+
+  accept(run, { "spec-draft": spec, analysis }) {
+    const { unit, covered } = workOf(run);
+    const { unit_id } = unit;
+    run.put(draftRef(unit_id, "analysed", "spec-draft"), spec);
+    run.put(draftRef(unit_id, "analysed", "analysis"), { ...analysis, discovery_leads: [] });
+
+    const hashes = sourceHashes(run);
+    const entries = analysis.evidence.map((entry) => ({
+      ...entry,
+      evidence_id: evidenceId(unit_id, entry.evidence_id),
+      source_unit_ref: unit_id,
+      source_hash: hashes.get(fileOf(entry.evidence_location_ref)),
+    }));
+    const others = run.read(REFS.evidence).entries.filter((entry) => entry.source_unit_ref !== unit_id);
+    run.put(REFS.evidence, { entries: [...others, ...entries] });
+    covered.evidence_refs = entries.map(({ evidence_id }) => `evidence-ledger:${evidence_id}`);
+
+    let leads = run.state.coverage.source_units.reduce((sum, row) => sum + row.discovery_leads.length, 0);
+    for (const lead of analysis.discovery_leads) {
+      covered.discovery_leads.push({
+        ...lead,
+        lead_id: numbered("lead", ++leads),
+        status: lead.follow_up_unit ? "deferred" : "open",
+      });
+    }
+    // An urgent lead that no unit takes holds back the handoff until the manager has placed it.
+    run.state.progress.rescope ||= urgentLeads(run).length > 0;
+    advance(run);
+  },
+};
+
+export function evidenceId(unitId: string, localId: string): string {
+  return `${unitId}.${localId}`;
+}
+
+/** The approved specs that this unit builds on, as mount paths. */
+export function groundwork({ state }: Run, { unit }: Work): string[] {
+  const needed = state.manifest.units.filter(
+    (other) => other !== unit && (isFoundation(other) || unit.depends_on.includes(other.unit_id)),
+  );
+  const rows = state.coverage.source_units.filter((row) => needed.some(({ unit_id }) => unit_id === row.unit_id));
+  return rows.flatMap(({ spec_ref }) => (spec_ref ? inSpecMount(spec_ref) : []));
+}
+
+function neighbours({ state }: Run, { unit }: Work) {
+  const { units } = state.manifest;
+  const from = Math.max(0, units.indexOf(unit) - MAX_LISTED / 2);
+  return units.slice(from, from + MAX_LISTED).filter((other) => other !== unit);
+}
+
+function sourceLines(run: Run, { unit }: Work): string[] {
+  const index = run.read(REFS.index);
+  const segments = index.file_segments.filter(({ segment_id }) => unit.source_index_refs.includes(refOf(segment_id)));
+  const lines = filesOfRefs(index, unit.source_index_refs).map((file) => {
+    const parts = segments
+      .filter(({ file_id }) => file_id === file.file_id)
+      .map((s) => `, yours: ${s.start_line}-${s.end_line}`);
+    return `source/${mountPath(index, file)} (${file.category}, ${file.metrics.lines} lines${parts.join("")})`;
+  });
+  return [
+    ...lines.slice(0, 5 * MAX_LISTED),
+    "source/ also holds what these import, and the tests and docs that cover them.",
+  ];
+}
+
+function citationProblems(spec: SpecDraft, { evidence }: Analysis): Problem[] {
+  const known = new Set(evidence.map(({ evidence_id }) => evidence_id));
+  return CLAIM_LISTS.flatMap((list) =>
+    spec[list].flatMap(({ evidence_refs, evidence_status }, at) => {
+      const path = `$.${list}[${at}].evidence_refs`;
+      return [
+        ...problemIf(
+          evidence_refs.length === 0 && evidence_status !== "unknown",
+          path,
+          "Cite at least one evidence_id.",
+        ),
+        ...evidence_refs.flatMap((ref) =>
+          problemIf(!known.has(ref), path, `"${ref}" is no evidence_id of out/analysis.json.`),
+        ),
+      ];
+    }),
+  );
+}
+
+function analysisProblems(
+  run: Run,
+  spec: SpecDraft,
+  { evidence, discovery_leads, doubtful_passages }: Analysis,
+): Problem[] {
+  const hashes = sourceHashes(run);
+  const others = run.state.manifest.units.filter((unit) => unit !== workOf(run).unit).map(({ unit_id }) => unit_id);
+  const ids = [...claimsOf(spec).map((claim) => claim.claim_id), ...spec.test_scenarios.map((s) => s.scenario_id)];
+  return [
+    ...repeatedIn(
+      evidence.map(({ evidence_id }) => evidence_id),
+      "$.evidence",
+    ),
+    ...evidence.flatMap(({ evidence_type, evidence_location_ref: place }, at) => {
+      const lost = evidence_type === "source-observation" && !hashes.has(fileOf(place));
+      return problemIf(
+        lost,
+        `$.evidence[${at}].evidence_location_ref`,
+        "Name one file of source/, as in source/a/b.js:10-24.",
+      );
+    }),
+    ...discovery_leads.flatMap(({ follow_up_unit: id }, at) =>
+      problemIf(
+        id && !others.includes(id),
+        `$.discovery_leads[${at}].follow_up_unit`,
+        "Name another unit, or leave it out.",
+      ),
+    ),
+    ...doubtful_passages.flatMap(({ ref }, at) =>
+      problemIf(!ids.includes(ref), `$.doubtful_passages[${at}].ref`, "Name a claim id or a scenario id."),
+    ),
+  ];
+}
+
+function sourceHashes(run: Run): Map<string, string> {
+  const index = run.read(REFS.index);
+  return new Map(index.files.map((file) => [`source/${mountPath(index, file)}`, file.sha256]));
+}
+
+function fileOf(location: string): string {
+  return location.replace(/[:#]L?\d[\dL,\s-]*$/, "");
+}

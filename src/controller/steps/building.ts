@@ -1,0 +1,35 @@
+import type { Parsed, Problem } from "../../artifacts/problems.js";
+import type { Observed } from "../../artifacts/reports.js";
+import { REFS } from "../../task/layout.js";
+import { dirtyFiles } from "../code/hand-edits.js";
+import { changedPaths, hygieneProblems } from "../code/ownership.js";
+import { currentTree } from "../code/tree.js";
+import { describeResults, observe } from "../code/verification.js";
+import type { Run } from "../context.js";
+import { problemIf, unless } from "../seats/seat-step.js";
+import { planOf, workOf } from "../units.js";
+
+/** Before a builder's session: notes which files hold the user's own uncommitted work, and returns them. */
+export async function protectUserWork(run: Run): Promise<string[]> {
+  const tree = currentTree(run);
+  const dirty = run.config.pipeline.commit ? await dirtyFiles(run, tree) : [];
+  if (dirty.join("\n") !== tree.protected.join("\n")) run.put(REFS.codeTree, { ...tree, protected: dirty });
+  return dirty;
+}
+
+/** A builder's word counts for nothing here: the controller looks at the disk and runs the checks itself. */
+export async function reviewBuild<T>(
+  run: Run,
+  outputs: T,
+  claim: { succeeded: boolean; problems: Problem[] },
+): Promise<Parsed<T & { observed: Observed }>> {
+  const tree = currentTree(run);
+  const changed = changedPaths(tree, planOf(run, workOf(run).covered));
+  const problems = [...claim.problems, ...(claim.succeeded ? hygieneProblems(run, tree, changed) : [])];
+  if (problems.length > 0) return { ok: false, problems };
+
+  const observed = await observe(run);
+  const failing = observed.verification_results.filter(({ status }) => status !== "passed");
+  const message = `You report success, but the controller's own run on a fresh copy fails.\n${describeResults(failing)}`;
+  return unless(problemIf(claim.succeeded && failing.length > 0, "code/", message), { ...outputs, observed });
+}

@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import { referenceMount } from "../../artifacts/clean-context.js";
+import { listProblems } from "../../artifacts/problems.js";
+import type { ReferenceIndex } from "../../artifacts/progress.js";
+import type { SourceIndex } from "../../artifacts/source-index.js";
+import { decodeText } from "../../support/encoding.js";
+import { plural } from "../../support/text.js";
+import { REFS } from "../../task/layout.js";
+import { corpusOf, Gate, isBlocking } from "../../wall/gate.js";
+import { hashFolder, readRegularFile } from "../../wall/safe-files.js";
+import type { Run } from "../context.js";
+import type { Halt } from "../stops.js";
+import { holdForPerson } from "../units.js";
+
+/** Indexes the source, then puts what the user wrote or chose for the clean side through the gate. */
+export async function survey(run: Run): Promise<Halt | undefined> {
+  const index = run.find(REFS.index) ?? (await indexSource(run));
+  if (!index) {
+    const message = `There is no readable text in ${run.roots.sources.join(", ")}.`;
+    return { id: "preflight-invalid", message, command: ["amend", "--source", "<folder>"] };
+  }
+
+  if (!run.find(REFS.references)) {
+    const references = surveyReferences(run, index);
+    run.put(REFS.references, references);
+    if (references.overlaps.length > 0) {
+      const message = `The references share text with the source, in ${plural(references.overlaps.length, "place")}.`;
+      holdForPerson(run, "approval-needed", message, "references");
+      return undefined;
+    }
+  }
+
+  const { goal_contract, user_rules, code_hygiene_policy } = run.read(REFS.context);
+  const { success_definition, feature_policy, target_stack } = goal_contract;
+  const written = { success_definition, feature_policy, target_stack, user_rules, code_hygiene_policy };
+  const problems = run.wall.gate.problems(written, "source-reading");
+  if (problems.length > 0) {
+    const message =
+      `The goal or config would show the original to the clean side:\n${listProblems(problems)}\n` +
+      `Reword it in ${run.roots.contaminated}, or approve a name with --public-name.`;
+    return { id: "leakage-scan-failed", message, command: ["amend"] };
+  }
+  run.state.progress.surveyed = true;
+  run.emit({
+    type: "gate.crossed",
+    unit_id: null,
+    files: { [REFS.context]: run.put(REFS.context, run.read(REFS.context)) },
+  });
+  return undefined;
+}
+
+async function indexSource(run: Run): Promise<SourceIndex | undefined> {
+  const { buildIndex } = await import("../../source/build-index.js");
+  const index = await buildIndex(run.roots.sources, { onProgress: run.options.onIndexing, signal: run.options.signal });
+  if (index.files.length === 0) return undefined;
+  const { files, recommended_batches, source_digest } = index;
+  run.put(REFS.index, index);
+  run.state.manifest.source_index_ref = REFS.index;
+  run.emit({ type: "source.indexed", files: files.length, batches: recommended_batches.length, source_digest });
+  run.save();
+  return index;
+}
+
+/** A copy of a source file's code is never a reference. Any other overlap is for a person to approve. */
+function surveyReferences(run: Run, index: SourceIndex): ReferenceIndex {
+  if (run.roots.references.length === 0) return { roots: [], overlaps: [] };
+  const gate = new Gate(corpusOf(index, [], []), run.goal.public_names);
+  const code = new Set(
+    index.files.filter(({ category }) => category === "code" || category === "test").map((f) => f.sha256),
+  );
+  const overlaps: ReferenceIndex["overlaps"] = [];
+  const roots = run.roots.references.map((root, at) => {
+    const files = [...hashFolder(root)].filter(([file, hash]) => {
+      const text = code.has(hash) ? undefined : decodeText(readRegularFile(join(root, file)) ?? Buffer.of(0))?.text;
+      for (const { line, kind, source } of text ? gate.text(`${text}\n${file}`).filter(isBlocking) : []) {
+        overlaps.push({ path: `${referenceMount(at)}/${file}`, line, kind, source_path: source?.path });
+      }
+      return text !== undefined;
+    });
+    return { files: Object.fromEntries(files) };
+  });
+  return { roots, overlaps };
+}

@@ -1,0 +1,108 @@
+import type { Problem } from "../../artifacts/problems.js";
+import type { CodeCheck } from "../../artifacts/reports.js";
+import type { CoverageVerdict } from "../../artifacts/reviews.js";
+import { obligationsOf } from "../../artifacts/spec.js";
+import { mountPath } from "../../source/files.js";
+import { filesOfRefs } from "../../source/refs.js";
+import { someOf } from "../../support/text.js";
+import { iterationRef, REFS } from "../../task/layout.js";
+import type { Run } from "../context.js";
+import { openIncident } from "../incident.js";
+import { advance } from "../iteration.js";
+import { sectionsOf } from "../question.js";
+import { inFile, type Outputs, problemIf, repeatedIn, type SeatStep, unless } from "../seats/seat-step.js";
+import { describeTicket, inSpecMount, openTickets, specOf, workOf } from "../units.js";
+import { goalInput, userRules } from "./ledger-inputs.js";
+
+const MAX_LISTED = 60;
+
+/** The manager compares the new code with the original: for gaps in behaviour, and for resemblance. */
+export const verify: SeatStep<Outputs<"coverage-verdict">> = {
+  role: "contaminated-manager-verifier",
+
+  async assign(run) {
+    const { iteration, unit, covered } = workOf(run);
+    const index = run.read(REFS.index);
+    const check = checkOf(run);
+    const later = run.state.manifest.units.filter((other) => other !== unit && other.status !== "complete");
+    const report = run.read(iterationRef("clean", iteration.number, "implementation-report"));
+    const qc = run.read(iterationRef("clean", iteration.number, "qc-report"));
+    const lists = {
+      "The unit": [`A ${unit.unit_kind} unit: ${unit.intent}`, unit.description],
+      "Left to later units": later.map(({ unit_id, intent }) => `${unit_id}: ${intent}`),
+      "Its source": filesOfRefs(index, unit.source_index_refs).map((file) => `source/${mountPath(index, file)}`),
+      "Changed in this iteration": check.changed_paths.map(({ path, action }) => `code/${path} (${action})`),
+      "The implementer says": [report.summary, ...[...report.findings, ...qc.findings].map(({ summary }) => summary)],
+      "The controller's own run": check.verification_results.map(
+        (r) => `${r.command_id} ${r.status}, tests run: ${r.tests_run ?? 0}`,
+      ),
+      "Short matches with the original, for your judgement": check.matches.map(
+        (m) =>
+          `code/${m.path}:${m.line} (${m.kind}, ${m.length})${m.source ? ` ~ source/${m.source.path}:${m.source.line}` : ""}`,
+      ),
+      "The user's rules": userRules(run),
+    };
+    return {
+      nextAction: "Your job: verify this unit's coverage.",
+      sections: sectionsOf({
+        ...Object.fromEntries(Object.entries(lists).map(([heading, lines]) => [heading, lines.slice(0, MAX_LISTED)])),
+        "Obligation refs": obligations(run),
+        "Open tickets": openTickets(run, unit.unit_id).map(describeTicket),
+      }),
+      readFirst: ["ledgers/goal.json", inSpecMount(covered.spec_ref)],
+      inputs: goalInput(run),
+      outputs: ["coverage-verdict"],
+    };
+  },
+
+  async review(run, outputs) {
+    return unless(inFile("coverage-verdict", verdictProblems(run, outputs["coverage-verdict"])), outputs);
+  },
+
+  accept(run, { "coverage-verdict": verdict }) {
+    run.put(iterationRef("contaminated", workOf(run).iteration.number, "coverage-verdict"), verdict);
+    advance(run);
+    const { verdict: finding, paths, notes } = verdict.resemblance;
+    if (finding === "independent") return;
+    const summary = `The manager suspects that ${someOf(paths)} follows the original: ${notes}`;
+    openIncident(run, { cause: "resemblance", role: this.role, summary });
+  },
+};
+
+function checkOf(run: Run): CodeCheck {
+  return run.read(iterationRef("contaminated", workOf(run).iteration.number, "code-check"));
+}
+
+function obligations(run: Run): string[] {
+  const spec = specOf(run, workOf(run).covered);
+  return obligationsOf(spec.spec_id, spec);
+}
+
+function verdictProblems(run: Run, verdict: CoverageVerdict): Problem[] {
+  const { abstract_delta_tickets, resolved_tickets, resemblance, ...notes } = verdict;
+  const needed = obligations(run);
+  const judged = verdict.obligations.map(({ ref }) => ref);
+  const open = openTickets(run, workOf(run).unit.unit_id).map(({ ticket_id }) => ticket_id);
+  const hasGap = verdict.obligations.some(({ status }) => status === "gap");
+  const hasTicket = abstract_delta_tickets.length > 0 || open.some((id) => !resolved_tickets.includes(id));
+  return [
+    ...repeatedIn(judged, "$.obligations"),
+    ...needed.flatMap((ref) => problemIf(!judged.includes(ref), "$.obligations", `${ref} has no verdict.`)),
+    ...judged.flatMap((ref) =>
+      problemIf(!needed.includes(ref), "$.obligations", `${ref} is no obligation of this unit.`),
+    ),
+    ...resolved_tickets.flatMap((id) => problemIf(!open.includes(id), "$.resolved_tickets", `${id} is not open.`)),
+    ...problemIf(hasGap && !hasTicket, "$.abstract_delta_tickets", "A gap needs a ticket that says what falls short."),
+    ...problemIf(
+      resemblance.verdict === "suspected" && !resemblance.paths.length,
+      "$.resemblance.paths",
+      "Name the files.",
+    ),
+    ...run.wall.gate.problems({ abstract_delta_tickets }, "source-reading"),
+    ...run.wall.gate.quotations({
+      ...notes,
+      obligations: notes.obligations.map(({ notes }) => ({ notes })),
+      resemblance,
+    }),
+  ];
+}

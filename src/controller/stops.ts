@@ -1,0 +1,58 @@
+import type { ControllerStatus } from "../artifacts/status.js";
+import type { Stop, StopId } from "../artifacts/stops.js";
+import { ModelError } from "../models/model.js";
+import { UserError } from "../support/errors.js";
+import type { Task } from "../task/task.js";
+import { commandFor } from "./commands.js";
+
+/** A stop as a step reports it. */
+export interface Halt {
+  id: StopId;
+  message: string;
+  /** The words of the command that goes on, where it is not the usual one for this id. */
+  command?: string[];
+  token?: string;
+  shown?: ControllerStatus["shown"];
+}
+
+const COMMANDS: Partial<Record<StopId, string[] | null>> = {
+  "coverage-complete": null,
+  "authorization-missing": ["amend", "--authorization", "<who allowed what>"],
+  "preflight-invalid": ["amend"],
+  "config-drift": ["amend"],
+  "scope-change": ["amend"],
+  "schema-validation-failed": ["refocus"],
+  "replay-diverged": ["amend", "--model", "external"],
+  "iteration-limit-reached": ["resume", "--max-iterations", "5"],
+  "spec-slice-blocked": ["resume", "--unit", "<unit id>"],
+};
+
+export function stopOf(task: Task, { id, message, command = COMMANDS[id] ?? ["resume"], token }: Halt): Stop {
+  const next_command = COMMANDS[id] === null ? null : commandFor(task, ...command);
+  return { id, message, next_command, ...(token && { token }) };
+}
+
+const STOP_OF_ERROR: Record<string, StopId> = {
+  ARTIFACT_DAMAGED: "schema-validation-failed",
+  SOURCE_CHANGED: "scope-change",
+  SOURCE_UNREADABLE: "scope-change",
+  SOURCE_TOO_LARGE: "scope-too-large",
+  BRIEF_OVER_BUDGET: "scope-too-large",
+  ROLE_FILE_REFUSED: "role-violation",
+  SANDBOX_UNAVAILABLE: "sandbox-unavailable",
+  SANDBOX_FAILED: "sandbox-unavailable",
+  TOOLCHAIN_MISSING: "sandbox-unavailable",
+  BAD_BASE_URL: "provider-unavailable",
+};
+
+/** The stop that an error stands for. Any other error is thrown on. */
+export function haltFor(error: unknown, signal?: AbortSignal): Halt {
+  if (signal?.aborted) return { id: "interrupted", message: "Interrupted. All that was finished is saved." };
+  if (error instanceof ModelError) {
+    const id = error.fault === "diverged" ? "replay-diverged" : "provider-unavailable";
+    return { id, message: `${error.message}\n${error.remedy}` };
+  }
+  const id = error instanceof UserError && STOP_OF_ERROR[error.code];
+  if (id) return { id, message: `${error.message}\n${error.remedy}` };
+  throw error;
+}

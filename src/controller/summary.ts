@@ -1,0 +1,76 @@
+import type { Mode } from "../artifacts/common.js";
+import type { Stop } from "../artifacts/stops.js";
+import { REFS } from "../task/layout.js";
+import type { Task } from "../task/task.js";
+import { commandFor } from "./commands.js";
+import { nextStep } from "./next-step.js";
+import { spendingRows, type Totals, totalOf } from "./spending.js";
+import { peekState, unlessDamaged } from "./status.js";
+
+export interface UnitSummary {
+  unit_id: string;
+  unit_kind: string;
+  status: string;
+  intent: string;
+  obligations: number;
+  covered: number;
+  gaps: string[];
+  assurance: string | null;
+}
+
+/** What `--json` prints for a task. */
+export interface TaskSummary {
+  task_id: string;
+  task_dir: string;
+  roots: Task["roots"];
+  stop: Stop | null;
+  units: UnitSummary[];
+  created_at: string;
+  target: string;
+  mode: Mode;
+  iterations: number;
+  current: { step: string; unit_id: string | null } | null;
+  open_tickets: number;
+  commits: string[];
+  replay: boolean;
+  unsandboxed: boolean;
+  spending: Totals;
+  next_command: string | null;
+}
+
+/** Takes no lock and changes nothing, so it works while a run is under way. */
+export function summarize(task: Task): TaskSummary {
+  const state = unlessDamaged(() => peekState(task));
+  const stop = unlessDamaged(() => task.store.peek(REFS.status))?.stop ?? null;
+  const next = state && nextStep(state);
+  const rows = new Map(state?.coverage.source_units.map((row) => [row.unit_id, row]));
+  const spent = unlessDamaged(() => spendingRows(task, state?.progress.session ?? null)) ?? [];
+  const begun = state?.progress.surveyed !== false;
+
+  const units = (state?.manifest.units ?? []).map(({ unit_id, unit_kind, status, intent }) => {
+    const row = rows.get(unit_id);
+    const obligations = row?.public_surface_coverage ?? [];
+    const covered = obligations.filter((entry) => entry.status === "covered").length;
+    const [gaps, assurance] = [row?.gaps ?? [], row?.assurance ?? null];
+    return { unit_id, unit_kind, status, intent, obligations: obligations.length, covered, gaps, assurance };
+  });
+
+  return {
+    task_id: task.id,
+    task_dir: task.dir,
+    roots: task.roots,
+    stop,
+    units,
+    created_at: task.createdAt,
+    target: state?.manifest.target_identifier ?? "unknown",
+    mode: state?.manifest.controller_policy.mode ?? "attended",
+    iterations: state?.progress.iterations ?? 0,
+    current: next?.kind === "step" ? { step: next.step, unit_id: state?.progress.iteration?.unit_id ?? null } : null,
+    open_tickets: state?.coverage.abstract_delta_tickets.filter(({ status }) => status === "open").length ?? 0,
+    commits: [...rows.values()].flatMap((row) => row.commits),
+    replay: spent.some(({ model }) => model === "replay"),
+    unsandboxed: state?.progress.unsandboxed ?? false,
+    spending: totalOf(spent),
+    next_command: stop ? stop.next_command : commandFor(task, begun ? "resume" : "run"),
+  };
+}

@@ -1,0 +1,105 @@
+import { RE2JS } from "re2js";
+import { z } from "zod";
+import { decodeText } from "../support/encoding.js";
+import { messageOf } from "../support/errors.js";
+import { plural } from "../support/text.js";
+import type { Mounts } from "../wall/mounts.js";
+import { defineTool, failed, ok, type Tool, type ToolResult } from "./tool.js";
+
+const PAGE_CHARS = 24_000;
+const MAX_LISTED = 400;
+const MAX_MATCHES = 100;
+const MATCH_CHARS = 200;
+const SEARCH_MS = 10_000;
+/** The matcher's time grows with this times the length of a line. */
+const MAX_PROGRAM_SIZE = 5000;
+/** Longer lines are read, and searched, in pieces. */
+const LINE_CHARS = 4000;
+
+const Path = z.string().describe("Such as out/analysis.json.");
+const Folder = z.string().optional().describe("A folder or file. Left out: everything that you have.");
+const Whole = z.preprocess((value) => (typeof value === "string" ? Number(value) : value), z.int().min(1));
+
+export function readingTools(mounts: Mounts): Tool[] {
+  return [
+    defineTool("list_files", "List the files below a folder.", { path: Folder }, ({ path = "" }) =>
+      ok(listing(mounts.list(path), path)),
+    ),
+    defineTool(
+      "read_file",
+      "Read a text file. Each line is shown after its number and a tab, which are not part of the file.",
+      {
+        path: Path,
+        offset: Whole.optional().describe("The first line to show, from 1."),
+        limit: Whole.optional().describe("The most lines to show."),
+      },
+      ({ path, offset = 1, limit = Number.POSITIVE_INFINITY }) => {
+        const text = decodeText(mounts.read(path))?.text;
+        return text === undefined ? failed(`${path} is not text.`) : page(linesOf(text), offset, limit);
+      },
+    ),
+    defineTool(
+      "search",
+      "Find the lines that match a regular expression (RE2 syntax; start with (?i) to ignore case).",
+      { pattern: z.string().min(1).max(500), path: Folder },
+      ({ pattern, path = "" }) => search(mounts, pattern, path),
+    ),
+  ];
+}
+
+/** A long list is folded to the folders one level down. */
+function listing(files: string[], path: string): string {
+  if (files.length <= MAX_LISTED) return files.join("\n") || "No files.";
+  const depth = path.split("/").filter(Boolean).length + 1;
+  const counts = new Map<string, number>();
+  for (const names of files.map((file) => file.split("/"))) {
+    const entry = names.slice(0, depth).join("/") + (names.length > depth ? "/" : "");
+    counts.set(entry, (counts.get(entry) ?? 0) + 1);
+  }
+  const lines = [...counts].map(([entry, count]) =>
+    entry.endsWith("/") ? `${entry} (${plural(count, "file")})` : entry,
+  );
+  const rest = lines.length > MAX_LISTED ? [`[${lines.length - MAX_LISTED} more; use search to find a file]`] : [];
+  return [...lines.slice(0, MAX_LISTED), ...rest].join("\n");
+}
+
+function linesOf(text: string): string[] {
+  if (text === "") return [];
+  const pieces = new RegExp(`.{1,${LINE_CHARS}}`, "gsu");
+  const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
+  return lines.flatMap((line) => (line.length > LINE_CHARS ? (line.match(pieces) ?? []) : line));
+}
+
+function page(lines: string[], offset: number, limit: number): ToolResult {
+  if (lines.length === 0) return ok("The file is empty.");
+  if (offset > lines.length) return failed(`The file has only ${plural(lines.length, "line")}.`);
+  let text = "";
+  let next = offset;
+  for (; next <= lines.length && next - offset < limit && text.length < PAGE_CHARS; next++) {
+    text += `${next}\t${lines[next - 1]}\n`;
+  }
+  return ok(next > lines.length ? text : `${text}[${lines.length} lines in all. Go on with offset ${next}.]`);
+}
+
+function search(mounts: Mounts, pattern: string, path: string): ToolResult {
+  const files = mounts.list(path);
+  let matcher: RE2JS;
+  try {
+    matcher = RE2JS.compile(pattern);
+  } catch (error) {
+    return failed(`${messageOf(error)}. RE2 has no look-around and no back-references.`);
+  }
+  if (matcher.programSize() > MAX_PROGRAM_SIZE) return failed("The pattern repeats too much. Use a simpler one.");
+
+  const deadline = Date.now() + SEARCH_MS;
+  const found: string[] = [];
+  for (const file of files) {
+    for (const [at, line] of linesOf(decodeText(mounts.read(file))?.text ?? "").entries()) {
+      if (matcher.test(line)) found.push(`${file}:${at + 1}: ${line.trim().slice(0, MATCH_CHARS).toWellFormed()}`);
+      if (found.length >= MAX_MATCHES || Date.now() > deadline) {
+        return ok([...found, `[Stopped early, in ${file}. Narrow the pattern or the path.]`].join("\n"));
+      }
+    }
+  }
+  return ok(found.join("\n") || "No line matches.");
+}

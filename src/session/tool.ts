@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { listProblems, parseWith } from "../artifacts/problems.js";
+import type { ToolSpec } from "../models/model.js";
+import { messageOf } from "../support/errors.js";
+import { AccessError, type Write } from "../wall/mounts.js";
+import type { Outcome, SessionEnd } from "./transcript.js";
+
+export interface ToolResult {
+  text: string;
+  outcome: Outcome;
+  /** Staged. It takes effect once the result is stored. */
+  write?: Write;
+  end?: SessionEnd;
+}
+
+/** A tool has no effect of its own but a staged write, so a call that a crash cut short is simply made again. */
+export interface Tool extends ToolSpec {
+  call(args: string): Promise<ToolResult>;
+}
+
+export const ok = (text: string): ToolResult => ({ text, outcome: "ok" });
+export const failed = (text: string): ToolResult => ({ text, outcome: "error" });
+
+export function defineTool<Shape extends z.ZodRawShape>(
+  name: string,
+  description: string,
+  shape: Shape,
+  run: (args: z.output<z.ZodObject<Shape>>) => ToolResult | Promise<ToolResult>,
+): Tool {
+  const schema = z.strictObject(shape);
+  const { $schema: _dialect, ...parameters } = z.toJSONSchema(schema);
+
+  async function call(text: string): Promise<ToolResult> {
+    let args: unknown;
+    try {
+      args = decodeArguments(text);
+    } catch (error) {
+      return failed(`The arguments are not JSON (${messageOf(error)}). Nothing was done.`);
+    }
+    const parsed = parseWith(schema, args);
+    if (!parsed.ok)
+      return failed(`The arguments do not fit ${name}. Nothing was done.\n${listProblems(parsed.problems)}`);
+    try {
+      return await run(parsed.value as z.output<z.ZodObject<Shape>>);
+    } catch (error) {
+      if (error instanceof AccessError) return { text: error.message, outcome: error.denied ? "denied" : "error" };
+      throw error;
+    }
+  }
+
+  return { name, description, parameters, call };
+}
+
+/** Forgives what servers and models do to arguments: nothing for `{}`, a second layer of JSON, null for absent. */
+export function decodeArguments(text: string): unknown {
+  const once: unknown = JSON.parse(text.trim() || "{}");
+  const value: unknown = typeof once === "string" ? JSON.parse(once) : (once ?? {});
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null));
+}

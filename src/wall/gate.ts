@@ -1,0 +1,108 @@
+import type { Problem } from "../artifacts/problems.js";
+import type { SourceIndex } from "../artifacts/source-index.js";
+import { mountPath, readSourceText } from "../source/files.js";
+import { checkCode, checkJson, checkText } from "./leak/check.js";
+import { buildCorpus, type Corpus } from "./leak/corpus.js";
+import type { Finding } from "./leak/finding.js";
+
+const COMPLAINTS: Record<Finding["kind"], string> = {
+  exact: "repeats a run of tokens from the original",
+  renamed: "follows the original's code token by token",
+  words: "repeats a run of words from the original",
+  "private-name": "holds a name that is private to the original, or not listed in public_surface",
+  "source-path": "names a path of the original",
+  "code-shape": "has the shape of code",
+};
+
+export function corpusOf(index: SourceIndex, references: Iterable<string>, deniedTerms: string[]): Corpus {
+  function* files() {
+    for (const file of index.files) {
+      yield { path: mountPath(index, file), text: readSourceText(index, file), category: file.category };
+    }
+  }
+  return buildCorpus({
+    files: files(),
+    declaredNames: index.files.flatMap((file) => (file.category === "code" ? file.declarations : [])),
+    deniedTerms,
+    rootPaths: index.source_roots.map((root) => root.path),
+    references,
+  });
+}
+
+/** The one check for all that is bound for a source-denied role. */
+export class Gate {
+  private readonly corpus: Corpus;
+  private readonly publicNames: ReadonlySet<string>;
+
+  constructor(corpus: Corpus, publicNames: Iterable<string>) {
+    this.corpus = corpus;
+    this.publicNames = new Set(publicNames);
+  }
+
+  /** The same gate, with more earned names exempt. */
+  exempting(names: string[]): Gate {
+    return new Gate(this.corpus, [...this.publicNames, ...names]);
+  }
+
+  /** What keeps `value` from crossing. Only a reader who may see the source is told which words. */
+  problems(value: unknown, reader: "source-reading" | "source-denied"): Problem[] {
+    return this.blocking(value).map((finding) => problemOf(finding, reader));
+  }
+
+  /** Where `value`, which stays on the contaminated side, quotes the original. Names and paths are no quotes. */
+  quotations(value: unknown): Problem[] {
+    return this.blocking(value)
+      .filter(isSharedRun)
+      .map((finding) => problemOf(finding, "source-reading"));
+  }
+
+  text(text: string): Finding[] {
+    return checkText(this.corpus, text, { publicNames: this.publicNames });
+  }
+
+  code(path: string, text: string): Finding[] {
+    return checkCode(this.corpus, text, { publicNames: this.publicNames, path });
+  }
+
+  /**
+   * Whether a command's output shows the original. What the role could already read passes, in whatever frame a test
+   * runner prints it. A lone name passes too, since runtimes print their own in stack traces.
+   */
+  outputLeaks(output: string, alreadySeen: () => string): boolean {
+    const matches = this.text(output).filter(
+      (finding) => isBlocking(finding) && (finding.kind === "exact" || finding.kind === "words"),
+    );
+    if (matches.length === 0) return false;
+    const seen = lettersOf(alreadySeen());
+    const lines = matches.flatMap(({ start, end }) => output.slice(start, end).split("\n"));
+    return lines.some((line) => !seen.includes(lettersOf(line.replace(/^\s*E\s/, ""))));
+  }
+
+  private blocking(value: unknown) {
+    return checkJson(this.corpus, value, { publicNames: this.publicNames }).filter(isBlocking);
+  }
+}
+
+export function isBlocking(finding: Finding): boolean {
+  return finding.level === "block";
+}
+
+export function isSharedRun({ kind }: Finding): boolean {
+  return kind === "exact" || kind === "renamed" || kind === "words";
+}
+
+function problemOf(finding: Finding & { jsonPath: string; text: string }, reader: string): Problem {
+  const place =
+    reader === "source-reading"
+      ? JSON.stringify(finding.text.slice(finding.start, finding.end).slice(0, 160))
+      : `the text from character ${finding.start} to ${finding.end}`;
+  return {
+    path: finding.jsonPath,
+    message: `${place} ${COMPLAINTS[finding.kind]}. Say it in other words, or with another example.`,
+    cause: "leak",
+  };
+}
+
+function lettersOf(text: string): string {
+  return text.toLowerCase().replace(/\P{L}+/gu, "");
+}

@@ -1,0 +1,128 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { RelativePath } from "../artifacts/common.js";
+import { sha256 } from "../support/hash.js";
+import { readRegularFile, STAGING_NAME, settleFile, stageBytes } from "./safe-files.js";
+
+/** A host folder as a role sees it. */
+export interface Mount {
+  /** Such as `code` or `refs/ref-1`. */
+  name: string;
+  root: string;
+  /** The files that exist for the role, each with the hash that it must still have when read. */
+  files: Map<string, string>;
+  /** Why `path` may not be written, if it may not. A mount without this is read-only. */
+  refuseWrite?(path: string): string | undefined;
+  /** Given a file's bytes before they are replaced or removed. */
+  preserve?(bytes: Buffer): void;
+}
+
+/** A change to one file, by its hash before and after. Null means no file. */
+export interface Write {
+  path: string;
+  before: string | null;
+  after: string | null;
+}
+
+/** Its message names only what the role itself asked for, and is the same whether or not a hidden file exists. */
+export class AccessError extends Error {
+  readonly denied: boolean;
+
+  constructor(message: string, denied: boolean) {
+    super(message);
+    this.denied = denied;
+  }
+}
+
+const MAX_NAME_BYTES = 255;
+const MAX_PATH_BYTES = 1024;
+
+/**
+ * The one resolver from a role's paths to real files. Only listed files can be read, and only while they hash as
+ * listed, so no link or swap can put other bytes in their place.
+ */
+export class Mounts {
+  private readonly mounts: Mount[];
+
+  constructor(mounts: Mount[]) {
+    this.mounts = mounts;
+  }
+
+  /** The sorted paths of the files at or below `path`. The empty path means all. */
+  list(path: string): string[] {
+    const prefix = normalize(path);
+    const within = (file: string) => prefix === "" || `${file}/`.startsWith(`${prefix}/`);
+    if (!this.mounts.some(({ name }) => within(name))) this.resolve(path);
+    return this.mounts
+      .flatMap(({ name, files }) => [...files.keys()].map((file) => `${name}/${file}`))
+      .filter(within)
+      .sort();
+  }
+
+  read(path: string): Buffer {
+    const { mount, file } = this.resolve(path);
+    const hash = mount.files.get(file);
+    if (hash === undefined) throw new AccessError(`There is no file ${path}. list_files shows what there is.`, false);
+    const bytes = readRegularFile(join(mount.root, file));
+    if (bytes && sha256(bytes) === hash) return bytes;
+    throw new AccessError(`${path} was changed outside this session, and cannot be read.`, true);
+  }
+
+  has(path: string): boolean {
+    const { mount, file } = this.resolve(path);
+    return mount.files.has(file);
+  }
+
+  /** Throws unless the role may write `path`. */
+  checkWrite(path: string): void {
+    const { mount, file } = this.resolve(path);
+    const refusal = mount.refuseWrite ? mount.refuseWrite(file) : `${mount.name}/ is read-only.`;
+    if (refusal) throw new AccessError(`You may not write ${path}. ${refusal}`, true);
+    if (!isFreeToWrite(mount, file)) throw new AccessError(`You may not write ${path}. Choose another path.`, true);
+  }
+
+  /** Does all of a write that can fail, and changes nothing that a reader sees. Null removes the file. */
+  stage(path: string, bytes: Buffer | null): Write {
+    this.checkWrite(path);
+    const { mount, file } = this.resolve(path);
+    const before = mount.files.get(file) ?? null;
+    const previous = before !== null || bytes === null ? this.read(path) : undefined;
+    if (previous) mount.preserve?.(previous);
+    if (bytes) stageBytes(join(mount.root, file), bytes);
+    return { path: `${mount.name}/${file}`, before, after: bytes && sha256(bytes) };
+  }
+
+  /** Makes a staged write take effect. Doing it twice does no harm. */
+  settle(write: Write): void {
+    const { mount, file } = this.resolve(write.path);
+    settleFile(mount.root, file, write);
+    if (write.after === null) mount.files.delete(file);
+    else mount.files.set(file, write.after);
+  }
+
+  private resolve(path: string): { mount: Mount; file: string } {
+    const normal = normalize(path);
+    const mount = this.mounts.find(({ name }) => normal.startsWith(`${name}/`) || normal === name);
+    if (mount && RelativePath.safeParse(normal).success) return { mount, file: normal.slice(mount.name.length + 1) };
+    const names = [...new Set(this.mounts.map(({ name }) => `${name.split("/")[0]}/`))].join(", ");
+    throw new AccessError(`Access denied. A path starts with one of ${names} and has no ".." in it.`, true);
+  }
+}
+
+function normalize(path: string): string {
+  return path.replace(/^\.(\/|$)/, "").replace(/(?<=[^/])\/$/, "");
+}
+
+/** Each folder on the way is a real one, and nothing that the role cannot see stands in the file's place. */
+function isFreeToWrite(mount: Mount, file: string): boolean {
+  const names = file.split("/");
+  const isUnfit = (name: string) =>
+    name === "" || name.toLowerCase() === STAGING_NAME || Buffer.byteLength(name) > MAX_NAME_BYTES;
+  if (names.some(isUnfit) || !file.isWellFormed() || Buffer.byteLength(file) > MAX_PATH_BYTES) return false;
+  for (let depth = 1; depth <= names.length; depth++) {
+    const stats = lstatSync(join(mount.root, ...names.slice(0, depth)), { throwIfNoEntry: false });
+    if (!stats) return true;
+    if (depth < names.length && !stats.isDirectory()) return false;
+  }
+  return mount.files.has(file);
+}
