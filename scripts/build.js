@@ -4,7 +4,8 @@ import { rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-const node = (...args) => execFileSync(process.execPath, args, { stdio: ["ignore", 2, 2] });
+const env = { ...process.env, OCLIF_SKIP_NEW_VERSION_CHECK: "true" };
+const node = (...args) => execFileSync(process.execPath, args, { env, stdio: ["ignore", 2, 2] });
 
 for (const output of ["dist", "oclif.manifest.json"]) rmSync(output, { recursive: true, force: true });
 node("node_modules/typescript/bin/tsc");

@@ -1,28 +1,14 @@
-import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { shellLine } from "../src/support/text.js";
+import { expect, test } from "vitest";
 import { REFS } from "../src/task/layout.js";
 import { findTask } from "../src/task/task.js";
-import { BIN } from "./support/cli.js";
 import { tempFolder } from "./support/files.js";
-
-const hasTmux = spawnSync("tmux", ["-V"]).status === 0;
+import { hasTmux, inTerminal } from "./support/terminal.js";
 
 function startWizard(...flags) {
   const home = tempFolder({ "my widget/package.json": '{"name": "widget"}' });
-  const tmux = (...args) =>
-    spawnSync("tmux", ["-S", join(home, "socket"), "-f", "/dev/null", ...args]).stdout.toString();
-  const command = shellLine([process.execPath, BIN, "init", "--base", "tasks", ...flags]);
-  tmux("new-session", "-d", "-x", "160", "-y", "100", "-c", home, "sh", "-c", `${command}; echo "exit $?"; read _`);
-  onTestFinished(() => tmux("kill-server"));
-  const shows = (text) => expect.poll(() => tmux("capture-pane", "-p"), { timeout: 60_000 }).toContain(text);
-  const answer = async (question, ...keys) => {
-    await shows(question);
-    tmux("send-keys", ...keys);
-  };
-  return { base: join(home, "tasks"), shows, answer };
+  return { base: join(home, "tasks"), ...inTerminal(home, ["init", "--base", "tasks", ...flags]) };
 }
 
 test.skipIf(!hasTmux)("the wizard checks each answer, offers defaults and creates the task", async () => {
