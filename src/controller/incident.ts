@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { numbered, type RoleId } from "../artifacts/common.js";
 import type { Match } from "../artifacts/reports.js";
 import type { Incident, IncidentDetail } from "../artifacts/status.js";
-import { beside, incidentRef, iterationRef, REFS, type Ref } from "../task/layout.js";
+import { beside, draftRef, incidentRef, iterationRef, REFS, type Ref } from "../task/layout.js";
 import { restoreFiles } from "./code/restore.js";
 import { currentTree, hashIn, readCode } from "./code/tree.js";
 import type { Run } from "./context.js";
@@ -88,6 +88,10 @@ export function rebuildAfterIncident(run: Run, reason?: string): void {
   const { covered, iteration } = workOf(run);
   if (covered.spec_ref) run.setAside(beside(covered.spec_ref, "behavior-spec"), quarantine_folder);
   run.setAside(iterationRef("clean", iteration.number, "implementation-plan"), quarantine_folder);
+  for (const stage of ["analysed", "sanitized"] as const) {
+    run.setAside(draftRef(iteration.unit_id, stage, "spec-draft"), quarantine_folder);
+  }
+  run.setAside(draftRef(iteration.unit_id, "analysed", "analysis"), quarantine_folder);
   delete covered.spec_ref;
   delete covered.plan_ref;
   windBack(run, "analyse");

@@ -1,3 +1,4 @@
+import type { UnitCoverage } from "../artifacts/ledgers.js";
 import type { Unit } from "../artifacts/manifest.js";
 import type { IterationStep, SeatStepName } from "../artifacts/progress.js";
 import type { Ticket } from "../artifacts/ticket.js";
@@ -40,9 +41,10 @@ export function windBack(run: Run, depth: Depth): void {
   const uncrossed = tickets.filter((ticket) => !ticket.handed_off);
   const needs = new Set([depth, ...uncrossed.map(({ kind }) => DEPTH_OF[kind])]);
   const analyses = needs.has("analyse") || !covered.spec_ref || covered.stale_spec === true;
-  const plans = analyses || needs.has("plan") || !covered.plan_ref;
+  const plans = analyses || needs.has("plan") || !isPlanned(run, covered);
+  const replanned = covered.plan_ref === iterationRef("clean", iteration.number, "implementation-plan");
   // A small repair of polished, committed code is not polished again.
-  const polishes = run.config.pipeline.polish && (plans || covered.commits.length === 0);
+  const polishes = run.config.pipeline.polish && (plans || replanned || covered.commits.length === 0);
   const when = (needed: boolean, ...steps: IterationStep[]) => (needed ? steps : []);
 
   setReportsAside(run, `superseded/${run.task.store.journal.length}`);
@@ -56,6 +58,11 @@ export function windBack(run: Run, depth: Depth): void {
     ...when(polishes, "polish", "screen", "review-polish"),
     ...when(true, "verify", "commit", "settle"),
   ];
+}
+
+/** Whether the unit has a plan, made for the spec that it has now. */
+function isPlanned(run: Run, covered: UnitCoverage): boolean {
+  return covered.plan_ref !== undefined && planOf(run, covered).source_artifacts.includes(covered.spec_ref ?? "");
 }
 
 /** Moves what the iteration has said about its code to the quarantine, and returns the refs. */

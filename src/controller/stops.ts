@@ -21,6 +21,7 @@ const COMMANDS: Partial<Record<StopId, string[] | null>> = {
   "preflight-invalid": ["amend"],
   "config-drift": ["amend"],
   "scope-change": ["amend"],
+  "scope-too-large": ["amend"],
   "schema-validation-failed": ["refocus"],
   "replay-diverged": ["amend", "--model", "external"],
   "iteration-limit-reached": ["resume", "--max-iterations", "5"],

@@ -69,6 +69,12 @@ export function openTickets({ state }: Run, unitId: string): Ticket[] {
   );
 }
 
+/** The leads that other units, or the manager, gave to this one. */
+export function leadsFor({ state }: Run, unitId: string): UnitCoverage["discovery_leads"] {
+  const leads = state.coverage.source_units.flatMap((row) => row.discovery_leads);
+  return leads.filter(({ follow_up_unit }) => follow_up_unit === unitId);
+}
+
 export function raiseTicket(run: Run, unitId: string, draft: TicketDraft, by: Ticket["raised_by"]): Ticket {
   const tickets = run.state.coverage.abstract_delta_tickets;
   const ticket_id = numbered("ticket", tickets.length + 1);

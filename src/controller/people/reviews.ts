@@ -101,17 +101,19 @@ function codeReview(kind: "implementation-report" | "polish-report", title: stri
 }
 
 const coverage: Pause = {
-  describe({ state: { coverage }, roots, task }) {
+  async describe(run) {
+    const { coverage } = run.state;
+    const edits = await handEdits(run);
     const lines = coverage.source_units.map(
       (row) => `${row.unit_id}: ${plural(row.public_surface_coverage.length, "obligation")} covered, ${row.assurance}`,
     );
     return {
       title: "Final coverage",
-      sections: sectionsOf({ Units: lines }),
-      files: [roots.implementation, task.store.pathOf(REFS.coverage)],
+      sections: sectionsOf({ Units: lines, "Edited outside cleanroom, and not verified": [...edits.keys()] }),
+      files: [run.roots.implementation, ...pathsOf(run, REFS.coverage)],
       onApprove: "The task is complete.",
       onReject: "Your reason is sanitized, and becomes a ticket on the last unit (or the one that --unit names).",
-      subject: coverage,
+      subject: [coverage, [...edits]],
     };
   },
   approve: goOn,

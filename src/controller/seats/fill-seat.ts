@@ -41,7 +41,7 @@ export async function fillSeat(run: Run, step: SeatStepName, budget: Budget): Pr
         message: `${who} has used its ${session.maxTurns} turns. Resuming allows as many again.`,
       };
     case "over-budget":
-      return { id: "budget-exhausted", message: outcome.message, command: ["resume", "--max-cost", "10"] };
+      return budget.exceeded(open, session.transcript);
     default:
       return void concludeSession(run, open, outcome, who);
   }
@@ -76,7 +76,7 @@ async function work(
       : {
           model: await connectTo(run, seat),
           costOf: (usage) => costOf(name, usage, run.config.model_preferences.prices) ?? null,
-          overBudget: () => budget.exceeded(open, transcript),
+          overBudget: () => budget.exceeded(open, transcript)?.message,
           signal,
         };
   return runSession(session, seated);

@@ -12,7 +12,7 @@ import { advance } from "../iteration.js";
 import { isFoundation } from "../next-step.js";
 import { sectionsOf } from "../question.js";
 import { inFile, type Outputs, problemIf, repeatedIn, type SeatStep, unless } from "../seats/seat-step.js";
-import { describeTicket, inSpecMount, openTickets, type Work, workOf } from "../units.js";
+import { describeTicket, inSpecMount, leadsFor, openTickets, type Work, workOf } from "../units.js";
 import { urgentLeads } from "./decompose.js";
 import { goalInput, userRules } from "./ledger-inputs.js";
 import { specProblems } from "./spec-checks.js";
@@ -26,16 +26,13 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
   async assign(run) {
     const work = workOf(run);
     const { unit } = work;
-    const { manifest, coverage } = run.state;
+    const { manifest } = run.state;
     const specId = specIdOf(unit.unit_id);
     const earlier = run.find(draftRef(unit.unit_id, "analysed", "spec-draft"));
     const outline = readFileSync(
       packagePath("roles", "outlines", `${isFoundation(unit) ? "foundation" : unit.spec_outline}.md`),
       "utf8",
     );
-    const leads = coverage.source_units
-      .flatMap((row) => row.discovery_leads)
-      .filter((l) => l.follow_up_unit === unit.unit_id);
     return {
       nextAction: `${earlier ? "Revise" : "Write"} the spec ${specId}, for this ${unit.unit_kind} unit.`,
       sections: sectionsOf({
@@ -44,7 +41,7 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
         "What such a spec covers": outline.trim().replace(/^- /, "").split("\n- "),
         "Obligation refs": [`Each public_surface entry is the obligation public_surface:${specId}:<kind>:<name>.`],
         "Other units": neighbours(run, work).map(({ unit_id, intent }) => `${unit_id}: ${intent}`),
-        "Leads from other units": leads.map(({ description }) => description),
+        "Leads from other units": leadsFor(run, unit.unit_id).map(({ description }) => description),
         "Tickets to meet in the spec": openTickets(run, unit.unit_id).map(describeTicket),
         "The user's rules": [manifest.authorization.evidence_handling, ...userRules(run)],
         Goal: [`SHA-256 ${manifest.preflight_goal_sha256}`],
@@ -86,6 +83,7 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
     run.put(REFS.evidence, { entries: [...others, ...entries] });
     covered.evidence_refs = entries.map(({ evidence_id }) => `evidence-ledger:${evidence_id}`);
 
+    for (const lead of leadsFor(run, unit_id)) lead.status = "resolved";
     let leads = run.state.coverage.source_units.reduce((sum, row) => sum + row.discovery_leads.length, 0);
     for (const lead of analysis.discovery_leads) {
       covered.discovery_leads.push({

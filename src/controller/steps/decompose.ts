@@ -70,7 +70,10 @@ export const decompose: SeatStep<Outputs<"units">> = {
     for (const ticket of coverage.abstract_delta_tickets) if (!kept.has(ticket.unit_id)) ticket.status = "resolved";
     manifest.units = units.map((unit) => ({ ...unit, status: statuses.get(unit.unit_id) ?? "pending" }));
     manifest.out_of_scope = out_of_scope;
-    manifest.loop_context.selected_units = manifest.loop_context.selected_units.filter((id) => kept.has(id));
+    const chosen = manifest.loop_context.selected_units;
+    // A chosen unit's parts take its place. An empty choice would mean every unit.
+    const parts = chosen.every((id) => kept.has(id)) ? [] : [...kept].filter((id) => !statuses.has(id));
+    manifest.loop_context.selected_units = [...chosen.filter((id) => kept.has(id)), ...parts];
     coverage.source_units = units.map(({ unit_id }) => rows.get(unit_id) ?? freshRow(unit_id));
     sumUpCoverage(run);
     progress.rescope = false;

@@ -3,7 +3,7 @@ import type { Run } from "../context.js";
 import { judgeCoverage } from "../coverage.js";
 import { fingerprintOf } from "../iteration.js";
 import type { Halt } from "../stops.js";
-import { holdForPerson, markUnit, openTickets, planOf, raiseTicket, specOf, workOf } from "../units.js";
+import { holdForPerson, leadsFor, markUnit, openTickets, planOf, raiseTicket, specOf, workOf } from "../units.js";
 
 /** Ends an iteration: the controller, not a model, decides whether the unit is covered. */
 export function settle(run: Run): Halt | undefined {
@@ -30,6 +30,7 @@ export function settle(run: Run): Halt | undefined {
     ...tickets.map(({ ticket_id, summary }) => `${ticket_id} is open: ${summary}`),
     ...leads.map(({ lead_id }) => `${lead_id} is unresolved.`),
   ];
+  reopenForLeads(run);
   const done = covered.gaps.length === 0;
   covered.assurance = done ? "self-tested" : undefined;
   markUnit(run, unit_id, done ? "covered" : "gap");
@@ -68,6 +69,20 @@ function judgeCode(run: Run): string[] {
   });
   covered.public_surface_coverage = obligations;
   return gaps;
+}
+
+/** An urgent lead that went to a unit after its spec was written has that spec written again. */
+function reopenForLeads(run: Run): void {
+  for (const row of run.state.coverage.source_units) {
+    const unread = leadsFor(run, row.unit_id).filter(
+      ({ priority, status }) => priority === "high" && status === "deferred",
+    );
+    if (unread.length === 0 || !row.spec_ref) continue;
+    row.stale_spec = true;
+    row.assurance = undefined;
+    row.gaps = [...new Set([...row.gaps, ...unread.map(({ lead_id }) => `${lead_id} is not in the spec.`)])];
+    if (row.coverage_state === "covered") markUnit(run, row.unit_id, "gap");
+  }
 }
 
 /** Closes the tickets that the manager found met, and opens those of the iteration's reports. */
