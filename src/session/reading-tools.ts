@@ -18,7 +18,7 @@ const LINE_CHARS = 4000;
 
 const Path = z.string().describe("Such as out/analysis.json.");
 const Folder = z.string().optional().describe("A folder or file. Left out: everything that you have.");
-const Whole = z.preprocess((value) => (typeof value === "string" ? Number(value) : value), z.int().min(1));
+const Whole = z.int().min(1);
 
 export function readingTools(mounts: Mounts): Tool[] {
   return [
@@ -50,7 +50,7 @@ export function readingTools(mounts: Mounts): Tool[] {
 /** A long list is folded to the folders one level down. */
 function listing(files: string[], path: string): string {
   if (files.length <= MAX_LISTED) return files.join("\n") || "No files.";
-  const depth = path.split("/").filter(Boolean).length + 1;
+  const depth = path.split("/").filter((name) => name !== "" && name !== ".").length + 1;
   const counts = new Map<string, number>();
   for (const names of files.map((file) => file.split("/"))) {
     const entry = names.slice(0, depth).join("/") + (names.length > depth ? "/" : "");
@@ -95,11 +95,18 @@ function search(mounts: Mounts, pattern: string, path: string): ToolResult {
   const found: string[] = [];
   for (const file of files) {
     for (const [at, line] of linesOf(decodeText(mounts.read(file))?.text ?? "").entries()) {
-      if (matcher.test(line)) found.push(`${file}:${at + 1}: ${line.trim().slice(0, MATCH_CHARS).toWellFormed()}`);
+      if (matcher.test(line)) found.push(`${file}:${at + 1}: ${aroundMatch(matcher, line)}`);
       if (found.length >= MAX_MATCHES || Date.now() > deadline) {
         return ok([...found, `[Stopped early, in ${file}. Narrow the pattern or the path.]`].join("\n"));
       }
     }
   }
   return ok(found.join("\n") || "No line matches.");
+}
+
+function aroundMatch(pattern: RE2JS, line: string): string {
+  const match = pattern.matcher(line);
+  const start = line.length > MATCH_CHARS && match.find() ? Math.max(0, match.start() - MATCH_CHARS / 2) : 0;
+  const shown = line.slice(start, start + MATCH_CHARS);
+  return shown.trim().toWellFormed();
 }

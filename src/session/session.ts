@@ -22,9 +22,13 @@ const WARNING = "\n\n[You keep making this call and getting this result. Do some
 /** Gives each call of the last reply its result, in order. A write takes effect only after its result is stored. */
 export async function answerCalls(session: Session): Promise<void> {
   const { transcript } = session;
+  const last = transcript.entries.at(-1);
+  // A crash may have come between a result and its write.
+  if (last?.type === "result" && last.write) session.mounts.settle(last.write);
   for (let call = transcript.unanswered; call; call = transcript.unanswered) {
-    const result = checkRepeats(transcript, call, await perform(session.tools, call));
-    const entry = { type: "result", callId: call.id, ...result, text: result.text.toWellFormed() } as const;
+    const performed = await perform(session.tools, call);
+    const result = checkRepeats(transcript, call, { ...performed, text: performed.text.toWellFormed() });
+    const entry = { type: "result", callId: call.id, ...result } as const;
     // Journaled first: a crash can then repeat a line of the journal, but never omit one.
     session.emit(eventOf(call, entry));
     transcript.append(entry);

@@ -37,7 +37,7 @@ export function defineTool<Shape extends z.ZodRawShape>(
     } catch (error) {
       return failed(`The arguments are not JSON (${messageOf(error)}). Nothing was done.`);
     }
-    const parsed = parseWith(schema, args);
+    const parsed = parseWith(schema, decodeFields(args, parameters.properties));
     if (!parsed.ok)
       return failed(`The arguments do not fit ${name}. Nothing was done.\n${listProblems(parsed.problems)}`);
     try {
@@ -53,8 +53,28 @@ export function defineTool<Shape extends z.ZodRawShape>(
 
 /** Forgives what servers and models do to arguments: nothing for `{}`, a second layer of JSON, null for absent. */
 export function decodeArguments(text: string): unknown {
-  const once: unknown = JSON.parse(text.trim() || "{}");
-  const value: unknown = typeof once === "string" ? JSON.parse(once) : (once ?? {});
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null));
+  const decode = (json: string): unknown => JSON.parse(json.trim() || "{}") ?? {};
+  const once = decode(text);
+  const value = typeof once === "string" ? decode(once) : once;
+  return isObject(value) ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : value;
+}
+
+/** A number, list or object that arrives as JSON text is decoded once. Where text is wanted, it stays text. */
+function decodeFields(args: unknown, wanted: z.core.JSONSchema.BaseSchema["properties"] = {}): unknown {
+  if (!isObject(args)) return args;
+  const decoded = Object.entries(args).map(([key, field]) => {
+    const schema = wanted[key];
+    const type = typeof schema === "object" ? schema.type : undefined;
+    if (typeof field !== "string" || typeof type !== "string" || type === "string") return [key, field];
+    try {
+      return [key, JSON.parse(field)];
+    } catch {
+      return [key, field];
+    }
+  });
+  return Object.fromEntries(decoded);
+}
+
+function isObject(value: unknown): value is object {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

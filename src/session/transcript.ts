@@ -2,6 +2,7 @@ import { existsSync, statSync, truncateSync } from "node:fs";
 import type { Problem } from "../artifacts/problems.js";
 import type { AssistantMessage, Ending, Message, ToolCall, ToolSpec, Usage } from "../models/model.js";
 import { appendLines, readLines } from "../support/append-log.js";
+import { EXIT, UserError } from "../support/errors.js";
 import type { Write } from "../wall/mounts.js";
 
 export type SessionEnd =
@@ -46,7 +47,7 @@ export class Transcript {
   constructor(file: string) {
     this.file = file;
     for (const { line, end } of existsSync(file) ? readLines(file) : []) {
-      this.entries.push(JSON.parse(line));
+      this.entries.push(parseEntry(file, line));
       this.bytes = end;
     }
   }
@@ -117,6 +118,18 @@ export class Transcript {
       ? `\n\n# Your notes from before your context filled\nYour files are as you left them.\n\n${summary}`
       : "";
     return [{ role: "user", text: this.start.brief + carried }, ...this.since("restart").flatMap(messagesOf)];
+  }
+}
+
+function parseEntry(file: string, line: string): Entry {
+  try {
+    return JSON.parse(line);
+  } catch (cause) {
+    throw new UserError("TRANSCRIPT_DAMAGED", `The transcript ${file} has a line that is not JSON.`, {
+      remedy: "Restore the task's folder from a backup, or begin again with `cleanroom start-over`.",
+      exit: EXIT.refused,
+      cause,
+    });
   }
 }
 

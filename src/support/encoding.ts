@@ -30,7 +30,7 @@ export function decodeText(bytes: Buffer): DecodedText | undefined {
 /** The inverse of `decodeText`. Undefined when the encoding has no place for one of the characters. */
 export function encodeText({ text, encoding, bom }: DecodedText): Buffer | undefined {
   const marked = bom ? `\ufeff${text}` : text;
-  if (encoding === "utf8") return Buffer.from(marked);
+  if (encoding === "utf8") return marked.isWellFormed() ? Buffer.from(marked) : undefined;
   const bytes = iconv().encode(marked, encoding);
   return iconv().decode(bytes, encoding) === text ? bytes : undefined;
 }

@@ -1,18 +1,25 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+
+const MAX_LINK_HOPS = 40;
 
 /** An absolute path from one as a person types it: relative to `from`, with `~` or a trailing slash. */
 export function expandPath(path: string, from: string = process.cwd()): string {
   return resolve(from, path.replace(/^~(?=$|\/)/, homedir));
 }
 
-/** Resolves the links in as much of the path as exists. */
+/** Resolves the links in as much of the path as exists, also one whose target is yet to be made. */
 export function realPath(path: string): string {
-  const absolute = resolve(path);
-  if (existsSync(absolute)) return realpathSync.native(absolute);
-  return join(realPath(dirname(absolute)), basename(absolute));
+  let hops = 0;
+  function follow(absolute: string): string {
+    if (existsSync(absolute)) return realpathSync.native(absolute);
+    const place = join(follow(dirname(absolute)), basename(absolute));
+    const target = linkTarget(place);
+    return target && ++hops <= MAX_LINK_HOPS ? follow(resolve(dirname(place), target)) : place;
+  }
+  return follow(resolve(path));
 }
 
 /** Whether `path` is `folder` or lies below it. Both are absolute, with links resolved. */
@@ -24,4 +31,12 @@ export function isInside(folder: string, path: string): boolean {
 export function packagePath(...parts: string[]): string {
   const above = fileURLToPath(new URL("../..", import.meta.url));
   return join(existsSync(join(above, "package.json")) ? above : dirname(above), ...parts);
+}
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
 }

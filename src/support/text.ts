@@ -14,7 +14,8 @@ export function shellLine(argv: string[]): string {
 export function headAndTail(text: string, most: number): string {
   if (text.length <= most) return text;
   const half = Math.floor(most / 2);
-  return `${text.slice(0, half)}\n[${text.length - 2 * half} characters left out]\n${text.slice(-half)}`.toWellFormed();
+  const tail = text.slice(text.length - half);
+  return `${text.slice(0, half)}\n[${text.length - 2 * half} characters left out]\n${tail}`.toWellFormed();
 }
 
 /** "1 unit", "3 units". */

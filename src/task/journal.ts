@@ -82,9 +82,9 @@ export class Journal {
     }
   }
 
-  /** Not flushed: a head that lags behind is caught up by `recover`. */
+  /** After a power cut the head may lag behind, which `recover` mends. The flush keeps it from being empty. */
   private storeHead(head: Head): void {
-    writeFileSync(`${this.headFile}.new`, JSON.stringify(head));
+    writeFileSync(`${this.headFile}.new`, JSON.stringify(head), { flush: true });
     renameSync(`${this.headFile}.new`, this.headFile);
   }
 

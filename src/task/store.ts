@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { listProblems, parseWith } from "../artifacts/problems.js";
 import { type Artifact, type Kind, schemaOf } from "../artifacts/registry.js";
-import { EXIT, messageOf, UserError } from "../support/errors.js";
+import { EXIT, messageOf, systemCode, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import type { JournalEntry, TaskEvent } from "./events.js";
 import { Journal } from "./journal.js";
@@ -26,6 +26,8 @@ export class Store {
   private readonly pendingFile: string;
   private readonly listeners: ((entry: JournalEntry) => void)[] = [];
   private published: Map<string, string> | undefined;
+  /** Written down and not yet done. Nothing else is recorded before it, or `recover` would lose count of its events. */
+  private pending: Transaction | undefined;
 
   constructor(roots: Record<Side, string>) {
     this.roots = roots;
@@ -54,26 +56,25 @@ export class Store {
 
   /** A published artifact, checked against its hash and its schema. */
   read<K extends Kind>(ref: Ref<K>): Artifact<K> {
-    const text = this.textAt(this.pathOf(ref));
-    if (text === undefined || sha256(text) !== this.inventory.get(ref)) throw damaged(ref, "was changed or removed");
+    const text = this.intactAt(this.pathOf(ref), ref);
+    if (text === undefined) throw damaged(ref, "was changed or removed");
     return parseStored(ref, text);
   }
 
   /** An artifact checked against its schema alone: for a quick look that takes no lock and changes nothing. */
   peek<K extends Kind>(ref: Ref<K>): Artifact<K> | undefined {
-    const text = this.textAt(this.pathOf(ref));
+    const text = textAt(this.pathOf(ref));
     return text === undefined ? undefined : parseStored(ref, text);
   }
 
   /** The published files that are no longer as they were published. */
   edited(among: Iterable<string> = this.inventory.keys()): string[] {
-    return [...among].filter((ref) => sha256(this.textAt(this.pathOf(ref)) ?? "") !== this.inventory.get(ref));
+    return [...among].filter((ref) => this.intactAt(this.pathOf(ref), ref) === undefined);
   }
 
   /** The text that was last published at `ref`, from the spare copy. */
   original(ref: string): string | undefined {
-    const text = this.textAt(this.sparePath(ref));
-    return text !== undefined && sha256(text) === this.inventory.get(ref) ? text : undefined;
+    return this.intactAt(this.sparePath(ref), ref);
   }
 
   subscribe(listener: (entry: JournalEntry) => void): void {
@@ -81,18 +82,18 @@ export class Store {
   }
 
   record(...events: TaskEvent[]): void {
-    for (const entry of this.journal.append(events)) {
-      if (this.published) register(this.published, entry);
-      for (const listener of this.listeners) listener(entry);
-    }
+    this.finish();
+    this.announce(this.journal.append(events));
   }
 
   publish(files: Transaction["files"], events: TaskEvent[]): void {
+    this.finish();
     const hashes = Object.entries(files).map(([ref, text]) => [ref, text === null ? null : sha256(text)]);
     const listing: TaskEvent = { type: "artifacts.published", files: Object.fromEntries(hashes) };
     const transaction = { after: this.journal.length, files, events: [listing, ...events] };
     writeFileAtomic.sync(this.pendingFile, JSON.stringify(transaction));
-    this.apply(transaction);
+    this.pending = transaction;
+    this.finish();
   }
 
   /** Finishes the step that a crash cut short, if there is one. The caller holds the task's lock. */
@@ -101,14 +102,14 @@ export class Store {
     this.journal = new Journal(this.roots.contaminated);
     this.published = undefined;
     removeTemporaries(this.pendingFile);
-    const text = this.textAt(this.pendingFile);
-    if (text === undefined) return;
-    const transaction: Transaction = JSON.parse(text);
-    for (const ref of Object.keys(transaction.files)) removeTemporaries(this.pathOf(ref));
-    this.apply(transaction);
+    this.pending = readTransaction(this.pendingFile);
+    for (const ref of Object.keys(this.pending?.files ?? {})) removeTemporaries(this.pathOf(ref));
+    this.finish();
   }
 
-  private apply({ after, files, events }: Transaction): void {
+  private finish(): void {
+    if (!this.pending) return;
+    const { after, files, events } = this.pending;
     for (const [ref, text] of Object.entries(files)) {
       const [path, spare] = [this.pathOf(ref), this.sparePath(ref)];
       if (text === null) {
@@ -120,21 +121,52 @@ export class Store {
       writeFileSync(spare, text);
     }
     const unrecorded = events.slice(this.journal.length - after);
-    if (unrecorded.length > 0) this.record(...unrecorded);
+    const entries = unrecorded.length > 0 ? this.journal.append(unrecorded) : [];
     rmSync(this.pendingFile);
+    this.pending = undefined;
+    this.announce(entries);
+  }
+
+  private announce(entries: JournalEntry[]): void {
+    for (const entry of entries) if (this.published) register(this.published, entry);
+    for (const entry of entries) for (const listener of this.listeners) listener(entry);
   }
 
   private sparePath(ref: string): string {
     return join(this.roots.contaminated, "spare", ref);
   }
 
-  private textAt(path: string): string | undefined {
-    return existsSync(path) ? readFileSync(path, "utf8") : undefined;
+  private intactAt(path: string, ref: string): string | undefined {
+    const text = textAt(path);
+    return text !== undefined && sha256(text) === this.inventory.get(ref) ? text : undefined;
   }
 }
 
 export function serialize(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+/** Undefined where there is no file. */
+function textAt(path: string): string | undefined {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR", "EISDIR"].includes(systemCode(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+function readTransaction(file: string): Transaction | undefined {
+  const text = textAt(file);
+  try {
+    return text === undefined ? undefined : JSON.parse(text);
+  } catch (cause) {
+    throw new UserError("TASK_DAMAGED", `${file}, the record of a step that was cut short, is damaged.`, {
+      remedy: "Remove it, then run `cleanroom refocus` to restore what was last published.",
+      exit: EXIT.refused,
+      cause,
+    });
+  }
 }
 
 function register(published: Map<string, string>, entry: JournalEntry): void {

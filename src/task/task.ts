@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../artifacts/config.js";
@@ -57,7 +57,7 @@ export function findTask({ task, base }: TaskSelector): Task {
 
 /** Oldest first. A folder that does not open is passed over, so that it cannot hide the others. */
 export function listTasks(base: string): Task[] {
-  const names = existsSync(base) ? readdirSync(base) : [];
+  const names = existsSync(base) && statSync(base).isDirectory() ? readdirSync(base) : [];
   const open = (name: string) => {
     try {
       return [loadTask(join(base, name))];
@@ -65,7 +65,7 @@ export function listTasks(base: string): Task[] {
       return [];
     }
   };
-  return names.flatMap(open).sort((a, b) => a.createdAt.localeCompare(b.createdAt));
+  return names.flatMap(open).sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
 }
 
 export function loadTask(dir: string): Task {

@@ -1,7 +1,7 @@
 import type { Problem } from "../artifacts/problems.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
 import { mountPath, readSourceText } from "../source/files.js";
-import { checkCode, checkJson, checkText } from "./leak/check.js";
+import { checkCode, checkJson, checkText, type JsonFinding } from "./leak/check.js";
 import { buildCorpus, type Corpus } from "./leak/corpus.js";
 import type { Finding } from "./leak/finding.js";
 
@@ -46,7 +46,9 @@ export class Gate {
 
   /** What keeps `value` from crossing. Only a reader who may see the source is told which words. */
   problems(value: unknown, reader: "source-reading" | "source-denied"): Problem[] {
-    return this.blocking(value).map((finding) => problemOf(finding, reader));
+    const findings = this.blocking(value);
+    const shown = reader === "source-reading" ? findings : withoutLeakingKeys(findings);
+    return shown.map((finding) => problemOf(finding, reader));
   }
 
   /** Where `value`, which stays on the contaminated side, quotes the original. Names and paths are no quotes. */
@@ -73,12 +75,17 @@ export class Gate {
       (finding) => isBlocking(finding) && (finding.kind === "exact" || finding.kind === "words"),
     );
     if (matches.length === 0) return false;
-    const seen = lettersOf(alreadySeen());
+    const seen = alreadySeen();
+    const [letters, digits] = [lettersOf(seen), digitsOf(seen)];
     const lines = matches.flatMap(({ start, end }) => output.slice(start, end).split("\n"));
-    return lines.some((line) => !seen.includes(lettersOf(line.replace(/^\s*E\s/, ""))));
+    return lines.some((line) => {
+      const own = lettersOf(line.replace(/^\s*E\s/, ""));
+      // A row of a table of numbers has no letters. Its first number may be a runner's line number.
+      return own ? !letters.includes(own) : !digits.includes(digitsOf(line.replace(/\d+/, "")));
+    });
   }
 
-  private blocking(value: unknown) {
+  private blocking(value: unknown): JsonFinding[] {
     return checkJson(this.corpus, value, { publicNames: this.publicNames }).filter(isBlocking);
   }
 }
@@ -91,7 +98,19 @@ export function isSharedRun({ kind }: Finding): boolean {
   return kind === "exact" || kind === "renamed" || kind === "words";
 }
 
-function problemOf(finding: Finding & { jsonPath: string; text: string }, reader: string): Problem {
+/** A path spells out its keys, so one that passes through a key that leaks is cut short before that key. */
+function withoutLeakingKeys(findings: JsonFinding[]): JsonFinding[] {
+  const keys = findings.flatMap(({ jsonPath, text }) => {
+    const step = [`.${text}`, `[${JSON.stringify(text)}]`].find((last) => jsonPath.endsWith(last));
+    return step ? { path: jsonPath, parent: jsonPath.slice(0, -step.length) } : [];
+  });
+  return findings.map((finding) => ({
+    ...finding,
+    jsonPath: keys.find(({ path }) => finding.jsonPath.startsWith(path))?.parent ?? finding.jsonPath,
+  }));
+}
+
+function problemOf(finding: JsonFinding, reader: string): Problem {
   const place =
     reader === "source-reading"
       ? JSON.stringify(finding.text.slice(finding.start, finding.end).slice(0, 160))
@@ -105,4 +124,8 @@ function problemOf(finding: Finding & { jsonPath: string; text: string }, reader
 
 function lettersOf(text: string): string {
   return text.toLowerCase().replace(/\P{L}+/gu, "");
+}
+
+function digitsOf(text: string): string {
+  return text.replace(/\D+/g, "");
 }

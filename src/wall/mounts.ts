@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { RelativePath } from "../artifacts/common.js";
 import { sha256 } from "../support/hash.js";
-import { readRegularFile, STAGING_NAME, settleFile, stageBytes } from "./safe-files.js";
+import { hasRealFolders, readRegularFile, STAGING_NAME, settleFile, stageBytes } from "./safe-files.js";
 
 /** A host folder as a role sees it. */
 export interface Mount {
@@ -36,6 +36,8 @@ export class AccessError extends Error {
 
 const MAX_NAME_BYTES = 255;
 const MAX_PATH_BYTES = 1024;
+/** What some file system takes for `.git`, once invisible characters are dropped. Git refuses these everywhere. */
+const GIT_ALIAS = /^(\.git|git~1)[. ]*(:|$)/i;
 
 /**
  * The one resolver from a role's paths to real files. Only listed files can be read, and only while they hash as
@@ -73,12 +75,11 @@ export class Mounts {
     return mount.files.has(file);
   }
 
-  /** Throws unless the role may write `path`. */
+  /** Throws unless the role may write `path`. It does not look at the disk, so it tells nothing of hidden files. */
   checkWrite(path: string): void {
     const { mount, file } = this.resolve(path);
     const refusal = mount.refuseWrite ? mount.refuseWrite(file) : `${mount.name}/ is read-only.`;
     if (refusal) throw new AccessError(`You may not write ${path}. ${refusal}`, true);
-    if (!isFreeToWrite(mount, file)) throw new AccessError(`You may not write ${path}. Choose another path.`, true);
   }
 
   /** Does all of a write that can fail, and changes nothing that a reader sees. Null removes the file. */
@@ -87,6 +88,9 @@ export class Mounts {
     const { mount, file } = this.resolve(path);
     const before = mount.files.get(file) ?? null;
     const previous = before !== null || bytes === null ? this.read(path) : undefined;
+    if (!isFitPath(file) || !isFree(mount, file)) {
+      throw new AccessError(`You may not write ${path}. Choose another path.`, true);
+    }
     if (previous) mount.preserve?.(previous);
     if (bytes) stageBytes(join(mount.root, file), bytes);
     return { path: `${mount.name}/${file}`, before, after: bytes && sha256(bytes) };
@@ -95,7 +99,7 @@ export class Mounts {
   /** Makes a staged write take effect. Doing it twice does no harm. */
   settle(write: Write): void {
     const { mount, file } = this.resolve(write.path);
-    settleFile(mount.root, file, write);
+    if (!settleFile(mount.root, file, write)) return;
     if (write.after === null) mount.files.delete(file);
     else mount.files.set(file, write.after);
   }
@@ -113,16 +117,18 @@ function normalize(path: string): string {
   return path.replace(/^\.(\/|$)/, "").replace(/(?<=[^/])\/$/, "");
 }
 
-/** Each folder on the way is a real one, and nothing that the role cannot see stands in the file's place. */
-function isFreeToWrite(mount: Mount, file: string): boolean {
-  const names = file.split("/");
-  const isUnfit = (name: string) =>
-    name === "" || name.toLowerCase() === STAGING_NAME || Buffer.byteLength(name) > MAX_NAME_BYTES;
-  if (names.some(isUnfit) || !file.isWellFormed() || Buffer.byteLength(file) > MAX_PATH_BYTES) return false;
-  for (let depth = 1; depth <= names.length; depth++) {
-    const stats = lstatSync(join(mount.root, ...names.slice(0, depth)), { throwIfNoEntry: false });
-    if (!stats) return true;
-    if (depth < names.length && !stats.isDirectory()) return false;
-  }
-  return mount.files.has(file);
+/** Artifacts list files as JSON objects, and a key `__proto__` would drop out of those, and so out of every check. */
+function isFitPath(file: string): boolean {
+  const isFitName = (name: string) =>
+    name !== "" &&
+    name.toLowerCase() !== STAGING_NAME &&
+    !GIT_ALIAS.test(name.replace(/\p{Cf}/gu, "")) &&
+    Buffer.byteLength(name) <= MAX_NAME_BYTES;
+  const fits = file.isWellFormed() && Buffer.byteLength(file) <= MAX_PATH_BYTES;
+  return fits && file !== "__proto__" && file.split("/").every(isFitName);
+}
+
+/** Nothing that the role cannot see stands on the way to the file, or in its place. */
+function isFree({ root, files }: Mount, file: string): boolean {
+  return hasRealFolders(root, file) && (files.has(file) || !lstatSync(join(root, file), { throwIfNoEntry: false }));
 }

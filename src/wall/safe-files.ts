@@ -30,21 +30,39 @@ export function stageBytes(target: string, bytes: Buffer): void {
   writeFileSync(staged, bytes, { flag: "wx", mode, flush: true });
 }
 
+/**
+ * Makes a change take effect, unless the file is no longer as it was before: an edit by hand since a crash is kept.
+ * Returns whether the file is now as the change wants it.
+ */
 export function settleFile(
   root: string,
   file: string,
   { before, after }: { before: string | null; after: string | null },
-): void {
+): boolean {
+  if (!hasRealFolders(root, file)) return false;
   const target = join(root, file);
-  const staged = join(dirname(target), STAGING_NAME);
-  if (after !== null) {
-    if (hashOfFile(staged) === after) renameSync(staged, target);
-  } else if (before !== null && hashOfFile(target) === before) {
+  const present = hashOfFile(target) ?? null;
+  if (after === null) {
+    if (present === null || present !== before) return present === null;
     rmSync(target);
-    for (let folder = dirname(target); folder !== root && readdirSync(folder).length === 0; folder = dirname(folder)) {
-      rmdirSync(folder);
+    for (let folder = dirname(file); folder !== "." && isEmpty(join(root, folder)); folder = dirname(folder)) {
+      rmdirSync(join(root, folder));
     }
+    return true;
   }
+  const staged = join(dirname(target), STAGING_NAME);
+  if (hashOfFile(staged) !== after) return present === after;
+  if (present === before) renameSync(staged, target);
+  else rmSync(staged);
+  return present === before || present === after;
+}
+
+/** Whether each folder on the way to `file` is a real one or absent, and so no link leads out of `root`. */
+export function hasRealFolders(root: string, file: string): boolean {
+  const names = file.split("/");
+  return names.slice(0, -1).every((_, at) => {
+    return lstatSync(join(root, ...names.slice(0, at + 1)), { throwIfNoEntry: false })?.isDirectory() ?? true;
+  });
 }
 
 /** Undefined for anything but a regular file: a link is not followed, and a pipe is not waited for. */
@@ -77,4 +95,8 @@ export function hashFolder(root: string, folder = ""): Map<string, string> {
       return hash ? [[path, hash]] : [];
     }),
   );
+}
+
+function isEmpty(folder: string): boolean {
+  return readdirSync(folder).length === 0;
 }
