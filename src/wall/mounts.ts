@@ -50,6 +50,11 @@ export class Mounts {
     this.mounts = mounts;
   }
 
+  /** The folders at the top. */
+  get names(): string[] {
+    return [...new Set(this.mounts.map(({ name }) => name.replace(/\/.*/, "")))];
+  }
+
   /** The sorted paths of the files at or below `path`. The empty path means all. */
   list(path: string): string[] {
     const prefix = normalize(path);
@@ -108,7 +113,7 @@ export class Mounts {
     const normal = normalize(path);
     const mount = this.mounts.find(({ name }) => normal.startsWith(`${name}/`) || normal === name);
     if (mount && RelativePath.safeParse(normal).success) return { mount, file: normal.slice(mount.name.length + 1) };
-    const names = [...new Set(this.mounts.map(({ name }) => `${name.split("/")[0]}/`))].join(", ");
+    const names = this.names.map((name) => `${name}/`).join(", ");
     throw new AccessError(`Access denied. A path starts with one of ${names} and has no ".." in it.`, true);
   }
 }

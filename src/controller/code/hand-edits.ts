@@ -59,7 +59,7 @@ export async function adoptEdits(run: Run): Promise<void> {
   const masked = [...edits].flatMap(([path, hash]) => (hash && matches(path) ? [path] : []));
   tree.masked = [...tree.masked.filter((path) => !edits.has(path)), ...masked];
   run.put(REFS.codeTree, tree);
-  run.emit({ type: "code.adopted", paths: [...edits.keys()], masked });
+  if (edits.size > 0) run.emit({ type: "code.adopted", paths: [...edits.keys()], masked });
 }
 
 /** The files whose state in the work tree is the user's own, uncommitted work. */

@@ -37,7 +37,8 @@ export function composeBrief(run: Run, open: OpenSession, role: Role, assignment
     outputs,
   };
 
-  const folders = [...new Set([...mounts.list("").map((path) => `${path.split("/")[0]}/`), "out/"])];
+  const filled = new Set(mounts.list("").map((path) => path.split("/")[0]));
+  const folders = mounts.names.map((name) => (filled.has(name) ? `${name}/` : `${name}/ (empty)`));
   const sections = [
     ...assignment.sections,
     ...sectionsOf({

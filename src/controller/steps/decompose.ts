@@ -75,6 +75,9 @@ export const decompose: SeatStep<Outputs<"units">> = {
     const parts = chosen.every((id) => kept.has(id)) ? [] : [...kept].filter((id) => !statuses.has(id));
     manifest.loop_context.selected_units = [...chosen.filter((id) => kept.has(id)), ...parts];
     coverage.source_units = units.map(({ unit_id }) => rows.get(unit_id) ?? freshRow(unit_id));
+    // What a replaced unit discovered is still wanted by the units that it was given to.
+    const orphans = [...rows.values()].filter((row) => !kept.has(row.unit_id)).flatMap((row) => row.discovery_leads);
+    coverage.source_units[0]?.discovery_leads.push(...orphans);
     sumUpCoverage(run);
     progress.rescope = false;
     delete progress.approvals["review-scope"];
@@ -92,9 +95,14 @@ function splitRequests({ state }: Run) {
   );
 }
 
-export function urgentLeads({ state }: Run) {
-  const leads = state.coverage.source_units.flatMap((row) => row.discovery_leads);
-  return leads.filter(({ priority, status }) => priority === "high" && status === "open");
+/** The leads of high priority that no unit takes, or whose unit is about to be replaced. */
+export function urgentLeads(run: Run) {
+  const splitting = splitRequests(run).map(({ unit_id }) => unit_id);
+  const leads = run.state.coverage.source_units.flatMap((row) => row.discovery_leads);
+  return leads.filter(
+    ({ priority, status, follow_up_unit = "" }) =>
+      priority === "high" && (status === "open" || splitting.includes(follow_up_unit)),
+  );
 }
 
 /** Work has begun on them, and nobody asked for their split. */

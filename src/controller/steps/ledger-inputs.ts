@@ -3,8 +3,14 @@ import type { Run } from "../context.js";
 
 /** The goal as a source-reading role sees it: without the user's folders. */
 export function goalInput({ goal }: Run): Record<string, string> {
-  const { output_policy: _folders, execution_policy: _sandbox, controller_policy: _bounds, ...policies } = goal;
-  return { "ledgers/goal.json": serialize(policies) };
+  const {
+    output_policy: _folders,
+    execution_policy: _sandbox,
+    controller_policy: _bounds,
+    blocklist,
+    ...policies
+  } = goal;
+  return { "ledgers/goal.json": serialize({ ...policies, new_code_may_not_depend_on: blocklist }) };
 }
 
 /** For the brief of a source-reading role. */
