@@ -36,6 +36,7 @@ test("what is read must be a folder, and what is written must not be anything el
   expect(rootProblems(ID, { ...roots, references: [join(home, "gone")], clean: join(home, "dangling") })).toEqual([
     `The reference root ${home}/gone does not exist.`,
     `The clean root ${home}/dangling is not a folder.`,
+    `The clean root ${home}/dangling overlaps the source root ${home}/widget, which holds it.`,
   ]);
 });
 

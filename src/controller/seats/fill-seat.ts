@@ -27,7 +27,7 @@ export async function fillSeat(run: Run, step: SeatStepName, budget: Budget): Pr
 
   const session = loadSession(run, open);
   const outcome = await work(run, open, session, budget);
-  const who = `The ${ROLE_NAMES[open.role]}${open.unit_id ? ` of ${open.unit_id}` : ""}`;
+  const who = `The ${ROLE_NAMES[open.role].replace("polish", "polish reviewer")}${open.unit_id ? ` of ${open.unit_id}` : ""}`;
   switch (outcome.kind) {
     case "waiting": {
       const { token } = open;
