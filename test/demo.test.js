@@ -1,0 +1,72 @@
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { countTests } from "../src/wall/sandbox/test-count.js";
+import { cleanroom } from "./support/cli.js";
+import { DEMO, ORIGINAL, recording } from "./support/demo.js";
+import { tempFolder } from "./support/files.js";
+import { disagreements } from "./support/size-inputs.js";
+
+const require = createRequire(import.meta.url);
+const NO_KEYS = { ANTHROPIC_API_KEY: "", OPENAI_API_KEY: "" };
+
+describe("the demo", () => {
+  const base = mkdtempSync(join(tmpdir(), "cr-"));
+  let demo;
+  beforeAll(async () => {
+    demo = await cleanroom(["demo", "--base", base, "--json"], { env: NO_KEYS });
+  });
+  afterAll(() => rmSync(base, { recursive: true, force: true }));
+
+  test("says that it is a replay, and covers every unit without a key", () => {
+    expect(demo.json.stop).toMatchObject({ id: "coverage-complete", next_command: null });
+    expect(demo.exitCode).toBe(0);
+    expect(demo.stderr).toContain("replay of a recorded run");
+    expect(demo.json.replay).toBe(true);
+    expect(new Set(demo.json.units.map(({ status }) => status))).toEqual(new Set(["complete"]));
+  });
+
+  test("leaves a git repository with nothing uncommitted, no dependencies, and tests that pass", async () => {
+    const inCode = execa({ cwd: demo.json.roots.implementation });
+    expect((await inCode`git status --porcelain`).stdout).toBe("");
+    expect((await inCode`git rev-list --reverse HEAD`).stdout.split("\n")).toEqual(demo.json.commits);
+    expect(require(join(demo.json.roots.implementation, "package.json")).dependencies ?? {}).toEqual({});
+    expect(countTests((await inCode`${process.execPath} --test`).stdout)).toBeGreaterThan(10);
+  });
+
+  test("agrees with the original on 1,000 generated inputs", () => {
+    expect(disagreements(require(ORIGINAL), require(demo.json.roots.implementation), 1000)).toEqual([]);
+  });
+
+  test("exports as the recording that it was played from", async () => {
+    const out = join(tempFolder(), "again");
+    expect((await cleanroom(["recording", "export", "--out", out, "--base", base])).exitCode).toBe(0);
+    const sessions = (folder) =>
+      readdirSync(join(folder, "sessions")).map((name) => readFileSync(join(folder, "sessions", name), "utf8"));
+    expect(sessions(out)).toEqual(sessions(DEMO));
+    expect(JSON.parse(readFileSync(join(out, "recording.json"), "utf8")).sessions).toEqual(recording().sessions);
+  });
+});
+
+test("--play hands over one role's seat, and an unfinished task has no recording", async () => {
+  const base = tempFolder();
+  const { exitCode, json } = await cleanroom(["demo", "--base", base, "--play", "architect", "--json"]);
+  expect([exitCode, json.stop.id, json.current.step]).toEqual([3, "seat-waiting", "plan"]);
+
+  const seat = ["--token", json.stop.token, "--base", base];
+  const brief = await cleanroom(["seat", "brief", ...seat]);
+  expect(brief.stdout).toContain("You are the architect.");
+  expect(brief.stdout).not.toContain(base);
+  const spec = await cleanroom(["seat", "call", "list_files", ...seat, "--args", '{"path": "spec/specs"}']);
+  expect(spec.stdout).toBe("spec/specs/spec-foundation/v1/behavior-spec.json");
+  const source = await cleanroom(["seat", "call", "read_file", ...seat, "--args", "-"], {
+    input: '{"path": "source/index.js"}',
+  });
+  expect([source.exitCode, source.stdout]).toEqual([4, expect.stringContaining("Access denied")]);
+
+  const exported = await cleanroom(["recording", "export", "--out", join(base, "out"), "--base", base, "--json"]);
+  expect([exported.json.error.code, existsSync(join(base, "out"))]).toEqual(["TASK_UNFINISHED", false]);
+});
