@@ -11,6 +11,16 @@ export const ContextBudget = z.strictObject({
   max_referenced_artifact_bytes: Positive.default(2_000_000),
 });
 
+export const SandboxSettings = z.strictObject({
+  backend: z.enum(["auto", "bubblewrap", "unshare", "seatbelt", "podman", "docker"]).default("auto"),
+  mounts: Texts.describe("More host folders for commands, each read-only at /opt/extra/<its name>."),
+  caches: z
+    .partialRecord(z.enum(["npm", "cargo", "go", "maven", "gradle"]), Text)
+    .default({})
+    .describe("Offline package caches on the host, mounted read-only where each tool looks."),
+});
+export type SandboxSettings = z.infer<typeof SandboxSettings>;
+
 export const Config = z.strictObject({
   config_id: Text,
   created_at: Timestamp,
@@ -53,6 +63,7 @@ export const Config = z.strictObject({
   user_rules: z.strictObject({ clean_safe: Texts, contaminated_only: Texts }).prefault({}),
   pipeline: z.strictObject({ polish: z.boolean().default(true), commit: z.boolean().default(true) }).prefault({}),
   context_budget: ContextBudget.prefault({}),
+  sandbox: SandboxSettings.prefault({}),
   clean_isolation: Unused,
   reconfiguration_policy: Unused,
 });

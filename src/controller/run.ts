@@ -57,7 +57,6 @@ async function start(task: Task, options: RunOptions): Promise<Halt> {
   finishWrites(run);
   if (nextStep(run.state, Number.POSITIVE_INFINITY).kind !== "stop") {
     await checkSeats(run);
-    await run.wall.toolchain();
     task.store.record({ type: "sandbox.ready", backend: (await run.wall.sandbox()).backend });
   }
   return loop(run);
