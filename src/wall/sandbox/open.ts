@@ -1,3 +1,4 @@
+import type { SandboxSettings } from "../../artifacts/config.js";
 import { EXIT, messageOf, UserError } from "../../support/errors.js";
 import { bubblewrap } from "./bubblewrap.js";
 import { canaryFaults } from "./canary.js";
@@ -7,7 +8,7 @@ import type { Sandbox } from "./sandbox.js";
 import { unconfined } from "./unconfined.js";
 import { unshare } from "./unshare.js";
 
-export type Backend = "auto" | "bubblewrap" | "unshare" | "none";
+export type Backend = SandboxSettings["backend"] | "none";
 
 interface Candidate {
   name: Backend;
