@@ -9,7 +9,14 @@ import { entries, isSystemPath } from "./system.js";
 /** A language's interpreter, and what it needs in order to run in a sandbox. */
 export type Runtime = Required<Omit<Toolchain, "programs">>;
 
+export interface TargetStack {
+  language: string;
+  runtime?: string | null;
+  test_framework?: string | null;
+}
+
 interface Stack {
+  name: string;
   /** Matches one lower-case word of a language's name, without its version. */
   names: RegExp;
   /** Offered where the system's folders hold them. */
@@ -19,24 +26,36 @@ interface Stack {
 
 export const STACKS: readonly Stack[] = [
   {
+    name: "Node",
     names: /^(javascript|typescript|ecmascript|js|ts|es|node|nodejs)$/,
     programs: ["npm", "npx", "tsc", "deno", "bun"],
     locate: locateNode,
   },
-  { names: /^(c?python|py)$/, programs: [], locate: locatePython },
-  { names: /^(rust|rs)$/, programs: ["cargo", "rustc"] },
-  { names: /^(go|golang)$/, programs: ["go", "gofmt"] },
-  { names: /^(java|kotlin|jvm|jdk|openjdk)$/, programs: ["java", "javac", "jar", "kotlinc", "mvn", "gradle"] },
-  { names: /^(c#|csharp|f#|dotnet)$/, programs: ["dotnet"] },
+  { name: "Python", names: /^(c?python|py)$/, programs: [], locate: locatePython },
+  { name: "Rust", names: /^(rust|rs)$/, programs: ["cargo", "rustc"] },
+  { name: "Go", names: /^(go|golang)$/, programs: ["go", "gofmt"] },
   {
+    name: "Java",
+    names: /^(java|kotlin|jvm|jdk|openjdk)$/,
+    programs: ["java", "javac", "jar", "kotlinc", "mvn", "gradle"],
+  },
+  { name: ".NET", names: /^(c#|csharp|f#|dotnet)$/, programs: ["dotnet"] },
+  {
+    name: "C",
     names: /^(c|c\+\+|cpp|cxx)$/,
     programs: ["cc", "c++", "gcc", "g++", "clang", "clang++", "make", "cmake", "ctest", "meson", "ninja"],
   },
-  { names: /^(ruby|rb)$/, programs: ["ruby", "rake", "rspec", "bundle"] },
-  { names: /^php$/, programs: ["php", "phpunit"] },
-  { names: /^perl$/, programs: ["perl", "prove"] },
-  { names: /^(bash|sh|shell)$/, programs: ["bash", "sh", "bats"] },
+  { name: "Ruby", names: /^(ruby|rb)$/, programs: ["ruby", "rake", "rspec", "bundle"] },
+  { name: "PHP", names: /^php$/, programs: ["php", "phpunit"] },
+  { name: "Perl", names: /^perl$/, programs: ["perl", "prove"] },
+  { name: "Shell", names: /^(bash|sh|shell)$/, programs: ["bash", "sh", "bats"] },
 ];
+
+export function stackOf({ language, runtime }: TargetStack): Stack | undefined {
+  return (`${language} ${runtime ?? ""}`.toLowerCase().match(/[a-z#+]+/g) ?? [])
+    .map((word) => STACKS.find(({ names }) => names.test(word)))
+    .find((entry) => entry !== undefined);
+}
 
 function locateNode(): Runtime {
   const executable = realPath(process.execPath);

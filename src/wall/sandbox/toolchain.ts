@@ -1,7 +1,8 @@
+import type { SandboxSettings } from "../../artifacts/config.js";
 import { realPath } from "../../support/paths.js";
 import { INSIDE } from "./layout.js";
 import type { Toolchain } from "./sandbox.js";
-import { STACKS } from "./stacks.js";
+import { STACKS, stackOf, type TargetStack } from "./stacks.js";
 import { findProgram, isSystemPath, SYSTEM_PATH } from "./system.js";
 
 const ENV = {
@@ -16,15 +17,12 @@ const ENV = {
 };
 
 /** The programs for a target stack, named as people type it. A language with no entry gets every usual build tool. */
-export async function findToolchain(stack: {
-  language: string;
-  runtime?: string | null;
-  test_framework?: string | null;
-}): Promise<Toolchain> {
+export async function findToolchain(
+  stack: TargetStack,
+  _settings?: Pick<SandboxSettings, "mounts" | "caches">,
+): Promise<Toolchain> {
   const wanted = `${stack.language} ${stack.runtime ?? ""}`.toLowerCase();
-  const known = (wanted.match(/[a-z#+]+/g) ?? [])
-    .map((word) => STACKS.find(({ names }) => names.test(word)))
-    .find((entry) => entry !== undefined);
+  const known = stackOf(stack);
   const runtime = await known?.locate?.(wanted);
   const usual = known?.programs ?? STACKS.flatMap((entry) => (entry.locate ? [] : entry.programs));
   const named = known ? [] : [stack.language, stack.runtime, stack.test_framework].flatMap(programName);
