@@ -27,6 +27,10 @@ export function readConfigFile(name: string): PartialConfig {
     root_preferences: Object.fromEntries(
       Object.entries(roots).map(([key, paths]) => [key, typeof paths === "string" ? at(paths) : paths.map(at)]),
     ),
+    sandbox: config.sandbox && {
+      mounts: config.sandbox.mounts?.map(at),
+      caches: Object.fromEntries(Object.entries(config.sandbox.caches ?? {}).map(([tool, path]) => [tool, at(path)])),
+    },
     model_preferences: {
       default_model: models.default_model && seat(models.default_model),
       domain_overrides: { contaminated: contaminated && seat(contaminated), clean: clean && seat(clean) },
