@@ -12,7 +12,7 @@ export type UnexplainedLiteral = { path: string; line: number; literal: string; 
 type Literal = { key: string; isNumber: boolean; spelling: string; start: number };
 
 const NUMBER =
-  /(?<![\w$.])(?:0x[\da-f_]{1,64}|0b[01_]{1,128}|0o[0-7_]{1,64}|(?:\d[\d_]{0,63}(?:\.\d{1,64})?|\.\d{1,64})(?:e[+-]?\d{1,3})?)/gi;
+  /(?<![\w$.])(?:0x(?:_?[\da-f]){1,64}|0b(?:_?[01]){1,128}|0o(?:_?[0-7]){1,64}|(?:\d[\d_]{0,63}(?:\.\d{1,64})?|\.\d{1,64})(?:e[+-]?\d{1,3})?)/gi;
 const COMMENT = /\/\*[\s\S]*?(?:\*\/|$)|"""[\s\S]*?(?:"""|$)|(?:\/\/|#[ !#]).*/;
 const STRING = /(["'`])((?:\\.|(?!\1)[^\\\n]){0,1000})\1/;
 /** A slash after a value divides. */
