@@ -1,0 +1,108 @@
+import { classify } from "../source/file-kinds.js";
+import { lineStarts } from "./leak/columns.js";
+import { type Finding, verdictOf } from "./leak/finding.js";
+import { type Original, scanCode, scanTexts } from "./scan-checks.js";
+import { readFolders, readNamedFiles, type Unread } from "./scan-files.js";
+import type { Located } from "./scan-json.js";
+import { type SourceFile, SourceNames } from "./scan-names.js";
+
+export interface ScanRequest {
+  source: string[];
+  checked: { code: string } | { text: string[] };
+  references: string[];
+  publicNames: string[];
+  deniedTerms: string[];
+}
+
+export type Excerpt = { file: string; line: number; end_line: number; excerpt: string };
+export type Match = Excerpt & Pick<Finding, "level" | "kind" | "length"> & { json_path?: string; source?: Excerpt };
+export type ScanFinding = Match | (Unread & { level: "block"; kind: "unreadable"; line: 1 });
+
+export interface ScanResult {
+  verdict: ReturnType<typeof verdictOf>;
+  /** Blocking ones first, and among them the longest. */
+  findings: ScanFinding[];
+  checked_files: number;
+  source_files: number;
+  skipped: Unread[];
+}
+
+const MAX_EXCERPT = 600;
+
+/** The leak check without a task. Its result quotes the source. */
+export async function scan(request: ScanRequest): Promise<ScanResult> {
+  const target = request.checked;
+  const isCode = "code" in target;
+  const checked = isCode ? readFolders([target.code], "--code") : readNamedFiles(target.text, "--text");
+  const source = readFolders(request.source, "--source");
+  const references = readFolders(request.references, "--reference");
+  const files = source.read.map((file) => ({ ...file, ...classify(file.path, file.text) }));
+
+  // Findings name a source file by its path, which two roots may both have.
+  const byPath = new Map(files.map((file) => [source.roots.length > 1 ? file.file : file.path, file]));
+  const original: Original = {
+    names: new SourceNames(files),
+    sourceOf: (finding) => byPath.get(finding.source?.path ?? ""),
+    publicNames: request.publicNames,
+    corpus: {
+      files: [...byPath].map(([path, file]) => ({ ...file, path })),
+      deniedTerms: request.deniedTerms,
+      rootPaths: source.roots,
+      references: references.read.map(({ text }) => text),
+    },
+  };
+  const quote = quoter();
+  const matches = (await (isCode ? scanCode : scanTexts)(checked.read, original)).flatMap(({ file, found }) =>
+    found.map((finding) => {
+      const shared = original.sourceOf(finding);
+      return matchOf(file.file, finding, shared && finding.source && quote(shared, finding.source));
+    }),
+  );
+  matches.sort((a, b) => a.level.localeCompare(b.level) || b.length - a.length);
+
+  const all = [checked, source, references];
+  const failures = all.flatMap(({ failed }) => failed);
+  const findings = [
+    ...failures.map((unread): ScanFinding => ({ ...unread, level: "block", kind: "unreadable", line: 1 })),
+    ...matches,
+  ];
+  return {
+    verdict: verdictOf(findings),
+    findings,
+    checked_files: checked.read.length,
+    source_files: files.length,
+    skipped: all.flatMap(({ skipped }) => skipped),
+  };
+}
+
+function matchOf(file: string, finding: Located, source: Excerpt | undefined): Match {
+  const { level, kind, line, endLine, length, jsonPath, text, start, end } = finding;
+  return {
+    file,
+    level,
+    kind,
+    line,
+    end_line: endLine,
+    length,
+    excerpt: excerptOf(text, start, end),
+    ...(jsonPath && { json_path: jsonPath }),
+    ...(source && { source }),
+  };
+}
+
+/** Quotes lines of the source, counting the lines of each file once. */
+function quoter() {
+  const known = new Map<SourceFile, Int32Array>();
+  return (source: SourceFile, { line, endLine }: { line: number; endLine: number }): Excerpt => {
+    const { file, text } = source;
+    const starts = known.get(source) ?? lineStarts(text);
+    known.set(source, starts);
+    const excerpt = excerptOf(text, starts[line - 1] ?? 0, starts[endLine] ?? text.length);
+    return { file, line, end_line: endLine, excerpt };
+  };
+}
+
+function excerptOf(text: string, start: number, end: number): string {
+  if (end - start <= MAX_EXCERPT) return text.slice(start, end).trimEnd();
+  return `${text.slice(start, start + MAX_EXCERPT).toWellFormed()}…`;
+}
