@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
-import { closeSync, existsSync, openSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { closeSync, existsSync, mkdtempSync, openSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import ts from "typescript";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -16,11 +17,33 @@ const onLinux = process.platform === "linux";
 const available = {
   bubblewrap: spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0,
   unshare: spawnSync("unshare", ["-rnpf", "--mount-proc", "true"]).status === 0,
+  podman: onLinux && podmanStarts(),
+  seatbelt: process.platform === "darwin",
   none: true,
 };
 
 const sh = (script, ...args) => ["sh", "-c", script, "sh", ...args];
 const passed = (output) => ({ exitCode: 0, output, timedOut: false });
+
+function podmanStarts() {
+  const root = mkdtempSync(join(tmpdir(), "cr-"));
+  const folders = ["/usr", "/bin", "/lib", "/lib64"].filter(existsSync).map((path) => `--volume=${path}:${path}:ro`);
+  const limits = ["--ulimit=nofile=1024", "--ulimit=nproc=4096", "--memory=64m", "--pids-limit=64"];
+  const args = [
+    "--runtime=runc",
+    "run",
+    "--rm",
+    "--network=none",
+    ...limits,
+    ...folders,
+    "--rootfs",
+    root,
+    "/bin/true",
+  ];
+  const { status } = spawnSync("podman", args);
+  rmSync(root, { recursive: true, force: true });
+  return status === 0;
+}
 
 function runner(backend) {
   let opened;
@@ -54,15 +77,16 @@ function parentArgs(backend, command) {
 /** The sandbox's modules as JavaScript, for a process outside vitest. */
 function compiledSandbox() {
   const source = packagePath("src");
-  const own = readdirSync(join(source, "wall/sandbox")).map((name) => `wall/sandbox/${name}`);
-  const files = [...own, "support/errors.ts", "support/paths.ts"].map((path) => [
+  const modules = (folder) => readdirSync(join(source, folder), { recursive: true }).map((name) => join(folder, name));
+  const paths = ["wall/sandbox", "support"].flatMap(modules).filter((path) => path.endsWith(".ts"));
+  const files = paths.map((path) => [
     path.replace(/ts$/, "js"),
     ts.transpile(readFileSync(join(source, path), "utf8"), { target: "es2023", module: "es2022" }),
   ]);
   return tempFolder({ ...Object.fromEntries(files), "package.json": '{"type": "module"}' });
 }
 
-for (const backend of ["bubblewrap", "unshare", "none"]) {
+for (const backend of ["bubblewrap", "unshare", "podman", "seatbelt", "none"]) {
   describe.skipIf(!available[backend])(`commands under ${backend}`, () => {
     const run = runner(backend);
 
@@ -103,7 +127,7 @@ for (const backend of ["bubblewrap", "unshare", "none"]) {
     });
 
     test("keep the head and tail of long output", async () => {
-      const { output } = await run(["seq", "1000000"]);
+      const { output } = await run(["seq", "-f", "%.0f", "1000000"]);
       expect(Buffer.byteLength(output)).toBeLessThanOrEqual(1e6);
       expect(output).toMatch(/^1\n2\n.*\[The middle of 6888896 bytes of output is left out\.\].*\n1000000\n$/s);
     });
@@ -131,7 +155,7 @@ for (const backend of ["bubblewrap", "unshare", "none"]) {
       await vi.waitFor(() => expect(running()).toBe(0));
     });
 
-    test.skipIf(!onLinux)("end at the limits of memory and processes", async () => {
+    test("end at the limits of memory and processes", async () => {
       const hold = "const kept = Buffer.alloc(150e6, 1); setInterval(() => kept, 1000)";
       expect(await run(["node", "-e", hold], { limits: { memoryMb: 100 } })).toEqual({
         exitCode: null,
@@ -144,21 +168,38 @@ for (const backend of ["bubblewrap", "unshare", "none"]) {
   });
 }
 
-for (const backend of ["bubblewrap", "unshare"]) {
+for (const backend of ["bubblewrap", "unshare", "podman"]) {
   describe.skipIf(!available[backend])(`the wall of ${backend}`, () => {
     const run = runner(backend);
 
     test("shows a neutral world with no capabilities", async () => {
       const script = `ls -A /home /tmp "$HOME" /work; uname -n; id -un; grep -E '^(CapEff|CapPrm|NoNewPrivs)' /proc/self/status
-        for path in /root /var /sys /usr/src /etc/shadow; do [ ! -e $path ] || echo $path; done`;
+        for path in /root /var /sys/* /usr/src /etc/shadow; do [ ! -e $path ] || echo $path; done`;
       const folders = "/home:\nbuilder\n\n/home/builder:\n\n/tmp:\n\n/work:\ncode\n";
       const rights = "CapPrm:\t0000000000000000\nCapEff:\t0000000000000000\nNoNewPrivs:\t1\n";
       expect(await run(sh(script))).toEqual(passed(`${folders}sandbox\nbuilder\n${rights}`));
     });
 
+    test.skipIf(backend === "podman")("shows no host path in any table of mounts", async () => {
+      const script = "cat /proc/[0-9]*/mountinfo /proc/[0-9]*/mounts; readlink /proc/self/cwd";
+      expect(await run(sh(script), { readOnly: { spec: tempFolder() } })).toEqual(passed("/work/code\n"));
+    });
+
+    test.skipIf(backend === "podman" || process.getuid() !== 0 || !existsSync("/usr/bin/python3"))(
+      "gives root the host's devices on read-only mounts only",
+      async () => {
+        const script = `import glob, os, pathlib
+nodes = [path for path in glob.glob("/dev/*") + glob.glob("/proc/[0-9]*/fd/*") if pathlib.Path(path).is_char_device()]
+print(len(nodes) > 4, [path for path in nodes if not os.statvfs(path).f_flag & os.ST_RDONLY])`;
+        expect(await run(["/usr/bin/python3", "-c", script])).toEqual(passed("True []\n"));
+      },
+    );
+
     test("has four writable places, of which only the scratch folder lasts", async () => {
       const places = { scratch: tempFolder(), readOnly: { spec: tempFolder() } };
-      const folders = ["/", "/etc", "/usr/bin", "/dev", "/work", "/work/spec", "/proc/self/comm"];
+      const folders = ["/", "/etc", "/usr/bin", "/work", "/work/spec", "/proc/sys/kernel/hostname"];
+      // A container's /dev and /proc are its own.
+      if (backend !== "podman") folders.push("/dev", "/proc/self/comm");
       const writable = ["/work/code", "/tmp", "/dev/shm", "/home/builder"];
       const listed = await run(sh('for at; do [ ! -w "$at" ] || echo "$at"; done', ...folders, ...writable), places);
       expect(listed).toEqual(passed(`${writable.join("\n")}\n`));
@@ -232,7 +273,7 @@ for (const backend of ["bubblewrap", "unshare"]) {
     test("passes on no descriptor that its parent inherited", () => {
       const fd = openSync(join(tempFolder({ secret: "secret" }), "secret"));
       onTestFinished(() => closeSync(fd));
-      const argv = ["node", "-p", "fs.readFileSync(40).length"];
+      const argv = ["node", "-p", "try { fs.readFileSync(40).length } catch { 0 }"];
       const command = { argv, scratch: tempFolder(), readOnly: {}, hidden: [], toolchain, limits: LIMITS };
       const stdio = Object.assign(Array(40).fill("ignore"), { 1: "pipe", 40: fd });
       const { stdout } = spawnSync(process.execPath, parentArgs(backend, command), { cwd: compiledSandbox(), stdio });
@@ -274,13 +315,19 @@ describe("opening a sandbox", () => {
     expect((await openSandbox({ backend: "auto" })).backend).toBe("bubblewrap");
   });
 
+  test.skipIf(!available.seatbelt)("auto picks Seatbelt on macOS", async () => {
+    expect((await openSandbox({ backend: "auto" })).backend).toBe("seatbelt");
+  });
+
   test("auto refuses, with reasons and remedies, when no back end works", async () => {
     const platform = vi.spyOn(process, "platform", "get").mockReturnValue("sunos");
     onTestFinished(() => platform.mockRestore());
     await expect(openSandbox({ backend: "auto" })).rejects.toMatchObject({
       code: "SANDBOX_UNAVAILABLE",
       exit: 3,
-      message: expect.stringMatching(/bubblewrap: it needs linux.*unshare: it needs linux/s),
+      message: expect.stringMatching(
+        /bubblewrap: it needs linux.*unshare: it needs linux.*seatbelt: it needs darwin[^:]*$/s,
+      ),
       remedy: expect.stringMatching(/AppArmor.*--unsafe-no-sandbox/s),
     });
   });

@@ -15,19 +15,21 @@ export interface MountPlan {
   binds: Bind[];
   /** Paths in the binds to cover with something empty and read-only. None lies in another. */
   masks: { inside: string; folder: boolean }[];
+  /** The same for a back end without mounts: host paths, with their links resolved. */
+  hidden: string[];
 }
 
 export function planMounts(command: SandboxCommand): MountPlan {
-  const system = systemPaths();
-  const links = system.filter((path) => lstatSync(path).isSymbolicLink() && leadsInto(system, path));
-  const binds = [
-    ...system.filter((path) => !links.includes(path)).map((host) => ({ host, inside: host, writable: false })),
-    ...requestedBinds(command),
-  ].map((bind) => ({ ...bind, host: existing(bind) }));
+  const links = systemLinks();
+  const system = systemPaths().filter((path) => !links.some(({ inside }) => inside === path));
+  const binds = [...system.map((host) => ({ host, inside: host, writable: false })), ...requestedBinds(command)].map(
+    (bind) => ({ ...bind, host: existing(bind) }),
+  );
   const hidden = outermost(command.hidden.flatMap(resolveHidden));
   const covered = binds.map((bind) => ({ bind, paths: hiddenIn(bind, hidden) }));
   return {
-    links: links.map((inside) => ({ inside, target: relative(dirname(inside), realPath(inside)) })),
+    links,
+    hidden,
     temporary: ["/tmp", "/dev/shm", INSIDE.home],
     binds: [...binds, ...covered.flatMap(({ bind, paths }) => pins(bind, paths))].sort(
       (a, b) => a.inside.length - b.inside.length,
@@ -36,6 +38,14 @@ export function planMounts(command: SandboxCommand): MountPlan {
       paths.map((path) => ({ inside: insidePath(bind, path), folder: statSync(path).isDirectory() })),
     ),
   };
+}
+
+/** The system's paths that only lead into others, such as `/bin`. They stay links, so that one mask covers both names. */
+export function systemLinks(): MountPlan["links"] {
+  const system = systemPaths();
+  return system
+    .filter((path) => lstatSync(path).isSymbolicLink() && leadsInto(system, path))
+    .map((inside) => ({ inside, target: relative(dirname(inside), realPath(inside)) }));
 }
 
 function leadsInto(folders: string[], link: string): boolean {
@@ -83,7 +93,7 @@ function pins(bind: Bind, hidden: string[]): Bind[] {
     .map((host) => ({ host, inside: insidePath(bind, host), writable: true }));
 }
 
-function foldersAbove(path: string): string[] {
+export function foldersAbove(path: string): string[] {
   const parent = dirname(path);
   return parent === path ? [] : [parent, ...foldersAbove(parent)];
 }

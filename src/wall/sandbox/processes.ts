@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 
 const CLOSE_ON_EXEC = 0o2000000;
@@ -9,11 +10,10 @@ export interface ProcessInfo {
   memoryKb: number;
 }
 
-/** The processes below `root`. None on a system without `/proc`. */
+/** The processes below `root`. */
 export function descendants(root: number): ProcessInfo[] {
-  const pids = existsSync("/proc/self/status") ? readdirSync("/proc").filter((name) => /^\d+$/.test(name)) : [];
   const children = new Map<number, ProcessInfo[]>();
-  for (const info of pids.map(describe)) {
+  for (const info of process.platform === "linux" ? pids().map(describe) : askPs()) {
     const siblings = children.get(info.parent) ?? [];
     siblings.push(info);
     children.set(info.parent, siblings);
@@ -21,6 +21,13 @@ export function descendants(root: number): ProcessInfo[] {
   const found = new Set(children.get(root));
   for (const { pid } of found) for (const child of children.get(pid) ?? []) found.add(child);
   return [...found];
+}
+
+/** The process whose arguments start with these. Linux only. */
+export function findProcess(argv: string[]): number | undefined {
+  const start = `${argv.join("\0")}\0`;
+  const found = pids().find((pid) => readProc(`${pid}/cmdline`).startsWith(start));
+  return found === undefined ? undefined : Number(found);
 }
 
 /** The descriptors above 2 that this process was started with, and that a child would inherit. */
@@ -39,6 +46,20 @@ export function kill(pid: number): void {
   } catch {
     // It has ended already.
   }
+}
+
+function pids(): string[] {
+  return readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+}
+
+/** Its measure of memory includes mapped files. */
+function askPs(): ProcessInfo[] {
+  const { stdout } = spawnSync("/bin/ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "rss="], { encoding: "utf8" });
+  return [...(stdout ?? "").matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, pid, parent, memoryKb]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    memoryKb: Number(memoryKb),
+  }));
 }
 
 function describe(pid: string): ProcessInfo {

@@ -4,9 +4,11 @@ import { isInside } from "../../support/paths.js";
 import { type Bind, INSIDE } from "./layout.js";
 import type { MountPlan } from "./plan.js";
 
+/** A command runs under one of these, depending on the back end. */
+const IDS = [...new Set([1000, 0, process.getuid?.() ?? 0, process.getgid?.() ?? 0])];
 const SETTINGS = {
-  "/etc/passwd": `builder:x:1000:1000::${INSIDE.home}:/bin/sh\nbuilder:x:0:0::${INSIDE.home}:/bin/sh\n`,
-  "/etc/group": "builder:x:1000:\nbuilder:x:0:\n",
+  "/etc/passwd": IDS.map((id) => `builder:x:${id}:${id}::${INSIDE.home}:/bin/sh\n`).join(""),
+  "/etc/group": IDS.map((id) => `builder:x:${id}:\n`).join(""),
   "/etc/hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
   "/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
 };
@@ -17,7 +19,7 @@ const DEVICE_LINKS = [
 export const DEVICES = ["null", "zero", "full", "random", "urandom"].map((name) => `/dev/${name}`);
 
 /** Builds a sandbox's root in `stage`, with its links, settings and mount points. Returns it and the binds, masks last. */
-export function stageRoot(stage: string, plan: MountPlan, launchers: Record<string, string> = {}) {
+export function stageRoot(stage: string, plan: Omit<MountPlan, "hidden">, launchers: Record<string, string> = {}) {
   const root = join(stage, "root");
   const empty = { file: join(stage, "empty-file"), folder: join(stage, "empty-folder") };
   put(empty.file, "");

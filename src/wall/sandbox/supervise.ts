@@ -1,4 +1,4 @@
-import { execFile, spawn } from "node:child_process";
+import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, constants, openSync } from "node:fs";
 import { Socket } from "node:net";
@@ -25,6 +25,8 @@ export interface Outcome {
 const WATCH_MS = 100;
 /** How long to wait for the output's end. Only a process that left an unconfined command can hold it open. */
 const DRAIN_MS = 2000;
+/** How long a container engine gets to end a container before its client is killed. */
+const ENGINE_MS = 30_000;
 
 /** Runs a launch until its whole process tree has ended, by itself, at a limit or on abort. */
 export async function supervise(launch: Launch, { limits, signal }: SandboxCommand, stage: string): Promise<Outcome> {
@@ -37,16 +39,22 @@ export async function supervise(launch: Launch, { limits, signal }: SandboxComma
   const drained = Promise.allSettled([once(reader, "close"), once(child, "close")]);
   const { pid } = child;
   const deadline = performance.now() + limits.timeoutSeconds * 1000;
+  let endingSince: number | undefined;
   const watch = setInterval(() => {
     if (pid === undefined) return;
-    outcome.exceeded ??= performance.now() > deadline ? "timeoutSeconds" : overuse(pid, limits);
-    if (outcome.exceeded || signal?.aborted) end(pid, launch);
+    const now = performance.now();
+    outcome.exceeded ??= now > deadline ? "timeoutSeconds" : overuse(launch.firstProcess?.() ?? pid, limits);
+    if (!outcome.exceeded && !signal?.aborted) return;
+    endingSince ??= now;
+    if (launch.firstProcess && now - endingSince < ENGINE_MS) untether(child);
+    else end(pid, launch);
   }, WATCH_MS);
   try {
     [outcome.exitCode] = await once(child, "exit");
   } finally {
     clearInterval(watch);
     if (pid !== undefined && !launch.ownsTree) kill(-pid);
+    untether(child);
     const giveUp = setTimeout(() => {
       reader.destroy();
       child.stderr?.destroy();
@@ -58,22 +66,23 @@ export async function supervise(launch: Launch, { limits, signal }: SandboxComma
 }
 
 /** Output goes through a named pipe: Node's own pipes are sockets, on which opening `/dev/stdout` fails. */
-async function start({ program, args, cwd, input }: Launch, stage: string) {
+async function start({ program, args, cwd, env = {}, input, tether }: Launch, stage: string) {
   const pipe = join(stage, "output");
   await promisify(execFile)("mkfifo", [pipe], { env: { PATH: SYSTEM_PATH.join(":") } });
   const reader = new Socket({ fd: openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
   const writer = openSync(pipe, constants.O_WRONLY);
-  const nothing = openSync("/dev/null", constants.O_RDONLY);
+  // Not the host's /dev/null, whose mode a command run by root could change through the descriptor.
+  const nothing = openSync(join(stage, "nothing"), constants.O_RDONLY | constants.O_CREAT);
   try {
     // An inherited descriptor would reach past every mount. Node cannot close one for a child, so it is replaced.
-    const slots: ("ignore" | "pipe" | number)[] = ["ignore", writer, "pipe"];
+    const slots: ("ignore" | "pipe" | number)[] = [nothing, writer, "pipe"];
     for (const fd of inheritedDescriptors()) slots[fd] = nothing;
-    if (input !== undefined) slots[3] = "pipe";
+    if (input !== undefined || tether) slots[3] = "pipe";
     const stdio = Array.from(slots, (slot) => slot ?? "ignore");
-    const child = spawn(program, args, { cwd, env: {}, detached: true, stdio });
+    const child = spawn(program, args, { cwd, env, detached: true, stdio });
     const channel = child.stdio[3];
     // A back end that ends before it has read this gives its reason on standard error.
-    if (channel instanceof Writable) channel.on("error", () => channel.destroy()).end(input);
+    if (input !== undefined && channel instanceof Writable) channel.on("error", () => channel.destroy()).end(input);
     return { child, reader };
   } catch (error) {
     reader.destroy();
@@ -82,6 +91,10 @@ async function start({ program, args, cwd, input }: Launch, stage: string) {
     closeSync(writer);
     closeSync(nothing);
   }
+}
+
+function untether(child: ChildProcess): void {
+  child.stdio[3]?.destroy();
 }
 
 /** Measured, since a limit on address space would stop Node and the JVM, which reserve far more than they use. */

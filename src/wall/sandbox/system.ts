@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync, readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
 import { isInside } from "../../support/paths.js";
 
 export const SYSTEM_PATH = ["/usr/local/bin", "/usr/local/go/bin", "/usr/bin", "/bin"];
@@ -8,6 +8,8 @@ export const ADMIN_PATH = [...SYSTEM_PATH, "/usr/local/sbin", "/usr/sbin", "/sbi
 /** `src` is left out on purpose: projects are often kept in `/usr/src`. */
 const PROGRAM_FOLDERS = /^(s?bin|lib(32|64|x32|exec)?|include|share|go|\w+-linux-gnu\w*)$/;
 const PROGRAM_SETTINGS = /^(alternatives|ld\.so\..*|ld-musl-.*|java(-.*)?|maven|crypto-policies|protocols|services)$/;
+/** Its programs load their libraries from other packages' folders. */
+const HOMEBREW = ["/opt/homebrew", "/usr/local"];
 
 /** The host's files and folders that every sandbox shows, read-only and at their own paths. Some are links. */
 export function systemPaths(): string[] {
@@ -16,6 +18,7 @@ export function systemPaths(): string[] {
     ...entries("/usr", PROGRAM_FOLDERS),
     ...entries("/usr/local", PROGRAM_FOLDERS),
     ...entries("/etc", PROGRAM_SETTINGS),
+    ...(process.platform === "darwin" ? HOMEBREW.flatMap((prefix) => entries(prefix, /^(Cellar|opt)$/)) : []),
   ];
 }
 
@@ -26,6 +29,13 @@ export function isSystemPath(path: string): boolean {
 /** The first executable file called `name` in `folders`. */
 export function findProgram(name: string, folders: string[]): string | undefined {
   return folders.map((folder) => join(folder, name)).find(isExecutable);
+}
+
+/** A back end's own program, from the system's folders or else from `PATH`. Throws when it is missing. */
+export function requireProgram(name: string): string {
+  const program = findProgram(name, [...ADMIN_PATH, ...(process.env.PATH ?? "").split(delimiter).filter(isAbsolute)]);
+  if (!program) throw new Error(`${name} is not installed`);
+  return program;
 }
 
 /** The paths in `folder` whose names match. A missing folder has none. */

@@ -1,7 +1,8 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { isInside } from "../../support/paths.js";
-import { confinedEntry, type Launcher } from "./launch.js";
+import { hostMounts, withSubmounts } from "./host-mounts.js";
+import { confinedEntry, HIDE_MOUNTS, type Launcher } from "./launch.js";
 import { type Bind, INSIDE } from "./layout.js";
 import { planMounts } from "./plan.js";
 import { DEVICES, stageRoot } from "./stage.js";
@@ -27,8 +28,7 @@ cd root
 pivot_root . tmp
 cd ${INSIDE.code}
 umount --no-mtab --no-canonicalize --lazy /tmp
-setpriv --no-new-privs --securebits +noroot,+noroot_locked -- "$@"
-exit $?`;
+${HIDE_MOUNTS} setpriv --no-new-privs --securebits +noroot,+noroot_locked -- "$@"`;
 
 export function unshare(): Launcher {
   const missing = NEEDED.filter((name) => !findProgram(name, ADMIN_PATH));
@@ -58,23 +58,6 @@ export function unshare(): Launcher {
     const args = [`PATH=${ADMIN_PATH.join(":")}`, ...chain, ...confinedEntry(command)];
     return { program: "/usr/bin/env", args, cwd: stage, ownsTree: true };
   };
-}
-
-/** The options of each of the host's mount points, outer ones first. */
-function hostMounts(): Map<string, string> {
-  const lines = readFileSync("/proc/self/mountinfo", "utf8").trimEnd().split("\n");
-  const mounts = lines.map((line): [string, string] => {
-    const [point = "", options = ""] = line.split(" ").slice(4);
-    return [point.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8))), options];
-  });
-  return new Map(mounts.sort(([a], [b]) => a.length - b.length));
-}
-
-/** `ro` does not reach the mounts below a bind, so each is bound again. */
-function withSubmounts(bind: Bind, mounted: Map<string, string>): Bind[] {
-  const below = [...mounted.keys()].filter((point) => point !== bind.host && isInside(bind.host, point));
-  const again = (host: string) => ({ ...bind, host, inside: join(bind.inside, relative(bind.host, host)) });
-  return [bind, ...below.map(again)];
 }
 
 /** In a user namespace the kernel refuses a remount that would drop one of the host's restrictions. */
