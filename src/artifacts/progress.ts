@@ -44,7 +44,7 @@ const Hold = z.strictObject({
   id: StopId,
   message: Text,
   unit_id: Slug.nullable(),
-  question: z.enum(["blocked", "code-edits", "references", "incident"]),
+  question: z.enum(["blocked", "code-edits", "references", "incident", "dependencies"]),
 });
 export type Hold = z.infer<typeof Hold>;
 
@@ -100,6 +100,13 @@ export const CodeTree = z.strictObject({
     .describe("Changes by the controller that may not have reached the disk yet."),
 });
 export type CodeTree = z.infer<typeof CodeTree>;
+
+/** The packages that a person had installed for the new code. */
+export const Environment = z.strictObject({
+  requested: z.array(z.strictObject({ name: Text, version: Text.optional() })),
+  packages: z.array(z.strictObject({ name: Text, version: Text, license: Text })).describe("All that arrived."),
+});
+export type Environment = z.infer<typeof Environment>;
 
 /** The files of each reference root that source-denied roles may read. */
 export const ReferenceIndex = z.strictObject({

@@ -6,7 +6,7 @@ import { CoverageSummary, HandoffPackage } from "./handoff.js";
 import { CostLedger, CoverageLedger, EvidenceLedger, PublicNames } from "./ledgers.js";
 import { Manifest, TaskPointer } from "./manifest.js";
 import { Plan, PlanDraft, Skeleton, SkeletonDraft } from "./plan.js";
-import { CodeTree, Progress, ReferenceIndex } from "./progress.js";
+import { CodeTree, Environment, Progress, ReferenceIndex } from "./progress.js";
 import { RecordedSession, Recording } from "./recording.js";
 import {
   CodeCheck,
@@ -52,6 +52,7 @@ export const ARTIFACTS = {
   "controller-status": ControllerStatus,
   "controller-progress": Progress,
   "code-tree": CodeTree,
+  "installed-packages": Environment,
   "coverage-ledger": CoverageLedger,
   "coverage-ledger-summary": CoverageSummary,
   "evidence-ledger": EvidenceLedger,

@@ -10,6 +10,7 @@ import { type Task, withTaskLock } from "../task/task.js";
 import { hasHandEdits } from "./code/hand-edits.js";
 import { finishWrites } from "./code/restore.js";
 import { Run, type RunOptions } from "./context.js";
+import { lacksDependencies } from "./dependencies/installing.js";
 import { beginIteration } from "./iteration.js";
 import { type Next, nextStep, type StepName } from "./next-step.js";
 import { consultPerson } from "./people/consult.js";
@@ -88,11 +89,13 @@ async function perform(run: Run, next: Next, budget: Budget): Promise<Halt | und
       return void beginIteration(run, next.unit);
     case "step":
       if (USES_CODE.has(next.step) && (await hasHandEdits(run))) return undefined;
+      if (RUNS_CODE.has(next.step) && (await lacksDependencies(run))) return undefined;
       return performStep(run, next.step, budget);
   }
 }
 
 const USES_CODE = new Set<StepName>(["plan", "implement", "screen", "polish", "verify", "commit"]);
+const RUNS_CODE = new Set<StepName>(["implement", "polish"]);
 
 async function performStep(run: Run, step: StepName, budget: Budget): Promise<Halt | undefined> {
   switch (step) {

@@ -40,6 +40,7 @@ export const REFS = {
   costs: refTo("contaminated", "cost-ledger"),
   publicNames: refTo("contaminated", "public-names"),
   codeTree: refTo("contaminated", "code-tree"),
+  environment: refTo("contaminated", "installed-packages"),
   context: refTo("clean", "clean-run-context"),
   skeleton: refTo("clean", "skeleton-manifest"),
 };

@@ -151,6 +151,16 @@ const CASES = [
   ["seat-waiting", 3, "seat brief --token <token>", "The manager is an outside seat", { model: "external" }],
   ["provider-unavailable", 3, "resume", "key", { script: { decompose: () => [{ fault: "key" }] } }],
   ["sandbox-unavailable", 3, "resume", "No sandbox works", {}, onSystemWithoutSandbox],
+  [
+    "dependency-needed",
+    3,
+    "approve",
+    "npm install --ignore-scripts",
+    {
+      goal: { dependency_policy: { allow_new_dependencies: true } },
+      script: { plan: sets("plan-draft", { dependencies: [{ name: "padder", license: "MIT", reason: "Handy." }] }) },
+    },
+  ],
   ["replay-diverged", 3, "amend --model external", "the recording has no such session", {}, replayNothing],
   ["interrupted", 130, "resume", "All that was finished is saved", {}, interrupt],
   [
@@ -165,7 +175,7 @@ const CASES = [
 ];
 
 test("each stop that a run can reach has a case", () => {
-  expect([...new Set(CASES.map(([id]) => id))]).toEqual(StopId.options.filter((id) => id !== "dependency-needed"));
+  expect([...new Set(CASES.map(([id]) => id))]).toEqual(StopId.options);
 });
 
 test.for(CASES)("%s exits %i and goes on with `%s`: %s", async ([id, exit, command, message, task, act = run]) => {

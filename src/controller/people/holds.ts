@@ -5,6 +5,7 @@ import { UserError } from "../../support/errors.js";
 import { REFS } from "../../task/layout.js";
 import { adoptEdits, handEdits } from "../code/hand-edits.js";
 import type { Run } from "../context.js";
+import { installing } from "../dependencies/installing.js";
 import { acceptIncident, latestIncident, quarantineCode, rebuildAfterIncident } from "../incident.js";
 import { giveFeedback, windBack } from "../iteration.js";
 import { sectionsOf } from "../question.js";
@@ -15,7 +16,8 @@ const MAX_LISTED = 40;
 
 /** The stops that wait for a person's judgement, in any mode. */
 export function pauseFor(hold: Hold): Pause {
-  return hold.question === "blocked" ? blocked(hold) : { incident, references, "code-edits": codeEdits }[hold.question];
+  if (hold.question === "blocked") return blocked(hold);
+  return { incident, references, "code-edits": codeEdits, dependencies: installing }[hold.question];
 }
 
 function blocked({ id, message, unit_id }: Hold): Pause {

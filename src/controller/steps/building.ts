@@ -6,6 +6,7 @@ import { changedPaths, hygieneProblems } from "../code/ownership.js";
 import { currentTree } from "../code/tree.js";
 import { describeResults, observe } from "../code/verification.js";
 import type { Run } from "../context.js";
+import { manifestProblems } from "../dependencies/policy.js";
 import { problemIf, unless } from "../seats/seat-step.js";
 import { planOf, workOf } from "../units.js";
 
@@ -25,7 +26,11 @@ export async function reviewBuild<T>(
 ): Promise<Parsed<T & { observed: Observed }>> {
   const tree = currentTree(run);
   const changed = changedPaths(tree, planOf(run, workOf(run).covered));
-  const problems = [...claim.problems, ...(claim.succeeded ? hygieneProblems(run, tree, changed) : [])];
+  const problems = [
+    ...claim.problems,
+    ...(await manifestProblems(run)),
+    ...(claim.succeeded ? hygieneProblems(run, tree, changed) : []),
+  ];
   if (problems.length > 0) return { ok: false, problems };
 
   const observed = await observe(run);

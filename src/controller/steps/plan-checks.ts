@@ -1,8 +1,9 @@
-import type { PlanDraft, SkeletonDraft } from "../../artifacts/plan.js";
+import type { Dependency, PlanDraft, SkeletonDraft } from "../../artifacts/plan.js";
 import { closest, type Problem } from "../../artifacts/problems.js";
 import { obligationsOf } from "../../artifacts/spec.js";
 import { ownerOf, plannedPaths } from "../code/ownership.js";
 import type { Run } from "../context.js";
+import { planPolicyProblems } from "../dependencies/policy.js";
 import { inFile, problemIf, repeatedIn } from "../seats/seat-step.js";
 import { specOf, workOf } from "../units.js";
 
@@ -21,8 +22,8 @@ export async function planProblems(run: Run, skeleton: SkeletonDraft, plan: Plan
     ...inFile("plan-draft", [
       ...pathProblems(run, skeleton, plan),
       ...obligationProblems(run, plan),
-      ...commandProblems(plan, programs),
-      ...dependencyProblems(run, plan),
+      ...commandProblems(plan, [...new Set([...programs, ...plan.dependencies.map(programOf)])]),
+      ...(await planPolicyProblems(run, plan)),
       ...codeProblems(plan),
     ]),
   ];
@@ -124,15 +125,9 @@ function commandProblems({ verification_strategy: commands }: PlanDraft, program
   ];
 }
 
-function dependencyProblems({ goal }: Run, { dependencies }: PlanDraft): Problem[] {
-  const { allow_new_dependencies, allowed_dependencies } = goal.dependency_policy;
-  return dependencies.flatMap(({ name }, at) =>
-    problemIf(
-      !allow_new_dependencies && !allowed_dependencies.includes(name),
-      `$.dependencies[${at}]`,
-      "The goal allows no new dependencies.",
-    ),
-  );
+/** The program that a package is expected to bring, once it is installed. */
+function programOf({ name }: Dependency): string {
+  return name === "typescript" ? "tsc" : name.replace(/.*[/:]/, "");
 }
 
 /** The architect writes no code, in a file or in a plan. */
