@@ -51,12 +51,15 @@ async function measureGate(roots) {
   console.log("One check against a loaded source of 10 MB, the median of 9.");
   for (const [name, check] of Object.entries(checks)) {
     check();
+    const before = process.cpuUsage();
     const times = Array.from({ length: 9 }, () => {
       const start = performance.now();
       check();
       return performance.now() - start;
     });
+    const { user, system } = process.cpuUsage(before);
     report(name, median(times), 50, "ms");
+    report(`${name}, mean CPU time`, (user + system) / 1000 / times.length, 50, "ms");
   }
 }
 

@@ -11,7 +11,7 @@ const LIMITS =
   "short copied formula, and it is no legal opinion.";
 
 const DESCRIPTIONS: Record<Match["kind"], (length: number) => string> = {
-  exact: (length) => `${length} tokens are the same as in the source`,
+  exact: () => "the same code as in the source",
   renamed: (length) => `${length} tokens follow the source, apart from names`,
   words: (length) => `${length} words are the same as in the source`,
   "private-name": () => "a name that is private to the source, or on your denylist",

@@ -31,15 +31,14 @@ export async function scanTexts(files: ScanFile[], original: Original): Promise<
 export async function scanCode(files: ScanFile[], original: Original): Promise<Checked[]> {
   const { names } = original;
   const spelled = new Map(files.map((file) => [file, namesIn(file.text)]));
-  const allNames = [...new Set([...spelled.values()].flat())];
-  await names.learnForCode(allNames);
+  const judged = await names.learnForCode([...new Set([...spelled.values()].flat())]);
   const corpus = buildCorpus({ ...original.corpus, declaredNames: [] });
   const checked = await settle(files, original, (file) => {
     const { path, text } = file;
     const publicNames = new Set([...original.publicNames, ...names.publicAmong(spelled.get(file) ?? [])]);
     return checkCode(corpus, text, { publicNames, path }).map((finding) => ({ ...finding, text }));
   });
-  const hidden = privateAmong(allNames, original);
+  const hidden = privateAmong(judged, original);
   return checked.map(({ file, found }) => {
     const own = (spelled.get(file) ?? []).filter((name) => hidden.has(name));
     return { file, found: [...found, ...firstUses(file.text, own)] };

@@ -54,10 +54,15 @@ export class SourceNames {
     await this.#learnHolders(phrases.flatMap(({ key, wholeNames }) => (wholeNames ? key : [])));
   }
 
-  /** Large trees of code share hundreds of two-word names by chance, so only a longer name is worth a parse. */
-  async learnForCode(names: string[]): Promise<void> {
-    if (this.#isSmall()) return this.learn([...this.#unparsed]);
-    await this.#learnHolders([...new Set(names)].filter(isDistinctive).map((name) => this.#keyOf(name)));
+  /**
+   * Parses what it takes to tell which of the names are private, and returns those that it can now tell of. Large
+   * trees of code share hundreds of two-word names by chance, so there only a longer name is worth a parse.
+   */
+  async learnForCode(names: string[]): Promise<string[]> {
+    const small = this.#isSmall();
+    const judged = small ? names : names.filter(isDistinctive);
+    await (small ? this.learn([...this.#unparsed]) : this.#learnHolders(judged.map((name) => this.#keyOf(name))));
+    return judged;
   }
 
   /** Parses those of the files that are code and are not yet parsed. */
