@@ -144,5 +144,8 @@ export type Match = z.infer<typeof Match>;
 export const CodeCheck = z.strictObject({
   ...Observed.shape,
   matches: z.array(Match),
+  unexplained_literals: z
+    .array(z.strictObject({ path: RelativePath, line: Count, literal: z.string(), source_path: Text }))
+    .describe("Unusual constants, strings and patterns that are in both trees and in no approved spec."),
 });
 export type CodeCheck = z.infer<typeof CodeCheck>;

@@ -8,6 +8,7 @@ import type { TaskEvent } from "../task/events.js";
 import { kindOf, REFS, type Ref } from "../task/layout.js";
 import { serialize } from "../task/store.js";
 import { type Roots, rootsOf, type Task } from "../task/task.js";
+import { Confinement } from "./confinement.js";
 import type { State } from "./next-step.js";
 import type { Answer, Question } from "./question.js";
 import { Wall } from "./wall.js";
@@ -35,6 +36,7 @@ export class Run {
   readonly roots: Roots;
   readonly state: State;
   readonly wall: Wall;
+  readonly commands: Confinement;
   private files: Record<string, string | null> = {};
   private events: TaskEvent[] = [];
   private readonly parsed = new Map<string, unknown>();
@@ -52,6 +54,7 @@ export class Run {
       progress: store.read(REFS.progress),
     };
     this.wall = new Wall(this);
+    this.commands = new Confinement(this);
   }
 
   /** Callers treat the result as frozen: it is shared until the next `put`. */

@@ -15,6 +15,8 @@ interface Alarm {
   summary: string;
   role?: RoleId;
   matches?: Match[];
+  /** What a command printed. */
+  output?: string;
 }
 
 const MATERIAL: Record<Alarm["cause"], Incident["blocked_material_type"]> = {
@@ -25,7 +27,7 @@ const MATERIAL: Record<Alarm["cause"], Incident["blocked_material_type"]> = {
 };
 
 /** Takes all uncommitted code, and the reports on it, out of every builder's reach, and waits for a person. */
-export function openIncident(run: Run, { cause, summary, role, matches = [] }: Alarm): void {
+export function openIncident(run: Run, { cause, summary, role, matches = [], output }: Alarm): void {
   const { unit } = workOf(run);
   const incident_id = numbered("incident", ++run.state.progress.incidents);
   const folder = `incidents/${incident_id}`;
@@ -33,6 +35,7 @@ export function openIncident(run: Run, { cause, summary, role, matches = [] }: A
   const files = Object.fromEntries(Object.keys(tree.uncommitted).map((path) => [path, hashIn(tree, path)]));
 
   quarantineCode(run, folder, cause);
+  if (output !== undefined) keepInQuarantine(run, join(folder, "command-output.txt"), output);
   run.put(incidentRef("contaminated", incident_id, "incident-detail"), {
     incident_id,
     unit_id: unit.unit_id,
@@ -64,12 +67,16 @@ export function quarantineCode(run: Run, folder: string, reason: string): void {
   const changed = Object.keys(tree.uncommitted);
   if (changed.length === 0) return;
   for (const path of changed.filter((path) => hashIn(tree, path))) {
-    const copy = join(run.roots.quarantine, folder, "code", path);
-    mkdirSync(dirname(copy), { recursive: true });
-    writeFileSync(copy, readCode(run, tree, path), { flush: true });
+    keepInQuarantine(run, join(folder, "code", path), readCode(run, tree, path));
   }
   restoreFiles(run, tree, { ...tree.uncommitted });
   run.emit({ type: "work.quarantined", folder: `quarantine/${folder}`, reason });
+}
+
+function keepInQuarantine(run: Run, path: string, content: string | Buffer): void {
+  const file = join(run.roots.quarantine, path);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, content, { flush: true });
 }
 
 /** Incidents are answered one at a time, so an open one is the latest. */

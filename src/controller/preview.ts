@@ -51,8 +51,8 @@ async function look(run: Run, preview: Preview): Promise<Halt | undefined> {
   preview.steps = steps.filter((step) => preview.mode === "attended" || !step.startsWith("review-"));
   preview.next = [preview.steps[0], state.progress.iteration?.unit_id].filter(Boolean).join(" ");
 
-  preview.sandbox = (await run.wall.sandbox()).backend;
-  await run.wall.toolchain();
+  preview.sandbox = (await run.commands.sandbox()).backend;
+  await run.commands.toolchain();
   await checkSeats(run);
   return undefined;
 }

@@ -3,20 +3,18 @@ import { decodeText } from "../support/encoding.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { REFS } from "../task/layout.js";
+import { readDenylist } from "../wall/denylist.js";
 import { corpusOf, Gate } from "../wall/gate.js";
 import type { Corpus } from "../wall/leak/corpus.js";
 import { NameJudge } from "../wall/public-names.js";
 import { readRegularFile } from "../wall/safe-files.js";
-import type { Sandbox, Toolchain } from "../wall/sandbox/sandbox.js";
 import type { Run } from "./context.js";
 
-/** A task's side of the wall. Each part is costly, so it is built when first needed and then kept. */
+/** What a task's texts are checked with. Each part is costly, so it is built when first needed and then kept. */
 export class Wall {
   private readonly run: Run;
   private corpus: Corpus | undefined;
   private judge: NameJudge | undefined;
-  private opened: Promise<Sandbox> | undefined;
-  private found: Promise<Toolchain> | undefined;
 
   constructor(run: Run) {
     this.run = run;
@@ -25,7 +23,7 @@ export class Wall {
   /** With the names that are earned by now. */
   get gate(): Gate {
     const { run } = this;
-    this.corpus ??= corpusOf(run.read(REFS.index), this.referenceTexts(), []);
+    this.corpus ??= corpusOf(run.read(REFS.index), this.referenceTexts(), readDenylist(process.env).terms);
     const earned = run.read(REFS.publicNames).names.map(({ name }) => name);
     return new Gate(this.corpus, [...run.goal.public_names, ...earned]);
   }
@@ -41,21 +39,15 @@ export class Wall {
     this.judge = undefined;
   }
 
-  sandbox(): Promise<Sandbox> {
-    this.opened ??= import("../wall/sandbox/open.js").then(({ openSandbox }) =>
-      openSandbox({ backend: this.run.state.manifest.controller_policy.unsafe_no_sandbox ? "none" : "auto" }),
-    );
-    return this.opened;
+  sandbox() {
+    return this.run.commands.sandbox();
   }
 
-  toolchain(): Promise<Toolchain> {
-    this.found ??= import("../wall/sandbox/toolchain.js").then(({ findToolchain }) =>
-      findToolchain(this.run.goal.target_stack),
-    );
-    return this.found;
+  toolchain() {
+    return this.run.commands.toolchain();
   }
 
-  private referenceTexts(): string[] {
+  referenceTexts(): string[] {
     const approved = this.run.find(REFS.references)?.roots ?? [];
     return this.run.roots.references.flatMap((root, at) =>
       Object.entries(approved[at]?.files ?? {}).flatMap(([file, hash]) => {

@@ -49,6 +49,7 @@ export type TaskEvent =
   | { type: "run.started"; mode: Mode; units: string[]; max_iterations?: number; max_cost_usd?: number }
   | { type: "run.stopped"; stop: StopId; message: string }
   | { type: "sandbox.ready"; backend: string }
+  | { type: "runner.proven"; commands: string[]; masked: string[] }
   | { type: "source.indexed"; files: number; batches: number; source_digest: string }
   | { type: "iteration.started"; number: number; unit_id: string; steps: string[] }
   | { type: "iteration.ended"; number: number; unit_id: string; covered: boolean; gaps: string[] }

@@ -123,6 +123,10 @@ function taskLines(event: Exclude<TaskEvent, SessionRef>): Line[] {
           ? row(warning, "sandbox", "none: commands run with your rights")
           : row(done, "sandbox", "passed its self-test", event.backend),
       ];
+    case "runner.proven": {
+      const masked = event.masked.length > 0 ? `hides ${plural(event.masked.length, "path")} with the original` : "";
+      return [row(done, "sandbox", "starts the test runner", masked)];
+    }
     case "source.indexed":
       return [row(done, "source", `indexed ${plural(event.files, "file")}`)];
     case "iteration.started":

@@ -5,6 +5,7 @@ import { RelativePath } from "../../artifacts/common.js";
 import type { CodeTree } from "../../artifacts/progress.js";
 import { someOf } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
+import { CopyFinder } from "../../wall/copies.js";
 import { isBlocking } from "../../wall/gate.js";
 import { hashOfFile, STAGING_NAME } from "../../wall/safe-files.js";
 import type { Run } from "../context.js";
@@ -55,7 +56,18 @@ export async function adoptEdits(run: Run): Promise<void> {
     if (hash === null) delete tree.files[path];
     else tree.files[path] = hash;
   }
-  const matches = (path: string) => run.wall.gate.code(path, readCodeText(run, tree, path)).some(isBlocking);
+  const copies = new CopyFinder(run.read(REFS.index), run.goal.blocklist);
+  const { gate } = run.wall;
+  // A file's name is shown to clean roles too, so it passes the gate with the file.
+  const matches = (path: string) =>
+    copies.isVendored(path) ||
+    gate
+      .code(
+        path,
+        `${readCodeText(run, tree, path)}
+${path}`,
+      )
+      .some(isBlocking);
   const masked = [...edits].flatMap(([path, hash]) => (hash && matches(path) ? [path] : []));
   tree.masked = [...tree.masked.filter((path) => !edits.has(path)), ...masked];
   run.put(REFS.codeTree, tree);

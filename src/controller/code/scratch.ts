@@ -1,4 +1,14 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import type { CodeTree } from "../../artifacts/progress.js";
 import { hashOfFile } from "../../wall/safe-files.js";
@@ -30,6 +40,17 @@ export function syncScratch(run: Run, tree: CodeTree): string {
     writeFileSync(target, bytes, { flag: "wx", mode: lstatSync(join(run.roots.implementation, path)).mode & 0o777 });
   }
   return folder;
+}
+
+/** Lends `work` an empty folder that a sandbox may use. */
+export async function inTrialFolder<T>(run: Run, work: (folder: string) => Promise<T>): Promise<T> {
+  mkdirSync(scratchFolder(run), { recursive: true });
+  const folder = mkdtempSync(join(scratchFolder(run), "trial-"));
+  try {
+    return await work(folder);
+  } finally {
+    remove(folder);
+  }
 }
 
 export function removeScratch(run: Run): void {

@@ -1,8 +1,5 @@
-import { join } from "node:path";
-import { ExecutionPolicy } from "../../artifacts/goal.js";
 import type { Command } from "../../artifacts/plan.js";
 import type { Observed, VerificationResult } from "../../artifacts/reports.js";
-import { packagePath } from "../../support/paths.js";
 import { headAndTail, shellLine } from "../../support/text.js";
 import { Mounts } from "../../wall/mounts.js";
 import { countTests } from "../../wall/sandbox/test-count.js";
@@ -33,7 +30,7 @@ export async function observe(run: Run): Promise<Observed> {
   const tree = currentTree(run);
   const verification_results = await runChecks(run, plan.verification_strategy, "fresh");
   const tree_sha256 = treeHash(tree);
-  const { backend } = await run.wall.sandbox();
+  const { backend } = await run.commands.sandbox();
   const passed = allPassed(verification_results);
   run.task.store.record({ type: "code.verified", unit_id: unit.unit_id, tree_sha256, passed, backend });
   return { tree_sha256, changed_paths: changedPaths(tree, plan), verification_results };
@@ -41,28 +38,11 @@ export async function observe(run: Run): Promise<Observed> {
 
 export async function runChecks(run: Run, commands: Command[], copy: "fresh" | "incremental") {
   const tree = currentTree(run);
-  const { roots, config, goal } = run;
-  const limits = (config.execution_policy ?? goal.execution_policy ?? ExecutionPolicy.parse({})).resource_limits;
-  const [sandbox, toolchain] = await Promise.all([run.wall.sandbox(), run.wall.toolchain()]);
   if (copy === "fresh") removeScratch(run);
 
   const results: VerificationResult[] = [];
   for (const { command_id, command, run_type } of commands) {
-    const { exitCode, output } = await sandbox.run({
-      argv: command,
-      scratch: syncScratch(run, tree),
-      readOnly: { spec: roots.clean, schemas: packagePath("schemas") },
-      hidden: [
-        ...roots.sources,
-        roots.contaminated,
-        roots.quarantine,
-        roots.implementation,
-        join(roots.clean, "incidents"),
-      ],
-      toolchain,
-      limits: { timeoutSeconds: limits.timeout_seconds, memoryMb: limits.memory_mb, processes: limits.processes },
-      signal: run.options.signal,
-    });
+    const { exitCode, output } = await run.commands.execute(command, syncScratch(run, tree));
     if (run.wall.gate.outputLeaks(output, () => readableText(run))) throw new OutputLeak(output);
 
     const tests_run = countTests(output) ?? null;

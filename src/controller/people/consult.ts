@@ -83,7 +83,9 @@ function waitingFor(next: Next, { question, digest }: Pending): Halt {
     next.kind === "hold"
       ? next.hold
       : { id: "approval-needed" as const, message: `${question.title}. It waits for your approval.` };
-  const command = question.reasonNeeded ? ["approve", "--reason", "<why>"] : ["approve"];
+  const approve = question.reasonNeeded ? ["approve", "--reason", "<why>"] : ["approve"];
+  // The safe way on from an incident is to rebuild.
+  const command = question.pause === "incident" ? ["incident", "rebuild"] : approve;
   return { id, message, command, shown: { pause: question.pause, digest } };
 }
 

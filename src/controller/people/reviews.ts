@@ -85,6 +85,9 @@ function codeReview(kind: "implementation-report" | "polish-report", title: stri
           Findings: report.findings.map(({ severity, summary }) => `${severity}: ${summary}`),
           "New tickets": report.abstract_delta_tickets.map(({ summary }) => summary),
           "Short matches with the original": check.matches.map(({ path, line, kind }) => `${path}:${line} (${kind})`),
+          "Literals of the original that no spec explains": check.unexplained_literals.map(
+            ({ path, line, literal }) => `${path}:${line} ${literal}`,
+          ),
         }),
         files: [run.roots.implementation, ...pathsOf(run, ref)],
         onApprove: "The run goes on.",

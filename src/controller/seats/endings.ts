@@ -28,6 +28,7 @@ export function concludeSession(run: Run, open: OpenSession, end: SessionEnd, wh
     case "contaminated":
       openIncident(run, {
         cause: "command-output",
+        output: end.output,
         summary: `A command of ${open.session_id} printed text of the original.`,
       });
       break;

@@ -20,7 +20,8 @@ export const plan: SeatStep<Outputs<"skeleton-draft" | "plan-draft">> = {
     const { sections, readFirst, obligations } = cleanBrief(run);
     const skeleton = run.find(REFS.skeleton);
     const earlier = work.covered.plan_ref ? planOf(run, work.covered) : undefined;
-    const { programs } = await run.wall.toolchain();
+    const { programs } = await run.commands.toolchain();
+    const working = await run.commands.workingCommands();
     return {
       nextAction: earlier ? "Revise the plan, for the present spec and the tickets." : "Plan this unit's work.",
       sections: sectionsOf({
@@ -29,6 +30,7 @@ export const plan: SeatStep<Outputs<"skeleton-draft" | "plan-draft">> = {
         "The sandbox": [
           `A verification command starts with one of: ${programs.join(", ")}.`,
           "It runs in a copy of code/, with no network, no shell and nothing installed but the plan's dependencies.",
+          ...(working.length > 0 ? [`Tried, and known to work there: ${working.join("; ")}. Others may not.`] : []),
         ],
         "The last plan verified with": latestCommands(run),
       }),

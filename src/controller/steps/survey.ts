@@ -6,8 +6,9 @@ import type { SourceIndex } from "../../artifacts/source-index.js";
 import { decodeText } from "../../support/encoding.js";
 import { plural } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
+import { readDenylist } from "../../wall/denylist.js";
 import { corpusOf, Gate, isBlocking } from "../../wall/gate.js";
-import { hashFolder, readRegularFile } from "../../wall/safe-files.js";
+import { hashFolder, hashOfFile, readRegularFile } from "../../wall/safe-files.js";
 import type { Run } from "../context.js";
 import type { Halt } from "../stops.js";
 import { holdForPerson } from "../units.js";
@@ -61,17 +62,19 @@ async function indexSource(run: Run): Promise<SourceIndex | undefined> {
   return index;
 }
 
-/** A copy of a source file's code is never a reference. Any other overlap is for a person to approve. */
+/** A copy of a source file's code, or of the denylist, is never a reference. Any other overlap is for a person to approve. */
 function surveyReferences(run: Run, index: SourceIndex): ReferenceIndex {
   if (run.roots.references.length === 0) return { roots: [], overlaps: [] };
-  const gate = new Gate(corpusOf(index, [], []), run.goal.public_names);
-  const code = new Set(
-    index.files.filter(({ category }) => category === "code" || category === "test").map((f) => f.sha256),
-  );
+  const denylist = readDenylist(process.env);
+  const gate = new Gate(corpusOf(index, [], denylist.terms), run.goal.public_names);
+  const code = index.files.filter(({ category }) => category === "code" || category === "test");
+  const forbidden = new Set([...code.map((file) => file.sha256), ...denylist.files.map(hashOfFile)]);
   const overlaps: ReferenceIndex["overlaps"] = [];
   const roots = run.roots.references.map((root, at) => {
     const files = [...hashFolder(root)].filter(([file, hash]) => {
-      const text = code.has(hash) ? undefined : decodeText(readRegularFile(join(root, file)) ?? Buffer.of(0))?.text;
+      const text = forbidden.has(hash)
+        ? undefined
+        : decodeText(readRegularFile(join(root, file)) ?? Buffer.of(0))?.text;
       for (const { line, kind, source } of text ? gate.text(`${text}\n${file}`).filter(isBlocking) : []) {
         overlaps.push({ path: `${referenceMount(at)}/${file}`, line, kind, source_path: source?.path });
       }

@@ -40,6 +40,9 @@ export const verify: SeatStep<Outputs<"coverage-verdict">> = {
         (m) =>
           `code/${m.path}:${m.line} (${m.kind}, ${m.length})${m.source ? ` ~ source/${m.source.path}:${m.source.line}` : ""}`,
       ),
+      "Unusual literals that are in both programs and in no spec": check.unexplained_literals.map(
+        ({ path, line, literal, source_path }) => `code/${path}:${line} ${literal} ~ source/${source_path}`,
+      ),
       "The user's rules": userRules(run),
     };
     return {

@@ -1,0 +1,140 @@
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import type { Config, SandboxSettings } from "../artifacts/config.js";
+import { ExecutionPolicy, type Goal } from "../artifacts/goal.js";
+import { EXIT, UserError } from "../support/errors.js";
+import { isInside, packagePath, realPath } from "../support/paths.js";
+import { REFS } from "../task/layout.js";
+import { CopyFinder } from "../wall/copies.js";
+import { decompilerPaths } from "../wall/denied.js";
+import { readDenylist } from "../wall/denylist.js";
+import { withEnvironment } from "../wall/dependencies/environment.js";
+import type { Mount } from "../wall/mounts.js";
+import { hashOfFile } from "../wall/safe-files.js";
+import { openSandbox } from "../wall/sandbox/open.js";
+import { proveRunner } from "../wall/sandbox/runner.js";
+import type { CommandResult, Sandbox, Toolchain } from "../wall/sandbox/sandbox.js";
+import { systemPaths } from "../wall/sandbox/system.js";
+import { findToolchain } from "../wall/sandbox/toolchain.js";
+import { referenceMounts } from "./clean-mounts.js";
+import { inTrialFolder } from "./code/scratch.js";
+import type { Run } from "./context.js";
+
+/** Where a task's commands run, and all that they must not see there. Each part is found once. */
+export class Confinement {
+  private readonly run: Run;
+  private opened: Promise<Sandbox> | undefined;
+  private found: Promise<Toolchain> | undefined;
+  private readonly copies = new Map<string, string[]>();
+  private finder: CopyFinder | undefined;
+  private proven: Promise<string[]> | undefined;
+
+  constructor(run: Run) {
+    this.run = run;
+  }
+
+  sandbox(): Promise<Sandbox> {
+    const { goal, config, state } = this.run;
+    const backend = state.manifest.controller_policy.unsafe_no_sandbox ? "none" : backendOf(goal, config);
+    this.opened ??= openSandbox({ backend });
+    return this.opened;
+  }
+
+  /** With the packages that are installed by now. */
+  async toolchain(): Promise<Toolchain> {
+    this.found ??= findToolchain(this.run.goal.target_stack, this.run.config.sandbox);
+    return withEnvironment(await this.found, this.run.task.dir);
+  }
+
+  /** The test commands that start in the sandbox. Throws when the target's own test runner does not. */
+  workingCommands(): Promise<string[]> {
+    this.proven ??= this.prove();
+    return this.proven;
+  }
+
+  async execute(argv: string[], scratch: string): Promise<CommandResult> {
+    const { roots, goal, config, options } = this.run;
+    const [sandbox, toolchain] = await Promise.all([this.sandbox(), this.toolchain()]);
+    const limits = executionPolicyOf(goal, config).resource_limits;
+    const references = referenceMounts(this.run);
+    return sandbox.run({
+      argv,
+      scratch,
+      readOnly: {
+        spec: roots.clean,
+        schemas: packagePath("schemas"),
+        ...Object.fromEntries(references.map(({ name, root }) => [name, root])),
+      },
+      hidden: [
+        ...roots.sources,
+        roots.contaminated,
+        roots.quarantine,
+        roots.implementation,
+        join(roots.clean, "incidents"),
+        ...references.flatMap((mount) => unapprovedIn(mount)),
+        ...readDenylist(process.env).files,
+        ...this.copiesIn(toolchain),
+        ...decompilerPaths(toolchain),
+      ],
+      toolchain,
+      limits: { timeoutSeconds: limits.timeout_seconds, memoryMb: limits.memory_mb, processes: limits.processes },
+      signal: options.signal,
+    });
+  }
+
+  /** A package that is installed during the run is a new mount, or a changed one, so that is searched each time. */
+  private copiesIn({ mounts }: Toolchain): string[] {
+    const { task, goal } = this.run;
+    const finder = this.finder ?? new CopyFinder(this.run.read(REFS.index), goal.blocklist);
+    this.finder = finder;
+    return [...new Set([...systemPaths(), ...mounts.map(({ host }) => host)].map(realPath))].flatMap((host) => {
+      const copies = this.copies.get(host) ?? finder.findIn(host);
+      if (!isInside(realPath(task.dir), host)) this.copies.set(host, copies);
+      return copies;
+    });
+  }
+
+  private async prove(): Promise<string[]> {
+    const { target_stack } = this.run.goal;
+    const toolchain = await this.toolchain();
+    const attempt = (argv: string[], files: Record<string, string>) =>
+      inTrialFolder(this.run, (folder) => {
+        for (const [path, text] of Object.entries(files)) {
+          mkdirSync(dirname(join(folder, path)), { recursive: true });
+          writeFileSync(join(folder, path), text);
+        }
+        return this.execute(argv, folder);
+      });
+    const { working, broken, runnerStarts } = await proveRunner(attempt, toolchain, target_stack);
+    const masked = this.copiesIn(toolchain);
+    if (runnerStarts) {
+      this.run.task.store.record({ type: "runner.proven", commands: working, masked });
+      return working;
+    }
+    const failures = broken.map(({ command, output }) => `${command}: ${output.trim().slice(-400)}`);
+    const message = [`No test runner for ${target_stack.language} starts in the sandbox.`, ...failures].join("\n");
+    throw new UserError("TOOLCHAIN_MISSING", message, {
+      remedy: "Install the toolchain, or name its folder under sandbox.mounts. `cleanroom doctor` shows what is found.",
+      exit: EXIT.stopped,
+    });
+  }
+}
+
+export function backendOf(goal: Goal, config: Config): SandboxSettings["backend"] {
+  const asked = executionPolicyOf(goal, config).backend;
+  return config.sandbox.backend === "auto" && asked !== "host" ? asked : config.sandbox.backend;
+}
+
+function executionPolicyOf(goal: Goal, config: Config) {
+  return config.execution_policy ?? goal.execution_policy ?? ExecutionPolicy.parse({});
+}
+
+/** Whatever lies in a reference root but was not approved as it now is. */
+function unapprovedIn(mount: Mount, folder = mount.root): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return entry.name === ".git" ? path : unapprovedIn(mount, path);
+    const approved = mount.files.get(relative(mount.root, path));
+    return entry.isSymbolicLink() || (approved && approved === hashOfFile(path)) ? [] : path;
+  });
+}

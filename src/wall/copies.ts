@@ -1,0 +1,143 @@
+import { type Dirent, readdirSync, statSync } from "node:fs";
+import { basename, dirname, extname, join } from "node:path";
+import type { SourceFile, SourceIndex } from "../artifacts/source-index.js";
+import { readSourceText } from "../source/files.js";
+import { decodeText } from "../support/encoding.js";
+import { sha256 } from "../support/hash.js";
+import { readRegularFile } from "./safe-files.js";
+
+/** Folders whose entries are packages. */
+const SHELF =
+  /^(node_modules|nodejs|javascript|(site|dist)-packages|_?vendor(ed)?|extern(al)?|third[-_]?party|gems|.*crates\.io.*|registry)$/;
+const ARCHIVE = /\.(tgz|tar\.gz|whl|egg|zip|crate|jar|gem)$/;
+/** What follows a package's name in the name of its folder or archive. */
+const SUFFIX = /([-@_]v?\d.*|\.(py|js|rb|egg-info|tgz|tar\.gz|zip|jar))$/;
+/** Shorter lines and smaller files are alike by chance. */
+const TELLING_LINE_CHARS = 24;
+const TELLING_FILE_BYTES = 200;
+const SHARED_LINES = 5;
+const SHARED_PART = 0.4;
+const MAX_FILE_BYTES = 5_000_000;
+
+/** Knows other copies of the original by package name and by content, whatever their version. */
+export class CopyFinder {
+  private readonly index: SourceIndex;
+  private readonly names: Set<string>;
+  private readonly code: SourceFile[];
+  private readonly fileNames: Map<string, SourceFile[]>;
+  private readonly extensions: Set<string>;
+  private readonly sizes: Set<number>;
+  private readonly hashes: Set<string>;
+  private readonly lines = new Map<string, Set<string>>();
+
+  constructor(index: SourceIndex, blocklist: string[]) {
+    this.index = index;
+    this.code = index.files.filter(
+      ({ category, metrics }) => category === "code" && metrics.bytes >= TELLING_FILE_BYTES,
+    );
+    this.names = new Set([...index.package_names, ...importNames(index), ...blocklist].map(normalName));
+    this.fileNames = new Map();
+    for (const file of this.code) {
+      const namesakes = this.fileNames.get(basename(file.path)) ?? [];
+      this.fileNames.set(basename(file.path), namesakes);
+      namesakes.push(file);
+    }
+    this.extensions = new Set(this.code.map(({ path }) => extname(path)));
+    this.sizes = new Set(this.code.map(({ metrics }) => metrics.bytes));
+    this.hashes = new Set(this.code.map((file) => file.sha256));
+  }
+
+  /** The copies below a host path. Links are not followed: what they lead to is found where it lies. */
+  findIn(place: string): string[] {
+    const found: string[] = [];
+    const folders = [place];
+    for (let folder = folders.pop(); folder !== undefined; folder = folders.pop()) {
+      for (const entry of entriesOf(folder)) {
+        const path = `${folder}/${entry.name}`;
+        if (entry.isSymbolicLink()) continue;
+        if (this.isNamedCopy(folder, entry.name) || (entry.isFile() && this.hasSameContent(path))) {
+          found.push(path, ...compiledForms(path));
+        } else if (entry.isDirectory()) folders.push(path);
+      }
+    }
+    return found.sort();
+  }
+
+  /** Whether a relative path is, or lies in, a vendored copy by its name. A drop-in's own package is on no shelf. */
+  isVendored(path: string): boolean {
+    const names = path.split("/");
+    return names.some((name, depth) => this.isNamedCopy(names.slice(0, depth).join("/"), name));
+  }
+
+  private isNamedCopy(folder: string, name: string): boolean {
+    const parent = folder.slice(folder.lastIndexOf("/") + 1);
+    const scoped = parent.startsWith("@");
+    if (!scoped && !SHELF.test(parent) && !ARCHIVE.test(name) && !name.includes("@v")) return false;
+    const bare = name.replace(SUFFIX, "");
+    if (scoped) return this.names.has(normalName(`${parent}/${bare}`));
+    // A Go module is named by its whole path.
+    const tail = normalName(`${folder}/${bare}`);
+    return (
+      this.names.has(normalName(bare)) ||
+      (name.includes("@v") && [...this.names].some((own) => tail.endsWith(`/${own}`)))
+    );
+  }
+
+  /** The same bytes under any name, or many of the same lines under the same name. */
+  private hasSameContent(path: string): boolean {
+    if (!this.extensions.has(extname(path))) return false;
+    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    const own = this.linesOfNamesakes(basename(path));
+    if (size < TELLING_FILE_BYTES || size > MAX_FILE_BYTES || !(own.size > 0 || this.sizes.has(size))) return false;
+    const bytes = readRegularFile(path) ?? Buffer.of();
+    if (this.hashes.has(sha256(bytes))) return true;
+    const theirs = [...new Set(tellingLines(decodeText(bytes)?.text ?? ""))];
+    const shared = theirs.filter((line) => own.has(line)).length;
+    return shared >= SHARED_LINES && shared >= SHARED_PART * Math.min(own.size, theirs.length);
+  }
+
+  private linesOfNamesakes(name: string): Set<string> {
+    const namesakes = this.fileNames.get(name);
+    if (!namesakes) return new Set();
+    const lines =
+      this.lines.get(name) ?? new Set(namesakes.flatMap((file) => tellingLines(readSourceText(this.index, file))));
+    this.lines.set(name, lines);
+    return lines;
+  }
+}
+
+/** A Python distribution is installed under the names of its top packages, which may differ from its own. */
+function importNames({ files, source_roots }: SourceIndex): string[] {
+  return files.flatMap(({ path, root_id, category }) => {
+    if (path === "__init__.py") return basename(source_roots.find((root) => root.root_id === root_id)?.path ?? "");
+    return (category === "code" && /^(?:src\/|lib\/)?([^/]+)\/__init__\.py$/.exec(path)?.[1]) || [];
+  });
+}
+
+function normalName(name: string): string {
+  return name.toLowerCase().replace(/[-_.]+/g, "-");
+}
+
+/** Comments are left out, since licence headers are shared by strangers. */
+function tellingLines(text: string): string[] {
+  return text
+    .split("\n")
+    .map((line) => line.replace(/[\s;]+/g, "").replaceAll('"', "'"))
+    .filter((line) => line.length >= TELLING_LINE_CHARS && !/^(#|\/[/*]|\*|import|from)/.test(line));
+}
+
+function compiledForms(path: string): string[] {
+  if (extname(path) !== ".py") return [];
+  const cache = join(dirname(path), "__pycache__");
+  const compiled = entriesOf(cache).filter(({ name }) => name.startsWith(`${basename(path, ".py")}.`));
+  return compiled.map(({ name }) => join(cache, name));
+}
+
+/** None for a file. What this user cannot list, a command that runs as this user cannot list either. */
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
