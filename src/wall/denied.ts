@@ -22,11 +22,11 @@ const DISASSEMBLING: [RegExp, RegExp][] = [
 
 /** Each of these starts the program that its next plain argument names. */
 const WRAPPERS =
-  /^(\w+=.*|-.*|[\d.]+[smh]?|env|cross-env|exec|sudo|time|timeout|nice|xargs|command|(ba|z|da)?sh|if|then|else|do|npx|bunx|uvx|pipx|run|dlx)$/;
+  /^(\w+=.*|-.*|[\d.]+[smh]?|env|cross-env|exec|sudo|time|timeout|nice|xargs|command|(ba|z|da)?sh|if|then|else|do|npx|bunx|uvx|pipx|uv|poetry|run|dlx)$/;
 const FETCHES =
   /(?:^| )(?:npm|pnpm|yarn|bun|pip[\d.]*|pipx|uv|poetry|cargo|go|gem)(?: -\S+)* (?:i|install|add|get|download|pack|view) (.*)/;
 const LOCATION =
-  /\b[a-z][a-z+]*:\/\/[^\s"'<>)]+|\b[\w.-]+@[\w.-]+:[^\s"']+|(?<![\w./-])(?:~|\.\.)?\/[^\s"']+|\S*\b(?:node_modules|site-packages)\/[^\s"']+/gi;
+  /\b[a-z][a-z+]*:\/\/[^\s"'<>)]+|\b\w+@[\w.-]+:[^\s"']+|(?<![\w./-])(?:~|\.\.|\/(?:usr|opt|home|root|users|var|tmp|srv|mnt|work))\/[^\s"']+|\b(?:node_modules|site-packages)\/[^\s"']+/gi;
 
 /** What no role may use: decompilers, and the packages that a task blocks. It never says which of the two matched. */
 export class Denylist {
@@ -58,8 +58,10 @@ export class Denylist {
 
   /** The first URL or outside path in `text` that is denied. */
   locationIn(text: string): string | undefined {
-    const outside = (found: string) => !/^\/work\/(code|spec)(\/|$)/.test(posix.normalize(found));
-    return text.match(LOCATION)?.find((found) => outside(found) && this.deniesLocation(found));
+    const isOwn = (found: string) =>
+      /^\/work\/(code|spec)(\/|$)/.test(posix.normalize(found)) ||
+      (found.startsWith("../") && stepsOf(found.replaceAll("../", "")).every((step) => this.own.has(step)));
+    return text.match(LOCATION)?.find((found) => !isOwn(found) && this.deniesLocation(found));
   }
 
   /** The denied part of a command line or shell script, in the script's own words. */
@@ -130,6 +132,7 @@ function bareName(entry: string): string {
 /** The parts of a URL or path, each without its version and file ending. */
 function stepsOf(location: string): string[] {
   return location
+    .replace(/^([a-z+]+:\/\/)?\w+@(?=[\w.-]+[:/])/, "")
     .replace(/%(2f|40)/gi, (code) => decodeURIComponent(code))
     .split(/[/:#?=\\]+/)
     .map((step) => loose(step.replace(ARCHIVE, "").replace(/(?<=.)@.*|-v?\d+\.\d.*|\.(js|py|rs|sh|exe)$/i, "")))

@@ -27,7 +27,7 @@ export function isLicenseAllowed(expression: string, lists: LicenseLists): boole
     (allowed.length === 0 || allowed.some((entry) => covers(entry, term)));
   const choices = (term: Term) => [
     term,
-    ...allowed.filter((entry) => covers(term, { ...entry, exception: term.exception })),
+    ...allowed.map((entry) => ({ ...entry, exception: term.exception })).filter((later) => covers(term, later)),
   ];
   const meets = (node: parse.Info): boolean => {
     if ("license" in node) return choices(termOf(node)).some(passes);
@@ -86,7 +86,7 @@ function termsOf(entry: string): Term[] {
 
 function termOf({ license, plus, exception }: parse.LicenseInfo): Term {
   const id = license.toLowerCase();
-  const [, family = id, version, suffix] = /^(.+?)-?v?(\d+(?:\.\d+)?)(-only|-or-later|\+)?$/.exec(id) ?? [];
+  const [, family = id, version, suffix] = /^(.+?)-?v?([1-9]\d*(?:\.\d+)?)(-only|-or-later|\+)?$/.exec(id) ?? [];
   const orLater = plus === true || (suffix !== undefined && suffix !== "-only");
   return { family, version: version ? Number(version) : undefined, orLater, exception };
 }
