@@ -8,8 +8,6 @@ export interface Probe {
   optional?: string;
 }
 
-const MAIN = "int main(void) { return 0; }\n";
-
 /** By the name of the stack. */
 export const PROBES: Readonly<Record<string, Probe[]>> = {
   Node: [
@@ -33,7 +31,8 @@ export const PROBES: Readonly<Record<string, Probe[]>> = {
     },
     {
       command: "python3 -m pytest",
-      files: { "test_probe.py": "def test_starts(): pass\n" },
+      // Plugins are still loaded, since a mask can break one, but their assertions are not rewritten.
+      files: { "test_probe.py": "def test_starts(): pass\n", "pytest.ini": "[pytest]\naddopts = --assert=plain\n" },
       framework: /py\.?test/i,
       optional: "pytest",
     },
@@ -55,17 +54,17 @@ export const PROBES: Readonly<Record<string, Probe[]>> = {
       files: { "Tests.java": "class Tests { public static void main(String[] args) {} }\n" },
     },
   ],
-  C: compilerProbes("cc", "CC", "tests.c"),
-  "C++": compilerProbes("c++", "CXX", "tests.cpp"),
+  C: compilerProbes("cc", "CC", "tests.c", "int main(void) { return 0; }\n"),
+  "C++": compilerProbes("c++", "CXX", "tests.cpp", "#include <iostream>\nint main() { std::cout << 1; }\n"),
 };
 
-function compilerProbes(compiler: string, variable: string, source: string): Probe[] {
+function compilerProbes(compiler: string, variable: string, source: string, text: string): Probe[] {
   const build = `-o tests ${source} && ./tests`;
   return [
-    { command: `${compiler} ${build}`, files: { [source]: MAIN } },
+    { command: `${compiler} ${build}`, files: { [source]: text } },
     {
       command: "make test",
-      files: { [source]: MAIN, Makefile: `test:\n\t$(${variable}) ${build}\n` },
+      files: { [source]: text, Makefile: `test:\n\t$(${variable}) ${build}\n` },
       optional: "make",
     },
   ];

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { realPath } from "../../../support/paths.js";
 import { INSIDE } from "../layout.js";
 import { entries, findProgram, isSystemPath, SYSTEM_PATH } from "../system.js";
@@ -82,9 +82,19 @@ export async function locateC(): Promise<Runtime> {
   const compiler = (await whereIs("cc")) ?? (await whereIs("gcc")) ?? (await whereIs("clang"));
   if (!compiler) throw notInstalled("cc", "gcc or clang");
   if (isSystemPath(compiler)) return combine();
-  const { mounts, launch } = relocate(compiler, "/opt/cc", {
+  const { mounts, quoted, launch } = relocate(compiler, "/opt/cc", {
     parts: /^(bin|lib|lib64|libexec|include|share|\w+-[\w-]*linux-\w+)$/,
   });
   const programs = C_PROGRAMS.flatMap((name) => findProgram(name, [dirname(compiler)]) ?? []);
-  return { mounts, launchers: launch(programs), env: {} };
+  // What a newer GCC builds needs that GCC's own C++ library, which it would look for by its host path.
+  const [library] = entries(join(dirname(compiler), ".."), /^lib(64)?$/).filter((lib) =>
+    existsSync(join(lib, "libstdc++.so.6")),
+  );
+  const linkers = library
+    ? entries(dirname(compiler), /^[cg]\+\+$/).map((path) => [
+        basename(path),
+        `exec ${quoted(path)} "$@" -Xlinker -rpath -Xlinker ${quoted(library)}`,
+      ])
+    : [];
+  return { mounts, launchers: { ...launch(programs), ...Object.fromEntries(linkers) }, env: {} };
 }
