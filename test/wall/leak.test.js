@@ -66,6 +66,17 @@ describe("text", () => {
     ["code in a listing", eachLine(RENAMED, (line, at) => `  ${at + 8} | ${line}`), "block renamed"],
     ["a test's name", `It ${TEST_NAME}.`, "block words"],
     ["words split by invisible characters", COMMENT.replaceAll("a", "a\u200b"), "block words"],
+    [
+      "words with Cyrillic and Greek look-alikes",
+      COMMENT.replaceAll("a", "\u0430").replaceAll("o", "\u03bf"),
+      "block words",
+    ],
+    [
+      "code in full-width characters",
+      BODY.replace(/[!-~]/g, (c) => String.fromCharCode(c.charCodeAt(0) + 0xfee0)),
+      "block exact",
+    ],
+    ["a name with mathematical letters", "pick\u{1d412}pareDriver", "block private-name"],
     ["a message that is not public", MESSAGE, "block words"],
     ...[
       "pickSpareDriver",
@@ -142,6 +153,39 @@ describe("text", () => {
     expect(verdictOf(checkText(corpus, BODY, options))).toBe("block");
   });
 
+  test("a Cyrillic sentence and term are still found in any case, at the place where they are written", () => {
+    const text = "поздние посылки ждут во дворе пока не приедет водитель";
+    const other = corpusOf({ files: [{ path: "a.py", category: "code", text: `# ${text}` }], deniedTerms: ["Сокол"] });
+    expect(checkText(other, `\u{1d412} ${text.toUpperCase()}`, names())).toMatchObject([{ kind: "words", start: 3 }]);
+    expect(summary(checkText(other, "сокол", names()))).toEqual(["block private-name"]);
+  });
+
+  test.each([
+    ["few tokens between comments", "  stop(van);\n}\n// Unload it.\nreturn depot;", "block"],
+    ["closing brackets", "  });\n  }\n }\n}", "clear"],
+    ["public options", "express: false,\ndepot: null,\nvanCount: 2,\nmaxLoad: 40,", "clear"],
+    [
+      "a pasted table of public options",
+      "express: false,\ndepot: null,\nvanCount: 2,\nmaxLoad: 40,\nship: 1,\nship: 2,",
+      "block",
+    ],
+    ["bare names", "north\nsouth\neast\nwest\nup\ndown", "clear"],
+    ["a legal notice", "// Copyright Parcels\n// Licensed freely\n// No warranty\n// No liability", "review"],
+  ])("judges whole lines of %s", (_, text, verdict) => {
+    const other = corpusOf({ files: [{ path: "a.js", category: "code", text }] });
+    const reindented = eachLine(text, (line) => `\t${line.trim()}\r\n`);
+    expect(verdictOf(checkText(other, reindented, names()))).toBe(verdict);
+  });
+
+  test("renaming inside a template string hides nothing", () => {
+    const text = BODY.replace("limit * 3", `\`over $\{limit} kg\``).replace("/ 7", `/ \`$\{crate}\``);
+    const other = corpusOf({ files: [{ path: "a.js", category: "code", text }] });
+    const runs = checkText(other, text.replace(/limit|crate/g, "z$&"), names()).filter(
+      ({ kind }) => kind === "renamed",
+    );
+    expect(runs).toMatchObject([{ level: "block", line: 1, endLine: 5 }]);
+  });
+
   test("finds a sentence in a script without spaces", () => {
     const text = "迟到的包裹会留在院子里直到有空位的司机经过";
     const other = corpusOf({ files: [{ path: "a.py", category: "code", text: `# ${text}` }] });
@@ -171,6 +215,13 @@ describe("code", () => {
     const other = corpusOf({ files: [{ path: "a.js", category: "code", text: text.join("") }] });
     expect(summary(checkCode(other, text.slice(0, 3).join(""), names()))).toEqual(["review exact"]);
     expect(summary(checkCode(other, text.join(""), names()))).toEqual(["block exact"]);
+  });
+
+  test("one shared pattern is for review, but minified code blocks", () => {
+    const pattern = "/^[a-f0-9]{8}-[a-f0-9]{4}-[1-5][a-f0-9]{3}-[89ab][a-f0-9]{3}-[a-f0-9]{12}$/";
+    const other = corpusOf({ files: [{ path: "a.js", category: "code", text: `x = ${pattern}` }] });
+    expect(summary(checkCode(other, `test(${pattern})`, names()))).toEqual(["review exact"]);
+    expect(verdictOf(checkCode(corpus, BODY.replace(/\s*([^\w\s])\s*/g, "$1"), names()))).toBe("block");
   });
 
   test("the path tells prose and tests from code", () => {

@@ -2,6 +2,7 @@ import { countUpTo, lineStarts } from "./columns.js";
 import type { Corpus } from "./corpus.js";
 import type { Finding, Hit } from "./finding.js";
 import { type JsonString, passagesOf } from "./json-strings.js";
+import { lexLines } from "./lines.js";
 import { findDeniedTerms, findPrivateNames } from "./names.js";
 import { findFolderNames, findRelativePaths, findRoots } from "./paths.js";
 import { findRuns } from "./runs.js";
@@ -9,7 +10,7 @@ import { findShapes } from "./shapes.js";
 import { lexCode, quoted, streamOf } from "./streams.js";
 import { readPublicNames, type Subject, subjectOf } from "./subject.js";
 import { exactInCode, exactInText, exampleInCode, renamedInCode, renamedInText } from "./token-rules.js";
-import { wordsInCode, wordsInText } from "./word-rules.js";
+import { linesInText, wordsInCode, wordsInText } from "./word-rules.js";
 import { lexWords } from "./words.js";
 
 export type CheckOptions = {
@@ -41,8 +42,8 @@ export function checkCode(corpus: Corpus, text: string, options: CheckOptions & 
   const subject = subjectOf(corpus, text, readPublicNames(options.publicNames));
   const { code, supporting } = corpus;
   const path = options.path ?? "";
-  const tokens = streamOf(text, lexCode);
-  const words = streamOf(text, PROSE_PATH.test(path) ? lexWords : quoted(lexWords));
+  const tokens = streamOf(subject.text, lexCode);
+  const words = streamOf(subject.text, PROSE_PATH.test(path) ? lexWords : quoted(lexWords));
   const convergent = [...findPrivateNames(subject), ...findRelativePaths(subject), ...findFolderNames(subject)];
   const hits = [
     findRuns(subject, tokens, { kind: "exact", among: code, judge: exactInCode }),
@@ -81,12 +82,14 @@ function textHits(subject: Subject, { testCases }: TextOptions): Hit[] {
   const readings = [streamOf(text, lexCode), streamOf(text, quoted(lexCode))];
   if (bare !== text) readings.push(streamOf(bare, lexCode));
   const words = streamOf(text, lexWords);
+  const lines = [...new Set([text, bare])].map((reading) => streamOf(reading, lexLines));
   const prose = testCases ? [code] : [code, supporting];
   return [
     ...readings.map((tokens) => findRuns(subject, tokens, { kind: "exact", among: code, judge: exactInText })),
     ...(testCases ? [] : readings).map((tokens) =>
       findRuns(subject, tokens, { kind: "renamed", among: code, judge: renamedInText }),
     ),
+    ...lines.map((stream) => findRuns(subject, stream, { kind: "lines", among: code, judge: linesInText })),
     ...prose.map((among) => findRuns(subject, words, { kind: "words", among, judge: wordsInText })),
     findDeniedTerms(subject),
     findPrivateNames(subject),

@@ -8,7 +8,7 @@ export type Finding = {
   /** Counted from 1; `endLine` is inclusive. */
   line: number;
   endLine: number;
-  /** In tokens for `exact` and `renamed`, in lines for `code-shape`, else in words. */
+  /** In tokens for `exact` and `renamed`, in lines for `code-shape` and an `exact` run of whole lines, else in words. */
   length: number;
   /** Where a shared run is in the source. For the contaminated side only. */
   source?: { path: string; line: number; endLine: number };

@@ -25,11 +25,12 @@ export function lex(text: string, emit: Emit): void {
   let at = 0;
   while (at < text.length) {
     const code = text.charCodeAt(at);
-    if (isWordPart(code)) at = lexWord(text, at, emit);
+    if (code <= 0x20) at += 1;
+    else if (isWordPart(code)) at = lexWord(text, at, emit);
     else if (isSkipped(code)) at += 1;
     else if (isEscapedSpace(text, at)) at += 2;
     else {
-      const end = commentEnd(text, at, unclosed);
+      const end = mayOpenComment(code) ? commentEnd(text, at, unclosed) : at;
       if (end > at) {
         emit(KIND.comment, at, end);
         at = end;
@@ -49,8 +50,12 @@ export function renamedId(id: number): number {
 }
 
 function isSkipped(code: number): boolean {
-  if (code <= 0x20 || code >= 0x7f) return true;
+  if (code >= 0x7f) return true;
   return code === 0x28 || code === 0x29 || code === 0x2c || code === 0x3b || code === 0x7b || code === 0x7d;
+}
+
+function mayOpenComment(code: number): boolean {
+  return code === 0x2f || code === 0x23 || code === 0x2d || code === 0x22 || code === 0x27;
 }
 
 function lexWord(text: string, start: number, emit: Emit): number {
@@ -59,7 +64,11 @@ function lexWord(text: string, start: number, emit: Emit): number {
   let end = start;
   for (; end < text.length; end++) {
     const code = text.charCodeAt(end);
-    if (isWordPart(code) || (numeric && code === 0x2e && isDigit(text.charCodeAt(end + 1)))) {
+    if (
+      (code >= 0x61 && code <= 0x7a) ||
+      isWordPart(code) ||
+      (numeric && code === 0x2e && isDigit(text.charCodeAt(end + 1)))
+    ) {
       hash = hashStep(hash, code);
     } else if (!isInvisible(code)) break;
   }
@@ -80,6 +89,7 @@ function lexString(text: string, start: number, unclosed: Map<string, number>, e
   if (start < (unclosed.get(quote) ?? 0)) return start + 1;
   const closer = text.charCodeAt(start);
   let hash = HASH_SEED;
+  let interpolating = false;
   let at = start + 1;
   for (; at < text.length; at++) {
     let code = text.charCodeAt(at);
@@ -89,7 +99,9 @@ function lexString(text: string, start: number, unclosed: Map<string, number>, e
     }
     if (code === 0x5c) code = text.charCodeAt(++at);
     if (code === 0x0a || code === 0x0d) break;
-    hash = hashStep(hash, code);
+    // Names inside `${…}` are left out, so that renaming them does not make another string.
+    interpolating = interpolating ? code !== 0x7d : code === 0x7b && text.charCodeAt(at - 1) === 0x24;
+    if (!(interpolating && isWordPart(code)) && !isInvisible(code)) hash = hashStep(hash, code);
   }
   unclosed.set(quote, at);
   return start + 1;
@@ -125,7 +137,8 @@ function blockEnd(text: string, start: number, closer: string, unclosed: Map<str
 
 /** A character or its double, with up to two `=`; an arrow; or an escape in a regular expression. */
 function lexOperator(text: string, start: number, emit: Emit): number {
-  const [first, second] = [text[start], text[start + 1]];
+  const first = text.charAt(start);
+  const second = text.charAt(start + 1);
   let end = start + 1;
   if (first === "\\") end += text.charCodeAt(end) > 0x20 ? 1 : 0;
   else if (second === ">" && (first === "=" || first === "-")) end += 1;

@@ -30,7 +30,14 @@ export function findRuns(subject: Subject, stream: Stream, { kind, among, judge 
     const level = judge({ ids: cut(stream.ids), starts, ends, sourceIds: cut(source.ids, run.sourceStart) }, subject);
     if (!level) return [];
     return [
-      { level, kind, start: starts[0] ?? 0, end: ends.at(-1) ?? 0, length: run.length, source: source.locate(run) },
+      {
+        level,
+        kind: kind === "lines" ? "exact" : kind,
+        start: starts[0] ?? 0,
+        end: ends.at(-1) ?? 0,
+        length: run.length,
+        source: source.locate(run),
+      },
     ];
   });
 }

@@ -1,5 +1,6 @@
 import { lazy } from "./columns.js";
 import type { Corpus } from "./corpus.js";
+import { foldLookAlikes } from "./look-alikes.js";
 import { findPhrases, keyOf, type Part, partsOf } from "./phrases.js";
 
 const MAX_PUBLIC_LENGTH = 200;
@@ -10,6 +11,7 @@ export type PublicNames = { keys: ReadonlySet<string>; sortedKeys: readonly stri
 /** One text under check, with what the channels share. */
 export type Subject = {
   corpus: Corpus;
+  /** With look-alike letters folded. Offsets are those of the text as written. */
   text: string;
   parts: Part[];
   /** Whether this is a public name or literal as a whole, in any casing. */
@@ -18,7 +20,8 @@ export type Subject = {
   withinPublic(start: number, end: number): boolean;
 };
 
-export function subjectOf(corpus: Corpus, text: string, publicNames: PublicNames): Subject {
+export function subjectOf(corpus: Corpus, written: string, publicNames: PublicNames): Subject {
+  const text = foldLookAlikes(written);
   const parts = partsOf(text);
   const publicUntil = lazy(() => {
     const until = new Int32Array(text.length);
@@ -38,7 +41,7 @@ export function subjectOf(corpus: Corpus, text: string, publicNames: PublicNames
 
 /** A qualified name such as `bytes.format` also makes each of its members public. */
 export function readPublicNames(names: ReadonlySet<string>): PublicNames {
-  const allowed = [...names].filter((name) => name.length <= MAX_PUBLIC_LENGTH);
+  const allowed = [...names].filter((name) => name.length <= MAX_PUBLIC_LENGTH).map(foldLookAlikes);
   const members = allowed.filter((name) => QUALIFIED_NAME.test(name)).flatMap((name) => name.split(/\.|::|#/));
   const keys = new Set([...allowed, ...members].map(keyOf));
   return { keys, sortedKeys: [...keys].sort() };

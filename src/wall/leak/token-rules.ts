@@ -12,6 +12,8 @@ const OWN_TO_BLOCK = 3;
 const BEYOND_CONVERGENCE = 80;
 /** Distinct literals in a row that has no logic. A short table is a fact. */
 const TABLE = { review: 12, block: 40 };
+/** A short stretch with no space and no statement end is one pattern or formula, such as a standard may give. */
+const ONE_PATTERN = /^[^\s;]{1,200}$/;
 
 /** Any 12 tokens of code block. A declaration (a signature, a list of options) does only with private names in it. */
 export function exactInText(run: SharedRun, subject: Subject): Level {
@@ -31,7 +33,7 @@ export function exactInCode(run: SharedRun, subject: Subject): Level {
   const { logic, distinct, names, literals } = measure(run, subject);
   if (distinct < 6) return undefined;
   if (logic === 0 && names < OWN_TO_BLOCK) return levelOfTable(literals);
-  return (length >= 24 && names + literals >= OWN_TO_BLOCK) || length >= BEYOND_CONVERGENCE ? "block" : "review";
+  return levelOfLogic(run, subject, length >= 24 && names + literals >= OWN_TO_BLOCK);
 }
 
 export function renamedInCode(run: SharedRun, subject: Subject): Level {
@@ -39,13 +41,18 @@ export function renamedInCode(run: SharedRun, subject: Subject): Level {
   if (length < 30) return undefined;
   const { logic, shapes, names, literals } = measure(run, subject);
   if (shapes < 8 || logic === 0) return undefined;
-  return (length >= 40 && names + literals >= OWN_TO_BLOCK) || length >= BEYOND_CONVERGENCE ? "block" : "review";
+  return levelOfLogic(run, subject, length >= 40 && names + literals >= OWN_TO_BLOCK);
 }
 
 /** New code against the source's tests, docs and configuration, whose calls and results are facts. */
 export function exampleInCode(run: SharedRun, subject: Subject): Level {
   if (run.ids.length < 40) return undefined;
   return run.ids.length >= BEYOND_CONVERGENCE && measure(run, subject).names >= OWN_TO_BLOCK ? "block" : "review";
+}
+
+function levelOfLogic({ ids, starts, ends }: SharedRun, subject: Subject, distinctive: boolean): Level {
+  if (ONE_PATTERN.test(subject.text.slice(starts[0], ends.at(-1)))) return "review";
+  return distinctive || ids.length >= BEYOND_CONVERGENCE ? "block" : "review";
 }
 
 function levelOfTable(literals: number): Level {

@@ -10,20 +10,26 @@ export function lexWords(text: string, emit: Emit): void {
   let at = 0;
   while (at < text.length) {
     const first = text.charCodeAt(at);
+    if (first <= 0x20) {
+      at++;
+      continue;
+    }
     if (!isWordPart(first)) {
-      followsOn &&= first <= 0x20 || first === 0x2a || first === 0x60 || first === 0xa0;
-      at += isEscapedSpace(text, at) ? 2 : 1;
+      followsOn &&= first === 0x2a || first === 0x60 || first === 0xa0;
+      at += first === 0x5c && isEscapedSpace(text, at) ? 2 : 1;
       continue;
     }
     const start = at++;
     let hash = hashStep(HASH_SEED, lowerCase(first));
-    for (; at < text.length && !isUnspaced(first); at++) {
+    const limit = isUnspaced(first) ? at : text.length;
+    for (; at < limit; at++) {
       const code = text.charCodeAt(at);
-      if (isWordPart(code) && !isUnspaced(code)) hash = hashStep(hash, lowerCase(code));
+      if (code >= 0x61 && code <= 0x7a) hash = hashStep(hash, code);
+      else if (isWordPart(code) && !isUnspaced(code)) hash = hashStep(hash, lowerCase(code));
       else if (!isInvisible(code)) break;
     }
-    if (text[at] === ":" && text.startsWith("://", at)) at = urlEnd(text, at);
-    else if (!isDigit(first) && text[start - 1] !== "@") {
+    if (at < text.length && text.charCodeAt(at) === 0x3a && text.startsWith("://", at)) at = urlEnd(text, at);
+    else if (!isDigit(first) && (start === 0 || text.charCodeAt(start - 1) !== 0x40)) {
       emit((hash << 2) | 2 | (followsOn ? FOLLOWS_ON : 0), start, at);
       followsOn = true;
     }
