@@ -58,7 +58,7 @@ async function start(task: Task, options: RunOptions): Promise<Halt> {
   finishWrites(run);
   if (nextStep(run.state, Number.POSITIVE_INFINITY).kind !== "stop") {
     await checkSeats(run);
-    task.store.record({ type: "sandbox.ready", backend: (await run.wall.sandbox()).backend });
+    task.store.record({ type: "sandbox.ready", backend: (await run.commands.sandbox()).backend });
   }
   return loop(run);
 }
@@ -116,6 +116,8 @@ async function performStep(run: Run, step: StepName, budget: Budget): Promise<Ha
     case "review-coverage":
       return consultPerson(run, { kind: "step", step });
     default:
+      // No model is paid before the target's test runner is known to start.
+      await run.commands.workingCommands();
       return fillSeat(run, step, budget);
   }
 }

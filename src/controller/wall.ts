@@ -39,14 +39,6 @@ export class Wall {
     this.judge = undefined;
   }
 
-  sandbox() {
-    return this.run.commands.sandbox();
-  }
-
-  toolchain() {
-    return this.run.commands.toolchain();
-  }
-
   referenceTexts(): string[] {
     const approved = this.run.find(REFS.references)?.roots ?? [];
     return this.run.roots.references.flatMap((root, at) =>

@@ -61,7 +61,7 @@ const CASES = [
   [
     "contamination-suspected",
     4,
-    WHY,
+    "incident rebuild",
     "The manager suspects that package.json follows the original",
     {
       script: {

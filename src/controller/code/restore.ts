@@ -4,7 +4,7 @@ import writeFileAtomic from "write-file-atomic";
 import type { CodeTree } from "../../artifacts/progress.js";
 import { sha256 } from "../../support/hash.js";
 import { REFS, sessionFolder } from "../../task/layout.js";
-import { settleFile, stageBytes } from "../../wall/safe-files.js";
+import { readRegularFile, settleFile, stageBytes } from "../../wall/safe-files.js";
 import type { Run } from "../context.js";
 import { transcriptOf } from "../spending.js";
 import { changeFile, hashIn, readCode } from "./tree.js";
@@ -46,6 +46,10 @@ export function finishWrites(run: Run): void {
   }
   run.put(REFS.codeTree, { ...tree, restoring: {} });
   run.save();
+}
+
+export function readBlob(run: Run, hash: string): Buffer | undefined {
+  return readRegularFile(blobFile(run, hash));
 }
 
 function blobFile(run: Run, hash: string): string {

@@ -1,8 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { decodeText } from "../../support/encoding.js";
 import type { PackageManifest } from "../../wall/dependencies/manifests/manifest.js";
 import { isManifest, readManifest } from "../../wall/dependencies/manifests/read.js";
+import { readBlob } from "../code/restore.js";
 import { currentTree, readCodeText, visibleFiles } from "../code/tree.js";
 import type { Run } from "../context.js";
 
@@ -30,6 +29,5 @@ export async function destinationOf(run: Run): Promise<Destination> {
 }
 
 function keptText(run: Run, hash: string): string {
-  const file = join(run.roots.contaminated, "blobs", hash);
-  return (existsSync(file) && decodeText(readFileSync(file))?.text) || "";
+  return decodeText(readBlob(run, hash) ?? Buffer.of())?.text ?? "";
 }

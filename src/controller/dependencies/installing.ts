@@ -80,7 +80,7 @@ async function needsOf(run: Run): Promise<Needs> {
   const { target_stack, execution_policy } = run.goal;
   const same = (one: Wanted, other: Wanted) => isListed(ecosystemOf(target_stack), [one.name], other.name);
   const { requested: earlier, packages } = environmentOf(run);
-  const { programs } = await run.wall.toolchain();
+  const { programs } = await run.commands.toolchain();
   const isThere = (wanted: Wanted) => {
     const known = [...earlier, ...packages].filter((one) => same(one, wanted));
     if (known.length > 0) return known.some(({ version }) => !wanted.version || version === wanted.version);

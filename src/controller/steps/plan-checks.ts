@@ -16,7 +16,7 @@ const MANIFESTS: [RegExp, string[]][] = [
 ];
 
 export async function planProblems(run: Run, skeleton: SkeletonDraft, plan: PlanDraft): Promise<Problem[]> {
-  const { programs } = await run.wall.toolchain();
+  const { programs } = await run.commands.toolchain();
   return [
     ...inFile("skeleton-draft", [...areaProblems(run, skeleton), ...codeProblems(skeleton)]),
     ...inFile("plan-draft", [
