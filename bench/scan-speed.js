@@ -22,11 +22,13 @@ try {
   ];
   const small = trees(1);
   const jscpd = [installJscpd(), ...small, "--no-gitignore", "--reporters", "json", "--output", join(work, "report")];
-  const rounds = Array.from({ length: quick ? 1 : 3 }, () => [measure(scanOf(small)), measure(jscpd)]);
+  const rounds = Array.from({ length: quick ? 1 : 9 }, () => [measure(scanOf(small)), measure(jscpd)]);
   const [ours, theirs] = [0, 1].map((tool) => (key) => median(rounds.map((round) => round[tool][key])));
-  console.log(`10 MB: ${source.length} source files and ${code.length} checked files. The target is ${JSCPD}.`);
+  console.log(
+    `10 MB: ${source.length} source files and ${code.length} checked files. Medians of ${rounds.length} alternating runs. The target is ${JSCPD}.`,
+  );
   report("time", ours("seconds"), theirs("seconds"), "s");
-  report("CPU time", ours("cpu"), theirs("cpu"), "s");
+  console.log(`         CPU time: ${ours("cpu").toFixed(2)} s, against ${theirs("cpu").toFixed(2)}`);
   report("peak memory", ours("megabytes"), theirs("megabytes"), "MB");
 
   if (!quick) {

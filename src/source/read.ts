@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync, realpathSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { SkippedEntry, SourceRoot } from "../artifacts/source-index.js";
 import { decodeText } from "../support/encoding.js";
@@ -11,23 +11,45 @@ type Reading = { text: string; sha256: string; bytes: number } | { reason: Skipp
 
 /** A file's text, or why it has none. Holds even if a link or a pipe took the file's place after it was listed. */
 export function readText(root: SourceRoot, path: string): Reading {
-  let descriptor: number | undefined;
   try {
     const host = realpathSync.native(join(root.path, path));
-    if (!isInside(root.path, host)) return { reason: "symlink-outside-root" };
+    return isInside(root.path, host) ? readTextAt(host) : { reason: "symlink-outside-root" };
+  } catch (error) {
+    return failure(error);
+  }
+}
+
+/** For a caller to whom it does not matter where the file's folder really is. */
+export function readTextAt(host: string): Reading {
+  let descriptor: number | undefined;
+  try {
     descriptor = openSync(host, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
     const before = fstatSync(descriptor);
     if (!before.isFile()) return { reason: "special-file" };
     if (before.size > LIMITS.max_file_bytes) return { reason: "file-byte-limit" };
-    const data = readFileSync(descriptor);
+    const data = Buffer.allocUnsafe(before.size);
+    const read = readSync(descriptor, data, 0, data.length, 0);
     const after = fstatSync(descriptor);
-    if (after.size !== data.length || after.mtimeMs !== before.mtimeMs) return { reason: "changed-during-read" };
+    if (read !== data.length || after.size !== read || after.mtimeMs !== before.mtimeMs)
+      return { reason: "changed-during-read" };
     const decoded = decodeText(data);
-    return decoded ? { text: decoded.text, sha256: sha256(data), bytes: data.length } : { reason: "binary-file" };
+    if (!decoded) return { reason: "binary-file" };
+    return {
+      text: decoded.text,
+      bytes: data.length,
+      // A scan never asks for it.
+      get sha256() {
+        return sha256(data);
+      },
+    };
   } catch (error) {
-    if (!systemCode(error)) throw error;
-    return { reason: `read-error:${systemCode(error)}` };
+    return failure(error);
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
+}
+
+function failure(error: unknown): Reading {
+  if (!systemCode(error)) throw error;
+  return { reason: `read-error:${systemCode(error)}` };
 }

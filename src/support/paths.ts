@@ -27,6 +27,7 @@ export function realPath(path: string): string {
  * Where they differ only in case or Unicode form, the disk decides.
  */
 export function isInside(folder: string, path: string): boolean {
+  if (path.startsWith(folder + sep)) return true;
   const outer = systemSpelling(folder).replace(/\/$/, "");
   const head = systemSpelling(path).split(sep, outer.split(sep).length).join(sep);
   return head === outer || (fold(head) === fold(outer) && isOnePlace(head, outer));

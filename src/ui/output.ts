@@ -22,10 +22,10 @@ export const MARKS = {
   failed: styled("red", "✖"),
 };
 
-export function printOutcome({ json, lines, exit = EXIT.done }: Outcome, asJson: boolean): void {
-  process.exitCode = exit;
-  if (asJson) printJson(json);
-  else print(process.stdout, lines);
+export function printOutcome(outcome: Outcome, asJson: boolean): void {
+  process.exitCode = outcome.exit ?? EXIT.done;
+  if (asJson) printJson(outcome.json);
+  else print(process.stdout, outcome.lines);
 }
 
 /** Progress and warnings. They go to stderr in both formats. */

@@ -20,20 +20,28 @@ const DESCRIPTIONS: Record<Match["kind"], (length: number) => string> = {
 };
 
 export function showScan(result: ScanResult, columns = 100): Outcome {
-  const width = Math.max(columns, MIN_WIDTH);
+  return {
+    json: result,
+    exit: result.verdict === "block" ? EXIT.refused : EXIT.done,
+    get lines() {
+      return reportLines(result, Math.max(columns, MIN_WIDTH));
+    },
+  };
+}
+
+function reportLines(result: ScanResult, width: number): Line[] {
   const { verdict, findings, skipped } = result;
   const blocking = findings.filter(({ level }) => level === "block").length;
   const compared = `${plural(result.checked_files, "file")} against ${plural(result.source_files, "source file")}`;
   const counts = verdict === "clear" ? "no findings" : `${blocking} blocking, ${findings.length - blocking} for review`;
   const hidden = findings.length - MAX_SHOWN;
-  const lines = [
+  return [
     ...findings.slice(0, MAX_SHOWN).flatMap((finding) => [...linesOf(finding, width), ""]),
     ...(hidden > 0 ? wrapped(`${plural(hidden, "more finding")} not shown. --json lists all.`, width) : []),
     ...(skipped.length > 0 ? wrapped(`Skipped: ${someOf(skipped.map(({ file }) => file))}.`, width) : []),
     ...marked(verdict, `Verdict: ${verdict}. Checked ${compared}: ${counts}.`, width),
     ...wrapped(LIMITS, width).map((line) => styled("dim", line)),
   ];
-  return { json: result, lines, exit: verdict === "block" ? EXIT.refused : EXIT.done };
 }
 
 function linesOf(finding: ScanFinding, width: number): Line[] {

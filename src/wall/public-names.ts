@@ -17,7 +17,7 @@ const NAME = /^[-@]{0,2}[\p{L}_$][\p{L}\p{N}_$]*((\.|::|#|-|\/)[\p{L}\p{N}_$]+){
 const CODE = /[\r\n;]|=>|[=!]==|\)\s*\{|&&|\|\|/;
 const NAMES_ONLY = ["public API names", "nothing exact, behavior only"];
 /** Written for those who work on the original, and so free to name what is private. */
-const INSIDERS_DOC =
+export const INSIDERS_DOC =
   /(^|\/)(agents|architecture|claude|contributing|develop(ers?|ing|ment)|hacking|internals?|todo)(\.\w+$|\/|$)/i;
 
 /** Decides which `public_surface` entries have earned their exemption from the leak check. */

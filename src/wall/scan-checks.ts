@@ -1,11 +1,10 @@
-import { checkCode, checkText } from "./leak/check.js";
-import { countUpTo, lineStarts } from "./leak/columns.js";
+import { isBlocking } from "./gate.js";
+import { checkCode } from "./leak/check.js";
 import { buildCorpus, type CorpusInput } from "./leak/corpus.js";
 import type { Finding } from "./leak/finding.js";
-import { partsOf } from "./leak/phrases.js";
 import type { ScanFile } from "./scan-files.js";
 import { checkDocument, jsonStrings, type Located } from "./scan-json.js";
-import { namesIn, type SourceFile, type SourceNames } from "./scan-names.js";
+import type { SourceFile, SourceNames } from "./scan-names.js";
 
 /** What files are checked against. */
 export interface Original {
@@ -16,69 +15,55 @@ export interface Original {
   sourceOf(finding: Finding): SourceFile | undefined;
 }
 
+/** No list of public names or declarations is this long by chance. */
+const PAST_DOUBT_TOKENS = 400;
+
+type Check = (file: ScanFile, publicNames: ReadonlySet<string>) => Located[];
 type Checked = { file: ScanFile; found: Located[] };
 
 export async function scanTexts(files: ScanFile[], original: Original): Promise<Checked[]> {
   const { names } = original;
   await names.learnForText(files.flatMap(({ text }) => [text, [...jsonStrings(text).keys()].join(";")]));
   const corpus = buildCorpus({ ...original.corpus, declaredNames: names.privateNames });
-  return settle(files, original, ({ text }) =>
-    checkDocument(corpus, text, { publicNames: new Set([...original.publicNames, ...names.publicNames]) }),
+  return settle(files, original, ({ text }, publicNames) => checkDocument(corpus, text, { publicNames }));
+}
+
+/**
+ * A private name is reported where a file first has it, not at each use. Large trees share hundreds of names and paths by chance,
+ * and a name alone never blocks code, so a large source is not parsed for them.
+ */
+export async function scanCode(files: ScanFile[], original: Original): Promise<Checked[]> {
+  const loneNames = await original.names.learnIfSmall();
+  const corpus = buildCorpus({ ...original.corpus, declaredNames: original.names.privateNames });
+  return settle(files, original, (file, publicNames) =>
+    located(file, checkCode(corpus, file.text, { publicNames, path: file.path, loneNames })),
   );
 }
 
-/** A private name is reported where a file first has it, not at each use. */
-export async function scanCode(files: ScanFile[], original: Original): Promise<Checked[]> {
-  const { names } = original;
-  const spelled = new Map(files.map((file) => [file, namesIn(file.text)]));
-  const judged = await names.learnForCode([...new Set([...spelled.values()].flat())]);
-  const corpus = buildCorpus({ ...original.corpus, declaredNames: [] });
-  const checked = await settle(files, original, (file) => {
-    const { path, text } = file;
-    const publicNames = new Set([...original.publicNames, ...names.publicAmong(spelled.get(file) ?? [])]);
-    return checkCode(corpus, text, { publicNames, path }).map((finding) => ({ ...finding, text }));
-  });
-  const hidden = privateAmong(judged, original);
-  return checked.map(({ file, found }) => {
-    const own = (spelled.get(file) ?? []).filter((name) => hidden.has(name));
-    return { file, found: [...found, ...firstUses(file.text, own)] };
-  });
+function located({ text }: ScanFile, findings: Finding[]): Located[] {
+  const seen = new Set<string>();
+  return findings
+    .filter(({ kind, start, end }) => kind !== "private-name" || seen.size < seen.add(text.slice(start, end)).size)
+    .map((finding) => ({ ...finding, text }));
 }
 
-/** A run weighs less once its names prove to be exported, which only a parse of its source file can tell. */
-async function settle(files: ScanFile[], original: Original, check: (file: ScanFile) => Located[]): Promise<Checked[]> {
+function knownNames({ names, publicNames }: Original): Set<string> {
+  return new Set([...publicNames, ...names.publicNames]);
+}
+
+/**
+ * A run weighs less once its names prove to be exported, which only a parse of its source file can tell. That is done
+ * for the runs that block, unless one is so long that the verdict stands whatever its names are.
+ */
+async function settle(files: ScanFile[], original: Original, check: Check): Promise<Checked[]> {
   const { names, sourceOf } = original;
-  const first = files.map((file) => {
-    const found = check(file);
-    const inRuns = found.flatMap(({ source, text, start, end }) => (source ? namesIn(text.slice(start, end)) : []));
-    return { file, found, inRuns, known: names.publicAmong(inRuns).length };
-  });
-  await names.learn(first.flatMap(({ found }) => found.flatMap((finding) => sourceOf(finding) ?? [])));
-  return first.map(({ file, found, inRuns, known }) => ({
-    file,
-    found: names.publicAmong(inRuns).length === known ? found : check(file),
-  }));
-}
+  const before = knownNames(original);
+  const first = files.map((file) => ({ file, found: check(file, before) }));
+  const blocking = first.flatMap(({ found }) => found.filter(isBlocking));
+  if (blocking.some(({ kind, length }) => kind === "exact" && length >= PAST_DOUBT_TOKENS)) return first;
 
-/** One check of the list costs far less than one of all the code. */
-function privateAmong(candidates: string[], { corpus, names, publicNames }: Original): Set<string> {
-  const list = candidates.join("\n;");
-  const namesOnly = buildCorpus({ ...corpus, files: [], deniedTerms: [], declaredNames: names.privateNames });
-  const findings = checkText(namesOnly, list, { publicNames: new Set(publicNames) });
-  const named = findings.filter(({ kind }) => kind === "private-name");
-  return new Set(named.map(({ start, end }) => list.slice(start, end)));
-}
-
-function firstUses(text: string, names: string[]): Located[] {
-  if (names.length === 0) return [];
-  const starts = lineStarts(text);
-  const uses = text.matchAll(new RegExp(`(?<!\\w)(?:${names.join("|")})(?!\\w)`, "g"));
-  const unseen = new Set(names);
-  return [...uses]
-    .filter(([name]) => unseen.delete(name))
-    .map(({ 0: name, index: start }) => {
-      const line = countUpTo(starts, start);
-      const place = { text, start, end: start + name.length, line, endLine: line };
-      return { level: "review", kind: "private-name", length: partsOf(name).length, ...place };
-    });
+  await names.learn(blocking.flatMap((finding) => sourceOf(finding) ?? []));
+  const after = knownNames(original);
+  if (after.size === before.size) return first;
+  return first.map(({ file, found }) => ({ file, found: found.length > 0 ? check(file, after) : found }));
 }

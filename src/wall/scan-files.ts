@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { categoryOf } from "../source/file-kinds.js";
-import { readText } from "../source/read.js";
+import { readTextAt } from "../source/read.js";
 import { walkRoots } from "../source/walk.js";
 import { UserError } from "../support/errors.js";
 import { expandPath, realPath } from "../support/paths.js";
@@ -29,7 +29,7 @@ export function readFolders(folders: string[], flag: string): Files & { roots: s
     const { found, skipped } = walkRoots([root]);
     for (const { path, reason } of skipped) leaveOut(path, reason);
     for (const { path } of found) {
-      const reading = readText(root, path);
+      const reading = readTextAt(`${real}/${path}`);
       if ("reason" in reading) leaveOut(path, reading.reason);
       else files.read.push({ file: join(folder, path), path, text: reading.text });
     }
@@ -47,7 +47,7 @@ export function readNamedFiles(names: string[], flag: string): Files {
   const files: Files = { read: [], skipped: [], failed: [] };
   for (const file of new Set(names)) {
     const real = existing(file, flag, "file");
-    const reading = readText({ root_id: flag, path: dirname(real) }, basename(real));
+    const reading = readTextAt(real);
     if ("reason" in reading) files.failed.push({ file, reason: reading.reason });
     else files.read.push({ file, path: basename(file), text: reading.text });
   }

@@ -1,7 +1,8 @@
 import { packageOf } from "../source/packages.js";
 import type { CorpusFile } from "./leak/corpus.js";
 import { findPhrases, keyOf, partsOf } from "./leak/phrases.js";
-import { builtInNames, FILLER_WORDS } from "./leak/vocabulary.js";
+import { builtInNames } from "./leak/vocabulary.js";
+import { INSIDERS_DOC } from "./public-names.js";
 
 export type SourceFile = CorpusFile & { file: string; language: string };
 
@@ -11,8 +12,6 @@ const SMALL_SOURCE = 500_000;
 const NAME = /[\w\u00c0-\u1fff]+(?:-[\w\u00c0-\u1fff]+)*/g;
 const JOINT = /\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}|[\p{L}\p{N}][_-]{1,4}\p{L}/u;
 const MARKED_NAME = /(?<=`-{0,2})[\p{L}_][\p{L}\p{N}_-]*(?=[`(])|(?<=\s--)\p{L}[\p{L}\p{N}-]*/gu;
-const INSIDERS_DOC =
-  /(^|\/)(agents|architecture|claude|contributing|develop(ers?|ing|ment)|hacking|internals?|todo)(\.\w+$|\/|$)/i;
 
 /** The source's public and private names. Parsing is the slowest step of a scan, so it is done only where it counts. */
 export class SourceNames {
@@ -40,29 +39,20 @@ export class SourceNames {
     return [...this.#declared].filter((name) => !this.#public.has(keyOf(name)));
   }
 
-  /** Those of the names that are public, in any joined casing. */
-  publicAmong(names: string[]): string[] {
-    return names.filter((name) => this.#public.has(this.#keyOf(name)));
-  }
-
   /** Parses the files that hold a compound name which the texts spell, joined or spaced out. */
   async learnForText(texts: string[]): Promise<void> {
-    if (this.#isSmall()) return this.learn([...this.#unparsed]);
+    if (await this.learnIfSmall()) return;
     const held = [...this.#unparsed].flatMap((file) => compoundsIn(file.text));
     const keys = [...new Set(held.map((name) => this.#keyOf(name)))].sort();
     const phrases = texts.flatMap((text) => findPhrases(partsOf(text), keys));
     await this.#learnHolders(phrases.flatMap(({ key, wholeNames }) => (wholeNames ? key : [])));
   }
 
-  /**
-   * Parses what it takes to tell which of the names are private, and returns those that it can now tell of. Large
-   * trees of code share hundreds of two-word names by chance, so there only a longer name is worth a parse.
-   */
-  async learnForCode(names: string[]): Promise<string[]> {
+  /** Resolves to whether it was small. */
+  async learnIfSmall(): Promise<boolean> {
     const small = this.#isSmall();
-    const judged = small ? names : names.filter(isDistinctive);
-    await (small ? this.learn([...this.#unparsed]) : this.#learnHolders(judged.map((name) => this.#keyOf(name))));
-    return judged;
+    if (small) await this.learn([...this.#unparsed]);
+    return small;
   }
 
   /** Parses those of the files that are code and are not yet parsed. */
@@ -108,7 +98,7 @@ export class SourceNames {
 }
 
 /** Each once. A hyphen may be a minus, so its two sides count as well. */
-export function namesIn(text: string): string[] {
+function namesIn(text: string): string[] {
   const names = new Set(text.match(NAME));
   for (const name of names) if (name.includes("-")) for (const side of name.split("-")) names.add(side);
   return [...names];
@@ -116,8 +106,4 @@ export function namesIn(text: string): string[] {
 
 function compoundsIn(text: string): string[] {
   return namesIn(text).filter((name) => JOINT.test(name));
-}
-
-function isDistinctive(name: string): boolean {
-  return JOINT.test(name) && partsOf(name).filter(({ key }) => key.length > 1 && !FILLER_WORDS.has(key)).length >= 3;
 }

@@ -52,7 +52,8 @@ export async function scan(request: ScanRequest): Promise<ScanResult> {
     },
   };
   const quote = quoter();
-  const matches = (await (isCode ? scanCode : scanTexts)(checked.read, original)).flatMap(({ file, found }) =>
+  const results = await (isCode ? scanCode(checked.read, original) : scanTexts(checked.read, original));
+  const matches = results.flatMap(({ file, found }) =>
     found.map((finding) => {
       const shared = original.sourceOf(finding);
       return matchOf(file.file, finding, shared && finding.source && quote(shared, finding.source));

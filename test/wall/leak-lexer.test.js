@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { GramIndex } from "../../src/wall/leak/gram-index.js";
 import { lex } from "../../src/wall/leak/lexer.js";
-import { lexCode, quoted, streamOf } from "../../src/wall/leak/streams.js";
+import { lexCode, streamOf, streamsOf } from "../../src/wall/leak/streams.js";
 import { lexWords } from "../../src/wall/leak/words.js";
 
 const SEEDED = { seed: 20_931, numRuns: 1000 };
@@ -38,16 +38,17 @@ test("words leave out numbers, URLs and doc tags", () => {
 });
 
 test.each([
-  ["tokens", lex],
-  ["words", lexWords],
-  ["quoted tokens", quoted(lexCode)],
-])("%s of any text are in order, within it and never empty", (_, lexer) => {
+  ["tokens", (text) => streamOf(text, lex)],
+  ["words", (text) => streamOf(text, lexWords)],
+  ["quoted tokens", (text) => streamsOf(text, lexCode).quoted],
+])("%s of any text are in order, within it and never empty", (_, streamFor) => {
   const property = fc.property(awkward, (text) => {
-    let reached = 0;
-    lexer(text, (id, start, end) => {
-      expect(id !== 0 && reached <= start && start < end && end <= text.length).toBe(true);
-      reached = end;
-    });
+    const { ids, starts, ends } = streamFor(text);
+    for (const [at, id] of ids.entries()) {
+      expect(id !== 0 && (ends[at - 1] ?? 0) <= starts[at] && starts[at] < ends[at] && ends[at] <= text.length).toBe(
+        true,
+      );
+    }
   });
   fc.assert(property, SEEDED);
 });
@@ -70,8 +71,8 @@ test("layout does not change tokens", () => {
 
 test("the index finds true runs only, and the longest that a plain search finds", () => {
   const stream = fc.array(fc.integer({ min: 1, max: 3 }), { maxLength: 45, size: "max" });
-  const property = fc.property(stream, stream, (source, query) => {
-    const runs = new GramIndex(Int32Array.from(source), 4).runs(Int32Array.from(query));
+  const property = fc.property(stream, stream, fc.integer({ min: 4, max: 7 }), (source, query, least) => {
+    const runs = new GramIndex(Int32Array.from(source), 4).runs(Int32Array.from(query), least);
     for (const { start, sourceStart, length } of runs) {
       expect(query.slice(start, start + length)).toEqual(source.slice(sourceStart, sourceStart + length));
     }
@@ -83,7 +84,7 @@ test("the index finds true runs only, and the longest that a plain search finds"
       )
         longest++;
     }
-    expect(Math.max(0, ...runs.map((run) => run.length))).toBe(longest >= 4 ? longest : 0);
+    expect(Math.max(0, ...runs.map((run) => run.length))).toBe(longest >= least ? longest : 0);
   });
   fc.assert(property, SEEDED);
 });

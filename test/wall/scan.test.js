@@ -52,12 +52,14 @@ describe.each([
     ]);
     expect((await run(files, { text: ["a.md"], publicNames: ["settleOverdueLedger"] })).verdict).toBe("clear");
   });
+});
 
-  test("has a private name that is for review in code, once a file", async () => {
-    const result = await run({ ...source, "code/a.py": text.repeat(2) });
-    expect(result.findings).toMatchObject([{ level: "review", kind: "private-name", line: 2 }]);
-    expect(showScan(result).exit).toBe(0);
-  });
+test("a private name in code is for review, once a file, and a large source is not parsed for it", async () => {
+  const code = { "code/a.py": "openDailyBook(maxRetryDelay)\nsettle_overdue_ledger()\n".repeat(2) };
+  const result = await run({ ...SOURCE, ...code });
+  expect(result.findings).toMatchObject([{ level: "review", kind: "private-name", line: 2 }]);
+  expect(showScan(result).exit).toBe(0);
+  expect((await run({ ...SOURCE, ...PADDING, ...code })).findings).toEqual([]);
 });
 
 test.each([

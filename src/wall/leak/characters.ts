@@ -10,9 +10,16 @@ export function isDigit(code: number): boolean {
 }
 
 /** A letter, digit or underscore. Beyond ASCII, all that lies outside the blocks of punctuation and symbols. */
+const WORD_PARTS = new Uint8Array(0x10000)
+  .fill(1, 0x30, 0x3a)
+  .fill(1, 0x41, 0x5b)
+  .fill(1, 0x5f, 0x60)
+  .fill(1, 0x61, 0x7b)
+  .fill(1, 0xc0, 0x2000)
+  .fill(1, 0x3040, 0xd800);
+
 export function isWordPart(code: number): boolean {
-  if (code < 0x80) return ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a) || isDigit(code) || code === 0x5f;
-  return (code >= 0xc0 && code < 0x2000) || (code >= 0x3040 && code < 0xd800);
+  return WORD_PARTS[code] === 1;
 }
 
 /** Kana and Han, which are written without spaces. */
@@ -25,9 +32,7 @@ export function isInvisible(code: number): boolean {
   return code === 0xad || (code >= 0x200b && code <= 0x200f) || code === 0x2060 || code === 0xfeff;
 }
 
-/** Whether a written `\n`, `\r` or `\t` starts here. */
-export function isEscapedSpace(text: string, at: number): boolean {
-  if (text.charCodeAt(at) !== 0x5c) return false;
-  const next = text[at + 1];
-  return next === "n" || next === "r" || next === "t";
+/** Whether this letter after a backslash writes white space: `\n`, `\r` or `\t`. */
+export function escapesSpace(code: number): boolean {
+  return code === 0x6e || code === 0x72 || code === 0x74;
 }

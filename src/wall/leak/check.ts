@@ -7,9 +7,10 @@ import { findDeniedTerms, findPrivateNames } from "./names.js";
 import { findFolderNames, findRelativePaths, findRoots } from "./paths.js";
 import { findRuns } from "./runs.js";
 import { findShapes } from "./shapes.js";
-import { lexCode, quoted, streamOf } from "./streams.js";
-import { readPublicNames, type Subject, subjectOf } from "./subject.js";
-import { exactInCode, exactInText, exampleInCode, renamedInCode, renamedInText } from "./token-rules.js";
+import { lexCode, streamOf, streamsOf } from "./streams.js";
+import { type Subject, subjectOf } from "./subject.js";
+import { exactInCode, exactInText, exampleInCode, LEAST_IN_CODE, renamedInCode, renamedInText } from "./token-rules.js";
+import type { Stream } from "./tokens.js";
 import { linesInText, wordsInCode, wordsInText } from "./word-rules.js";
 import { lexWords } from "./words.js";
 
@@ -23,6 +24,12 @@ export type TextOptions = CheckOptions & {
   testCases?: boolean;
 };
 
+export type CodeOptions = CheckOptions & {
+  path?: string;
+  /** False leaves out the private names and paths that stand alone, which in code are only ever for review. */
+  loneNames?: boolean;
+};
+
 export type JsonFinding = Finding & JsonString;
 
 const PROSE_PATH = /\.(?:md|markdown|rst|adoc|txt)$|(?:^|\/)readme$/i;
@@ -33,23 +40,27 @@ const FIELD_NAME = /^[a-z][a-z0-9_]*$/;
 
 /** For all that crosses the wall. Findings are in the order of the text. */
 export function checkText(corpus: Corpus, text: string, options: TextOptions): Finding[] {
-  const subject = subjectOf(corpus, text, readPublicNames(options.publicNames));
+  const subject = subjectOf(corpus, text, options.publicNames);
   return withLines(text, strongest(textHits(subject, options)));
 }
 
 /** For new code. `path` tells prose files and tests from the rest. Honest authors converge on names and file names. */
-export function checkCode(corpus: Corpus, text: string, options: CheckOptions & { path?: string }): Finding[] {
-  const subject = subjectOf(corpus, text, readPublicNames(options.publicNames));
-  const { code, supporting } = corpus;
-  const path = options.path ?? "";
-  const tokens = streamOf(subject.text, lexCode);
-  const words = streamOf(subject.text, PROSE_PATH.test(path) ? lexWords : quoted(lexWords));
-  const convergent = [...findPrivateNames(subject), ...findRelativePaths(subject), ...findFolderNames(subject)];
+export function checkCode(
+  corpus: Corpus,
+  text: string,
+  { publicNames, path = "", loneNames = true }: CodeOptions,
+): Finding[] {
+  const subject = subjectOf(corpus, text, publicNames);
+  const { code, quoted } = streamsOf(subject.text, lexWords);
+  const words = PROSE_PATH.test(path) ? streamOf(subject.text, lexWords) : quoted;
+  const convergent = loneNames
+    ? [findPrivateNames, findRelativePaths, findFolderNames].flatMap((find) => find(subject))
+    : [];
   const hits = [
-    findRuns(subject, tokens, { kind: "exact", among: code, judge: exactInCode }),
-    findRuns(subject, tokens, { kind: "exact", among: supporting, judge: exampleInCode }),
-    TEST_PATH.test(path) ? [] : findRuns(subject, tokens, { kind: "renamed", among: code, judge: renamedInCode }),
-    ...[code, supporting].map((among) => findRuns(subject, words, { kind: "words", among, judge: wordsInCode })),
+    tokenHits(subject, code, path),
+    ...[corpus.code, corpus.supporting].map((among) =>
+      findRuns(subject, words, { kind: "words", among, judge: wordsInCode }),
+    ),
     findDeniedTerms(subject),
     findRoots(subject),
     convergent.map((hit): Hit => ({ ...hit, level: "review" })),
@@ -57,12 +68,24 @@ export function checkCode(corpus: Corpus, text: string, options: CheckOptions & 
   return withLines(text, strongest(hits.flat()));
 }
 
+function tokenHits(subject: Subject, tokens: Stream, path: string): Hit[] {
+  const { code, supporting } = subject.corpus;
+  const { exact, example, renamed } = LEAST_IN_CODE;
+  return [
+    findRuns(subject, tokens, { kind: "exact", among: code, least: exact, judge: exactInCode }),
+    findRuns(subject, tokens, { kind: "exact", among: supporting, least: example, judge: exampleInCode }),
+    TEST_PATH.test(path)
+      ? []
+      : findRuns(subject, tokens, { kind: "renamed", among: code, least: renamed, judge: renamedInCode }),
+  ].flat();
+}
+
 /**
  * Checks each decoded string as `checkText` does. A run over consecutive strings of an array is reported in each of
  * them. Keys are checked too, but one in snake_case is taken for a field of the format, not for a name of the source.
  */
 export function checkJson(corpus: Corpus, value: unknown, options: TextOptions): JsonFinding[] {
-  const publicNames = readPublicNames(options.publicNames);
+  const { publicNames } = options;
   const known = new Map<string, Hit[]>();
   return [...passagesOf(value)].flatMap(({ strings, isKey }) => {
     const text = strings.map((string) => string.text).join("\n");
@@ -79,7 +102,7 @@ function textHits(subject: Subject, { testCases }: TextOptions): Hit[] {
   const { text } = subject;
   const bare = text.replace(GUTTER, (gutter) => " ".repeat(gutter.length));
   // Code may stand in the open, behind a gutter, or inside quotes, backticks or comments.
-  const readings = [streamOf(text, lexCode), streamOf(text, quoted(lexCode))];
+  const readings = Object.values(streamsOf(text, lexCode));
   if (bare !== text) readings.push(streamOf(bare, lexCode));
   const words = streamOf(text, lexWords);
   const lines = [...new Set([text, bare])].map((reading) => streamOf(reading, lexLines));
@@ -135,6 +158,7 @@ function spreadOver(strings: JsonString[], hits: Hit[]): JsonFinding[] {
 }
 
 function withLines(text: string, hits: Hit[]): Finding[] {
+  if (hits.length === 0) return [];
   const starts = lineStarts(text);
   return hits.map((hit) => ({ ...hit, line: countUpTo(starts, hit.start), endLine: countUpTo(starts, hit.end - 1) }));
 }

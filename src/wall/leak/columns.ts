@@ -1,15 +1,27 @@
 /** A growing list of 32-bit integers. */
 export class Column {
   length = 0;
-  #values = new Int32Array(16);
+  #values: Int32Array;
+
+  constructor(expected = 16) {
+    this.#values = new Int32Array(expected);
+  }
 
   push(value: number): void {
-    if (this.length === this.#values.length) {
-      const grown = new Int32Array(this.length * 2);
-      grown.set(this.#values);
-      this.#values = grown;
-    }
+    if (this.length === this.#values.length) this.#grow(1);
     this.#values[this.length++] = value;
+  }
+
+  append(values: Int32Array): void {
+    if (this.length + values.length > this.#values.length) this.#grow(values.length);
+    this.#values.set(values, this.length);
+    this.length += values.length;
+  }
+
+  #grow(more: number): void {
+    const grown = new Int32Array((this.length + more) * 2);
+    grown.set(this.values());
+    this.#values = grown;
   }
 
   /** A view, not a copy: the spare room behind it is never touched, so the system does not back it with memory. */

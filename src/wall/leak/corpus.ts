@@ -1,14 +1,15 @@
 import { lazy } from "./columns.js";
 import { GramIndex } from "./gram-index.js";
-import { renamedId } from "./lexer.js";
+import { renamedIds } from "./lexer.js";
 import { lexLines } from "./lines.js";
 import { foldLookAlikes } from "./look-alikes.js";
 import { type DeniedTerms, indexDeniedTerms, indexPrivateNames, type PrivateNames } from "./names.js";
-import { indexPaths, type SourcePaths } from "./paths.js";
+import { indexPaths, normalRoots, type SourcePaths } from "./paths.js";
 import { keyOf } from "./phrases.js";
 import { lexCode, type SourceStream, sourceStreamOf } from "./streams.js";
+import type { PublicNames } from "./subject.js";
 import { builtInNames } from "./vocabulary.js";
-import { lexWords, wordId } from "./words.js";
+import { lexWords, wordIds } from "./words.js";
 
 export type CorpusFile = {
   /** Relative to its source root. */
@@ -29,8 +30,8 @@ export type CorpusInput = {
   references: Iterable<string>;
 };
 
-/** One view of some files, indexed. `view` maps the id of a token or word to the id that is compared. */
-export type Channel = { stream: SourceStream; index: GramIndex; view(id: number): number };
+/** One view of some files, indexed. `view` maps the ids of tokens or words to those that are compared. */
+export type Channel = { stream: SourceStream; index: GramIndex; least: number; view?(ids: Int32Array): Int32Array };
 export type Channels = Record<"exact" | "renamed" | "words" | "lines", () => Channel>;
 
 export type Corpus = {
@@ -42,11 +43,19 @@ export type Corpus = {
   builtInKeys: () => ReadonlySet<string>;
   privateNames: () => PrivateNames;
   deniedTerms: DeniedTerms;
+  roots: string[];
   paths: () => SourcePaths;
+  /** Each set of public names, as it was read for the first check that brought it. */
+  publicNames: WeakMap<ReadonlySet<string>, PublicNames>;
 };
 
-/** The shortest run that each channel can see. */
-const GRAM = { exact: 12, renamed: 20, words: 8, lines: 4 };
+/** The shortest run that each channel looks for, and the gram that it indexes. A shorter gram means fewer look-ups. */
+const SIZES = {
+  exact: { least: 12, gram: 10 },
+  renamed: { least: 20, gram: 20 },
+  words: { least: 8, gram: 5 },
+  lines: { least: 4, gram: 4 },
+};
 
 /** Reads each iterable once and keeps the texts. Each index is built by the first check that needs it. */
 export function buildCorpus(input: CorpusInput): Corpus {
@@ -56,28 +65,31 @@ export function buildCorpus(input: CorpusInput): Corpus {
   const filesOf = (...categories: CorpusFile["category"][]) =>
     files.filter((file) => categories.includes(file.category));
   const builtInKeys = lazy(() => new Set(builtInNames().map(keyOf)));
+  const roots = normalRoots(input.rootPaths.map(foldLookAlikes));
   const paths = files.map((file) => foldLookAlikes(file.path));
   return {
     code: channelsOf(filesOf("code", "other")),
     supporting: channelsOf(filesOf("test", "doc", "config")),
     exempt: channelsOf([...filesOf("licence"), ...references.map((text) => ({ path: "", text }))]),
     builtInKeys,
+    publicNames: new WeakMap(),
     privateNames: lazy(() => indexPrivateNames(declaredNames, builtInKeys(), references)),
     deniedTerms: indexDeniedTerms(input.deniedTerms.map(foldLookAlikes)),
-    paths: lazy(() => indexPaths(paths, input.rootPaths.map(foldLookAlikes), references)),
+    roots,
+    paths: lazy(() => indexPaths(paths, roots, references)),
   };
 }
 
 function channelsOf(files: { path: string; text: string }[]): Channels {
   const tokens = lazy(() => sourceStreamOf(files, lexCode));
   return {
-    exact: lazy(() => channelOf(tokens(), GRAM.exact)),
-    renamed: lazy(() => channelOf(tokens(), GRAM.renamed, renamedId)),
-    words: lazy(() => channelOf(sourceStreamOf(files, lexWords), GRAM.words, wordId)),
-    lines: lazy(() => channelOf(sourceStreamOf(files, lexLines), GRAM.lines)),
+    exact: lazy(() => channelOf(tokens(), SIZES.exact)),
+    renamed: lazy(() => channelOf(tokens(), SIZES.renamed, renamedIds)),
+    words: lazy(() => channelOf(sourceStreamOf(files, lexWords), SIZES.words, wordIds)),
+    lines: lazy(() => channelOf(sourceStreamOf(files, lexLines), SIZES.lines)),
   };
 }
 
-function channelOf(stream: SourceStream, k: number, view?: Channel["view"]): Channel {
-  return { stream, index: new GramIndex(view ? stream.ids.map(view) : stream.ids, k), view: view ?? ((id) => id) };
+function channelOf(stream: SourceStream, { least, gram }: typeof SIZES.exact, view?: Channel["view"]): Channel {
+  return { stream, index: new GramIndex(view?.(stream.ids) ?? stream.ids, gram), least, view };
 }

@@ -42,14 +42,18 @@ export class GramIndex {
     this.#next = next;
   }
 
-  /** The longest shared runs of at least k ids, in order. They may overlap, and together they cover every shared gram. */
-  runs(query: Int32Array): Run[] {
+  /**
+   * The longest shared runs of at least `least` ids, in order. They may overlap. A run of that length holds several
+   * grams in a row, so a larger `least` needs fewer look-ups.
+   */
+  runs(query: Int32Array, least = this.#k): Run[] {
     const runs: Run[] = [];
-    for (let at = 0; at + this.#k <= query.length; at++) {
+    for (let at = 0; at + this.#k <= query.length; ) {
       const run = this.#longestThrough(query, at);
-      if (!run) continue;
-      runs.push(run);
-      at = run.start + run.length - this.#k;
+      if (run && run.length >= least) {
+        runs.push(run);
+        at = run.start + run.length - this.#k + 1;
+      } else at += least - this.#k + 1;
     }
     return runs;
   }
@@ -62,6 +66,7 @@ export class GramIndex {
     let link = this.#heads[bucketOf(hash, this.#shift)];
     for (let tried = 0; link && tried < MAX_CANDIDATES; link = this.#next[link - 1]) {
       const from = link - 1;
+      if (query[at] !== ids[from]) continue;
       let ahead = 0;
       while (at + ahead < query.length && query[at + ahead] === ids[from + ahead]) ahead++;
       if (ahead < this.#k) continue;

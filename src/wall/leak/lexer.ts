@@ -1,42 +1,46 @@
-import { HASH_SEED, hashStep, isDigit, isEscapedSpace, isInvisible, isWordPart } from "./characters.js";
+import { escapesSpace, HASH_SEED, hashStep, isDigit, isInvisible, isWordPart } from "./characters.js";
+import { type Codes, codesOf, type Tokens } from "./tokens.js";
 import { CONTROL_WORDS, DECLARATION_WORDS, DECLARATIVE_OPERATORS, VALUE_WORDS } from "./vocabulary.js";
 
 /** `logic` is a control keyword or an operator that computes; `syntax` is one that a mere declaration may hold. */
 export const KIND = { name: 1, number: 2, string: 3, logic: 4, syntax: 5, comment: 6 } as const;
 
-/** Equal tokens have equal ids. An id is never 0. */
-export type Emit = (id: number, start: number, end: number) => void;
-
 const DROPPED = 0;
-const STRING_PREFIX = /^(?:[bfru]|[bf]r|r[bf])$/i;
 const RESERVED: ReadonlyMap<number, number> = new Map([
   ...reserve(CONTROL_WORDS, KIND.logic),
   ...reserve([...VALUE_WORDS, ...DECLARATIVE_OPERATORS], KIND.syntax),
   ...reserve(DECLARATION_WORDS, DROPPED),
 ]);
+/** By the low bits of a key: the one reserved key that has them, or `SEVERAL`. It spares most words the map. */
+const SLOTS = 4096;
+const SEVERAL = -1;
+const SLOT_KEYS = new Int32Array(SLOTS);
+const SLOT_KINDS = new Int8Array(SLOTS);
+for (const [key, kind] of RESERVED) {
+  const slot = key & (SLOTS - 1);
+  SLOT_KINDS[slot] = SLOT_KEYS[slot] === 0 ? kind : SEVERAL;
+  SLOT_KEYS[slot] = key;
+}
+
+const [NEWLINE, RETURN, SPACE, DOUBLE, HASH, DOLLAR, SINGLE] = [0x0a, 0x0d, 0x20, 0x22, 0x23, 0x24, 0x27];
+const [STAR, MINUS, DOT, SLASH, COLON, EQUALS, GREATER] = [0x2a, 0x2d, 0x2e, 0x2f, 0x3a, 0x3d, 0x3e];
+const [OPEN_SQUARE, BACKSLASH, CLOSE_SQUARE, BACKTICK, OPEN_BRACE, CLOSE_BRACE] = [0x5b, 0x5c, 0x5d, 0x60, 0x7b, 0x7d];
+const STRING_PREFIX = /^(?:[bfru]|[bf]r|r[bf])$/i;
 
 /**
  * Splits any text into tokens by rules that most languages share, in linear time. It need not be right about a
  * language, only consistent: an excerpt must lex as it does in its file. So a string ends on its line, and an opener
  * that nothing closes opens nothing. `; , ( ) { }` and declaration keywords are dropped, and quote styles are unified.
  */
-export function lex(text: string, emit: Emit): void {
-  const unclosed = new Map<string, number>();
-  let at = 0;
-  while (at < text.length) {
-    const code = text.charCodeAt(at);
-    if (code <= 0x20) at += 1;
-    else if (isWordPart(code)) at = lexWord(text, at, emit);
+export function lex(codes: Codes, from: number, to: number, tokens: Tokens): void {
+  const cursor = new Cursor(codes, from, to, tokens);
+  let at = from;
+  while (at < to) {
+    const code = codes[at] ?? 0;
+    if (code <= SPACE) at += 1;
+    else if (isWordPart(code)) at = cursor.word(at);
     else if (isSkipped(code)) at += 1;
-    else if (isEscapedSpace(text, at)) at += 2;
-    else {
-      const end = mayOpenComment(code) ? commentEnd(text, at, unclosed) : at;
-      if (end > at) {
-        emit(KIND.comment, at, end);
-        at = end;
-      } else if (code === 0x22 || code === 0x27 || code === 0x60) at = lexString(text, at, unclosed, emit);
-      else at = lexOperator(text, at, emit);
-    }
+    else at = cursor.symbol(at, code);
   }
 }
 
@@ -49,119 +53,162 @@ export function renamedId(id: number): number {
   return kindOf(id) === KIND.name ? KIND.name : id;
 }
 
+export function renamedIds(ids: Int32Array): Int32Array {
+  const renamed = ids.slice();
+  for (let at = 0; at < renamed.length; at++) renamed[at] = renamedId(renamed[at] ?? 0);
+  return renamed;
+}
+
+/** Each method adds the token at an offset, if there is one, and returns the offset after it. */
+class Cursor {
+  private readonly codes: Codes;
+  private readonly from: number;
+  private readonly to: number;
+  private readonly tokens: Tokens;
+  /** For each closer, the offset up to which it is known to be missing. That keeps the time linear. */
+  private readonly unclosed = new Map<number, number>();
+
+  constructor(codes: Codes, from: number, to: number, tokens: Tokens) {
+    this.codes = codes;
+    this.from = from;
+    this.to = to;
+    this.tokens = tokens;
+  }
+
+  word(start: number): number {
+    const { codes, to } = this;
+    const numeric = isDigit(codes[start] ?? 0);
+    let hash = HASH_SEED;
+    let end = start;
+    for (; end < to; end++) {
+      const code = codes[end] ?? 0;
+      if (isWordPart(code) || (numeric && code === DOT && isDigit(this.at(end + 1)))) hash = hashStep(hash, code);
+      else if (code < 0x80 || !isInvisible(code)) break;
+    }
+    const kind = numeric ? KIND.number : kindOfHash(hash, KIND.name);
+    if (kind !== DROPPED) this.tokens.add(idOf(hash, kind), start, end);
+    // An apostrophe after a word opens no string, unless the word is a prefix as in f'…'.
+    return this.at(end) === SINGLE && kind === KIND.name && !this.isStringPrefix(start, end) ? end + 1 : end;
+  }
+
+  symbol(start: number, first: number): number {
+    if (first === BACKSLASH && escapesSpace(this.at(start + 1))) return start + 2;
+    const mayComment = first === SLASH || first === HASH || first === MINUS || first === DOUBLE || first === SINGLE;
+    const end = mayComment ? this.commentEnd(start, first) : start;
+    if (end > start) {
+      this.tokens.add(KIND.comment, start, end);
+      return end;
+    }
+    return first === DOUBLE || first === SINGLE || first === BACKTICK
+      ? this.string(start, first)
+      : this.operator(start, first);
+  }
+
+  /** Zero outside the text. */
+  private at(offset: number): number {
+    return offset >= this.from && offset < this.to ? (this.codes[offset] ?? 0) : 0;
+  }
+
+  private isStringPrefix(start: number, end: number): boolean {
+    return end - start <= 2 && STRING_PREFIX.test(String.fromCharCode(...this.codes.subarray(start, end)));
+  }
+
+  private string(start: number, quote: number): number {
+    if (quote === BACKTICK && this.at(start + 1) === quote && this.at(start + 2) === quote) return start + 3;
+    if (start < (this.unclosed.get(quote) ?? 0)) return start + 1;
+    const { codes, to } = this;
+    let hash = HASH_SEED;
+    let interpolating = false;
+    let at = start + 1;
+    for (; at < to; at++) {
+      let code = codes[at] ?? 0;
+      if (code === quote) {
+        this.tokens.add(idOf(hash, KIND.string), start, at + 1);
+        return at + 1;
+      }
+      if (code === BACKSLASH) code = this.at(++at);
+      if (code === NEWLINE || code === RETURN) break;
+      // Names inside `${…}` are left out, so that renaming them does not make another string.
+      interpolating = interpolating ? code !== CLOSE_BRACE : code === OPEN_BRACE && codes[at - 1] === DOLLAR;
+      if (!(interpolating && isWordPart(code)) && (code < 0x80 || !isInvisible(code))) hash = hashStep(hash, code);
+    }
+    this.unclosed.set(quote, at);
+    return start + 1;
+  }
+
+  /** Returns `start` where no comment begins. A docstring counts as a comment. */
+  private commentEnd(start: number, first: number): number {
+    const before = this.at(start - 1);
+    const second = this.at(start + 1);
+    const third = this.at(start + 2);
+    if (first === SLASH && second === STAR) {
+      const inGlob = isWordPart(before) || before === STAR || before === DOT;
+      return inGlob ? start : this.blockEnd(start, STAR, SLASH, 2);
+    }
+    if ((first === DOUBLE || first === SINGLE) && second === first && third === first)
+      return this.blockEnd(start, first, first, 3);
+    const toLineEnd =
+      (first === SLASH && second === SLASH && before !== COLON) ||
+      (first === HASH && (second === HASH || (second <= SPACE && start + 1 < this.to))) ||
+      (first === MINUS && second === MINUS && third === SPACE && before <= SPACE);
+    const { codes, to } = this;
+    let end = start;
+    while (toLineEnd && end < to && codes[end] !== NEWLINE && codes[end] !== RETURN) end++;
+    return end;
+  }
+
+  /** The closer is `lead`, then `rest` up to its length. */
+  private blockEnd(start: number, lead: number, rest: number, length: number): number {
+    const { codes, to } = this;
+    const key = -lead;
+    for (let at = this.unclosed.has(key) ? to : start + length; at + length <= to; at++) {
+      if (codes[at] === lead && codes[at + 1] === rest && codes[at + length - 1] === rest) return at + length;
+    }
+    this.unclosed.set(key, to);
+    return start;
+  }
+
+  /** A character or its double, with up to two `=`; an arrow; or an escape in a regular expression. */
+  private operator(start: number, first: number): number {
+    const second = this.at(start + 1);
+    let end = start + 1;
+    if (first === BACKSLASH) end += second > SPACE ? 1 : 0;
+    else if (second === GREATER && (first === EQUALS || first === MINUS)) end += 1;
+    else if (first !== OPEN_SQUARE && first !== CLOSE_SQUARE) {
+      if (second === first) end += 1;
+      while (end < start + 3 && this.at(end) === EQUALS) end += 1;
+    }
+    const hash = hashOf(this.codes, start, end);
+    this.tokens.add(idOf(hash, kindOfHash(hash, KIND.logic)), start, end);
+    return end;
+  }
+}
+
 function isSkipped(code: number): boolean {
   if (code >= 0x7f) return true;
-  return code === 0x28 || code === 0x29 || code === 0x2c || code === 0x3b || code === 0x7b || code === 0x7d;
+  return (
+    code === 0x28 || code === 0x29 || code === 0x2c || code === 0x3b || code === OPEN_BRACE || code === CLOSE_BRACE
+  );
 }
 
-function mayOpenComment(code: number): boolean {
-  return code === 0x2f || code === 0x23 || code === 0x2d || code === 0x22 || code === 0x27;
-}
-
-function lexWord(text: string, start: number, emit: Emit): number {
-  const numeric = isDigit(text.charCodeAt(start));
-  let hash = HASH_SEED;
-  let end = start;
-  for (; end < text.length; end++) {
-    const code = text.charCodeAt(end);
-    if (
-      (code >= 0x61 && code <= 0x7a) ||
-      isWordPart(code) ||
-      (numeric && code === 0x2e && isDigit(text.charCodeAt(end + 1)))
-    ) {
-      hash = hashStep(hash, code);
-    } else if (!isInvisible(code)) break;
-  }
-  const kind = numeric ? KIND.number : (RESERVED.get(hash >> 2) ?? KIND.name);
-  if (kind !== DROPPED) emit(idOf(hash, kind), start, end);
-  // An apostrophe after a word opens no string, unless the word is a prefix as in f'…'.
-  return text.charCodeAt(end) === 0x27 && isApostrophe(text, start, end, kind) ? end + 1 : end;
-}
-
-function isApostrophe(text: string, start: number, end: number, kind: number): boolean {
-  return kind === KIND.name && !STRING_PREFIX.test(text.slice(start, end));
-}
-
-/** `unclosed` holds, for each closer, the offset up to which it is known to be missing. That keeps the time linear. */
-function lexString(text: string, start: number, unclosed: Map<string, number>, emit: Emit): number {
-  const quote = text.charAt(start);
-  if (text.startsWith("```", start)) return start + 3;
-  if (start < (unclosed.get(quote) ?? 0)) return start + 1;
-  const closer = text.charCodeAt(start);
-  let hash = HASH_SEED;
-  let interpolating = false;
-  let at = start + 1;
-  for (; at < text.length; at++) {
-    let code = text.charCodeAt(at);
-    if (code === closer) {
-      emit(idOf(hash, KIND.string), start, at + 1);
-      return at + 1;
-    }
-    if (code === 0x5c) code = text.charCodeAt(++at);
-    if (code === 0x0a || code === 0x0d) break;
-    // Names inside `${…}` are left out, so that renaming them does not make another string.
-    interpolating = interpolating ? code !== 0x7d : code === 0x7b && text.charCodeAt(at - 1) === 0x24;
-    if (!(interpolating && isWordPart(code)) && !isInvisible(code)) hash = hashStep(hash, code);
-  }
-  unclosed.set(quote, at);
-  return start + 1;
-}
-
-/** Returns `start` where no comment begins. A docstring counts as a comment. */
-function commentEnd(text: string, start: number, unclosed: Map<string, number>): number {
-  const [first, second] = [text[start], text[start + 1]];
-  if (first === "/" && second === "*") {
-    const before = text.charCodeAt(start - 1);
-    const inGlob = isWordPart(before) || before === 0x2a || before === 0x2e;
-    return inGlob ? start : blockEnd(text, start, "*/", unclosed);
-  }
-  if ((first === '"' || first === "'") && second === first && text[start + 2] === first) {
-    return blockEnd(text, start, first.repeat(3), unclosed);
-  }
-  const toLineEnd =
-    (first === "/" && second === "/" && text[start - 1] !== ":") ||
-    (first === "#" && (second === "#" || text.charCodeAt(start + 1) <= 0x20)) ||
-    (first === "-" && second === "-" && text[start + 2] === " " && !(text.charCodeAt(start - 1) > 0x20));
-  if (!toLineEnd) return start;
-  let end = start;
-  while (end < text.length && text[end] !== "\n" && text[end] !== "\r") end++;
-  return end;
-}
-
-function blockEnd(text: string, start: number, closer: string, unclosed: Map<string, number>): number {
-  const found = unclosed.has(closer) ? -1 : text.indexOf(closer, start + closer.length);
-  if (found >= 0) return found + closer.length;
-  unclosed.set(closer, text.length);
-  return start;
-}
-
-/** A character or its double, with up to two `=`; an arrow; or an escape in a regular expression. */
-function lexOperator(text: string, start: number, emit: Emit): number {
-  const first = text.charAt(start);
-  const second = text.charAt(start + 1);
-  let end = start + 1;
-  if (first === "\\") end += text.charCodeAt(end) > 0x20 ? 1 : 0;
-  else if (second === ">" && (first === "=" || first === "-")) end += 1;
-  else if (first !== "[" && first !== "]") {
-    if (second === first) end += 1;
-    while (end < start + 3 && text[end] === "=") end += 1;
-  }
-  const hash = hashOf(text, start, end);
-  emit(idOf(hash, RESERVED.get(hash >> 2) ?? KIND.logic), start, end);
-  return end;
+function kindOfHash(hash: number, unreserved: number): number {
+  const key = hash >> 2;
+  const kind = SLOT_KINDS[key & (SLOTS - 1)] ?? SEVERAL;
+  if (kind === SEVERAL) return RESERVED.get(key) ?? unreserved;
+  return SLOT_KEYS[key & (SLOTS - 1)] === key ? kind : unreserved;
 }
 
 function idOf(hash: number, kind: number): number {
   return ((hash ^ (hash >>> 29)) << 3) | kind;
 }
 
-function hashOf(text: string, start: number, end: number): number {
+function hashOf(codes: Codes, start: number, end: number): number {
   let hash = HASH_SEED;
-  for (let at = start; at < end; at++) hash = hashStep(hash, text.charCodeAt(at));
+  for (let at = start; at < end; at++) hash = hashStep(hash, codes[at] ?? 0);
   return hash;
 }
 
 /** Keys are cut to 30 bits, which V8 stores without allocating. */
 function reserve(words: readonly string[], kind: number): [number, number][] {
-  return words.map((word) => [hashOf(word, 0, word.length) >> 2, kind]);
+  return words.map((word) => [hashOf(codesOf(word), 0, word.length) >> 2, kind]);
 }

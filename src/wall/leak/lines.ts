@@ -1,16 +1,16 @@
 import { HASH_SEED, hashStep } from "./characters.js";
-import type { Emit } from "./lexer.js";
+import type { Codes, Tokens } from "./tokens.js";
 
-/** Emits each line that is not blank as one token, whatever its indentation. */
-export function lexLines(text: string, emit: Emit): void {
-  for (let next = 0; next < text.length; ) {
+/** Each line that is not blank is one token, whatever its indentation. */
+export function lexLines(codes: Codes, from: number, to: number, tokens: Tokens): void {
+  for (let next = from; next < to; ) {
     let start = next;
-    next = text.indexOf("\n", start) + 1 || text.length;
+    next = Math.min(to, codes.indexOf(0x0a, start) + 1 || to);
     let end = next;
-    while (start < end && text.charCodeAt(start) <= 0x20) start++;
-    while (start < end && text.charCodeAt(end - 1) <= 0x20) end--;
+    while (start < end && (codes[start] ?? 0) <= 0x20) start++;
+    while (start < end && (codes[end - 1] ?? 0) <= 0x20) end--;
     let hash = HASH_SEED;
-    for (let at = start; at < end; at++) hash = hashStep(hash, text.charCodeAt(at));
-    if (start < end) emit((hash << 1) | 1, start, end);
+    for (let at = start; at < end; at++) hash = hashStep(hash, codes[at] ?? 0);
+    if (start < end) tokens.add((hash << 1) | 1, start, end);
   }
 }

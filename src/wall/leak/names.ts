@@ -1,5 +1,5 @@
 import type { Finding, Hit } from "./finding.js";
-import { findPhrases, keyOf, type Part, type Phrase, partsOf } from "./phrases.js";
+import { keyOf, type Part, type Phrase, partsOf } from "./phrases.js";
 import type { Subject } from "./subject.js";
 import { FILLER_WORDS } from "./vocabulary.js";
 
@@ -13,16 +13,16 @@ const DISTINCTIVE_WORDS = 3;
 
 export function findPrivateNames(subject: Subject): Hit[] {
   const { sortedKeys, contentWords } = subject.corpus.privateNames();
-  return findPhrases(subject.parts, sortedKeys).flatMap((phrase) => {
+  return subject.phrases(sortedKeys).flatMap((phrase) => {
     const level = levelOfName(phrase, contentWords.get(phrase.key) ?? 0);
     return level && !subject.withinPublic(phrase.start, phrase.end) ? [nameHit(phrase, level)] : [];
   });
 }
 
 /** Finds a term in any casing, also as part of an identifier. Neither a reference nor a public name exempts it. */
-export function findDeniedTerms({ corpus, parts, text }: Subject): Hit[] {
+export function findDeniedTerms({ corpus, phrases, text }: Subject): Hit[] {
   const { sortedKeys, severalWords, symbolic } = corpus.deniedTerms;
-  const spelled = findPhrases(parts, sortedKeys)
+  const spelled = phrases(sortedKeys)
     .filter((phrase) => severalWords.has(phrase.key) || linksOf(phrase).every(isTight))
     .map((phrase) => nameHit(phrase, "block"));
   const literal = symbolic

@@ -1,25 +1,28 @@
 import type { Hit } from "./finding.js";
-import { findPhrases, keyOf, partsOf } from "./phrases.js";
+import { keyOf, partsOf } from "./phrases.js";
 import type { Subject } from "./subject.js";
 import { ORDINARY_PATH_WORDS } from "./vocabulary.js";
 
 export type SourcePaths = {
-  roots: string[];
   /** Each tail of two or more segments of a file's path. */
   tails: ReadonlySet<string>;
+  fileNames: ReadonlySet<string>;
   /** The sorted keys of the roots' own names. */
   folderKeys: string[];
   plainWordKeys: ReadonlySet<string>;
 };
 
 const SEGMENTS = /[\p{L}\p{N}_.@+/\\-]{1,4096}/gu;
+/** A separator, and the segment after it as far as that is ASCII. */
+const JOINT = /[/\\]([\w.@+-]+|(?=[\u0080-\uffff]))([\u0080-\uffff]?)/g;
 const MAX_SEGMENTS = 32;
 
 /** Absolute paths at or below a source root. Nothing exempts them. */
 export function findRoots({ corpus, text }: Subject): Hit[] {
+  if (!corpus.roots.some((root) => text.includes(root.slice(root.lastIndexOf("/") + 1)))) return [];
   const slashed = text.replaceAll("\\", "/");
   const hits: Hit[] = [];
-  for (const root of corpus.paths().roots) {
+  for (const root of corpus.roots) {
     for (let start = slashed.indexOf(root); start >= 0; start = slashed.indexOf(root, start + root.length)) {
       const end = start + root.length;
       // A root as short as /src is also the middle of many an innocent path.
@@ -32,9 +35,9 @@ export function findRoots({ corpus, text }: Subject): Hit[] {
 
 /** Paths of source files, unless each segment is public or ordinary, as in `lib/index.js`. */
 export function findRelativePaths(subject: Subject): Hit[] {
-  const { tails } = subject.corpus.paths();
+  const { tails, fileNames } = subject.corpus.paths();
   const hits: Hit[] = [];
-  for (const { path, index } of pathsIn(subject.text)) {
+  for (const { path, index } of pathsIn(subject.text, fileNames)) {
     const tail = tailsOf(path).find((candidate) => tails.has(candidate));
     if (!tail || subject.isPublic(tail)) continue;
     const stems = tail.split("/").map((segment) => segment.replace(/(?<=.)\..*/, ""));
@@ -48,7 +51,9 @@ export function findRelativePaths(subject: Subject): Hit[] {
 export function findFolderNames(subject: Subject): Hit[] {
   const { folderKeys, plainWordKeys } = subject.corpus.paths();
   const reviewed = new Set<string>();
-  return findPhrases(subject.parts, folderKeys).flatMap(({ key, parts, start, end, wholeNames }): Hit[] => {
+  // Far quicker than splitting a text into words, and most texts hold no such name.
+  const mayHold = (key: string) => new RegExp([...key].join("[^\\p{L}\\p{N}]*"), "iu").test(subject.text);
+  return subject.phrases(folderKeys.filter(mayHold)).flatMap(({ key, parts, start, end, wholeNames }): Hit[] => {
     const spaced = parts.slice(1).some((part) => part.link === "space");
     if (!wholeNames || spaced || reviewed.has(key) || subject.withinPublic(start, end)) return [];
     const plain = plainWordKeys.has(key);
@@ -57,22 +62,39 @@ export function findFolderNames(subject: Subject): Hit[] {
   });
 }
 
-export function indexPaths(paths: string[], rootPaths: string[], references: string[]): SourcePaths {
-  const roots = rootPaths.map((root) => root.replaceAll("\\", "/").replace(/\/+$/, "")).filter((root) => root !== "");
+export function normalRoots(rootPaths: string[]): string[] {
+  return rootPaths.map((root) => root.replaceAll("\\", "/").replace(/\/+$/, "")).filter((root) => root !== "");
+}
+
+export function indexPaths(paths: string[], roots: string[], references: string[]): SourcePaths {
   const tails = new Set(paths.flatMap((path) => tailsOf(path.replaceAll("\\", "/"))));
+  const fileNames = new Set([...tails].map((tail) => tail.slice(tail.lastIndexOf("/") + 1)));
   let folders = roots.map((root) => root.slice(root.lastIndexOf("/") + 1)).filter((name) => !isOrdinary(name));
   for (const reference of references) {
-    for (const { path } of pathsIn(reference)) for (const tail of tailsOf(path)) tails.delete(tail);
+    for (const { path } of pathsIn(reference, fileNames)) for (const tail of tailsOf(path)) tails.delete(tail);
     const lowerCase = reference.toLowerCase();
     folders = folders.filter((name) => !lowerCase.includes(name.toLowerCase()));
   }
   const plainWords = folders.filter((name) => partsOf(name).length === 1);
-  return { roots, tails, folderKeys: folders.map(keyOf).sort(), plainWordKeys: new Set(plainWords.map(keyOf)) };
+  return {
+    tails,
+    fileNames,
+    folderKeys: folders.map(keyOf).sort(),
+    plainWordKeys: new Set(plainWords.map(keyOf)),
+  };
 }
 
-function* pathsIn(text: string): Iterable<{ path: string; index: number }> {
-  for (const { 0: found, index } of text.matchAll(SEGMENTS)) {
-    if (/[/\\]/.test(found)) yield { path: found.replaceAll("\\", "/").replace(/\.{1,3}$/, ""), index };
+/** Only the lines that may end a path in one of the file names are split up. */
+function* pathsIn(text: string, fileNames: ReadonlySet<string>): Iterable<{ path: string; index: number }> {
+  const joints = new RegExp(JOINT);
+  for (let joint = joints.exec(text); joint; joint = joints.exec(text)) {
+    const [, segment = "", beyondAscii] = joint;
+    if (!beyondAscii && !fileNames.has(segment.endsWith(".") ? segment.replace(/\.{1,3}$/, "") : segment)) continue;
+    const from = text.lastIndexOf("\n", joint.index) + 1;
+    joints.lastIndex = text.indexOf("\n", joint.index) + 1 || text.length;
+    for (const { 0: found, index } of text.slice(from, joints.lastIndex).matchAll(SEGMENTS)) {
+      if (/[/\\]/.test(found)) yield { path: found.replaceAll("\\", "/").replace(/\.{1,3}$/, ""), index: from + index };
+    }
   }
 }
 

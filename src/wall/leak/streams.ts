@@ -1,41 +1,49 @@
 import { Column, countUpTo } from "./columns.js";
 import type { Finding } from "./finding.js";
 import { BOUNDARY, type Run } from "./gram-index.js";
-import { type Emit, KIND, kindOf, lex } from "./lexer.js";
-
-export type Lexer = (text: string, emit: Emit) => void;
-
-/** The tokens or words of a checked text, with their offsets. */
-export type Stream = { ids: Int32Array; starts: Int32Array; ends: Int32Array };
+import { KIND, kindOf, lex } from "./lexer.js";
+import { type Codes, codesOf, type Lexer, type Stream, Tokens } from "./tokens.js";
 
 /** The tokens or words of many files. It keeps one position a line, not one a token. */
 export type SourceStream = { ids: Int32Array; locate(run: Run): NonNullable<Finding["source"]> };
 
 export function streamOf(text: string, lexer: Lexer): Stream {
-  const [ids, starts, ends] = [new Column(), new Column(), new Column()];
-  lexer(text, (id, start, end) => {
-    ids.push(id);
-    starts.push(start);
-    ends.push(end);
-  });
-  return { ids: ids.values(), starts: starts.values(), ends: ends.values() };
+  const tokens = new Tokens(text.length);
+  lexer(codesOf(text), 0, text.length, tokens);
+  return tokens.stream;
+}
+
+/** In one pass: the tokens of the code, and what `inner` makes of the insides of its comments and strings. */
+export function streamsOf(text: string, inner: Lexer): { code: Stream; quoted: Stream } {
+  const codes = codesOf(text);
+  const [code, quoted] = [new Tokens(text.length), new Tokens(text.length)];
+  lex(codes, 0, text.length, code);
+  for (let at = 0; at < code.length; at++) {
+    const id = code.ids[at] ?? 0;
+    const start = code.starts[at] ?? 0;
+    const end = code.ends[at] ?? 0;
+    if (id === KIND.comment) inner(codes, afterOpener(codes, start, end), end, quoted);
+    else if (kindOf(id) === KIND.string) inner(codes, start + 1, end - 1, quoted);
+  }
+  dropComments(code, 0);
+  return { code: code.stream, quoted: quoted.stream };
 }
 
 export function sourceStreamOf(files: readonly { path: string; text: string }[], lexer: Lexer): SourceStream {
-  const [ids, firstIdOfLine, firstLineOfFile] = [new Column(), new Column(), new Column()];
-  let text = "";
-  let lineStart = 0;
-  const add: Emit = (id, start) => {
-    while (lineStart <= start) {
-      firstIdOfLine.push(ids.length);
-      lineStart = text.indexOf("\n", lineStart) + 1 || text.length;
-    }
-    ids.push(id);
-  };
-  for (const file of files) {
-    [text, lineStart] = [file.text, 0];
+  const characters = files.reduce((sum, { text }) => sum + text.length, 0);
+  const [ids, firstIdOfLine, firstLineOfFile] = [
+    new Column(characters >> 3),
+    new Column(characters >> 5),
+    new Column(),
+  ];
+  const longest = files.reduce((most, { text }) => Math.max(most, text.length), 0);
+  const [tokens, room] = [new Tokens(longest), Buffer.allocUnsafe(2 * longest)];
+  for (const { text } of files) {
+    tokens.length = 0;
+    lexer(codesOf(text, room), 0, text.length, tokens);
     firstLineOfFile.push(firstIdOfLine.length);
-    lexer(text, add);
+    markLines(text, tokens, ids.length, firstIdOfLine);
+    ids.append(tokens.stream.ids);
     ids.push(BOUNDARY);
   }
   const [lines, fileLines] = [firstIdOfLine.values(), firstLineOfFile.values()];
@@ -51,21 +59,36 @@ export function sourceStreamOf(files: readonly { path: string; text: string }[],
   };
 }
 
-export function lexCode(text: string, emit: Emit): void {
-  lex(text, (id, start, end) => {
-    if (id !== KIND.comment) emit(id, start, end);
-  });
+/** Tokens without comments. */
+export function lexCode(codes: Codes, from: number, to: number, tokens: Tokens): void {
+  const first = tokens.length;
+  lex(codes, from, to, tokens);
+  dropComments(tokens, first);
 }
 
-/** Applies a lexer to the insides of comments and strings only. */
-export function quoted(lexer: Lexer): Lexer {
-  return (text, emit) =>
-    lex(text, (id, start, end) => {
-      if (id !== KIND.comment && kindOf(id) !== KIND.string) return;
-      const opener =
-        id === KIND.comment ? (/^(?:[/*]+|#+|--|"""|''')/.exec(text.slice(start, end))?.[0].length ?? 0) : 1;
-      const from = start + opener;
-      const inside = text.slice(from, id === KIND.comment ? end : end - 1);
-      lexer(inside, (innerId, innerStart, innerEnd) => emit(innerId, from + innerStart, from + innerEnd));
-    });
+function dropComments(tokens: Tokens, first: number): void {
+  const { ids, starts, ends, length } = tokens;
+  tokens.length = first;
+  for (let at = first; at < length; at++) {
+    if (ids[at] !== KIND.comment) tokens.add(ids[at] ?? 0, starts[at] ?? 0, ends[at] ?? 0);
+  }
+}
+
+/** A comment opens with three quotes, two dashes, or a run of `#` or of `/` and `*`. */
+function afterOpener(codes: Codes, start: number, end: number): number {
+  const first = codes[start];
+  if (first === 0x22 || first === 0x27) return start + 3;
+  if (first === 0x2d) return start + 2;
+  let at = start;
+  while (at < end && (codes[at] === first || (first === 0x2f && codes[at] === 0x2a))) at++;
+  return at;
+}
+
+function markLines(text: string, { starts, length }: Tokens, firstId: number, firstIdOfLine: Column): void {
+  for (let at = 0, lineStart = 0; at < length; at++) {
+    while (lineStart <= (starts[at] ?? 0)) {
+      firstIdOfLine.push(firstId + at);
+      lineStart = text.indexOf("\n", lineStart) + 1 || text.length;
+    }
+  }
 }

@@ -6,6 +6,8 @@ import type { Subject } from "./subject.js";
 
 type Level = Finding["level"] | undefined;
 
+/** In new code, a shorter run is not looked for. */
+export const LEAST_IN_CODE = { exact: 16, renamed: 30, example: 40 };
 /** Honest authors converge on keywords, operators, built-ins and public names. This many others make a run a copy. */
 const OWN_TO_BLOCK = 3;
 /** Logic of this length is a copy even if every name in it is public. */
@@ -29,7 +31,6 @@ export function renamedInText(run: SharedRun, subject: Subject): Level {
 
 export function exactInCode(run: SharedRun, subject: Subject): Level {
   const { length } = run.ids;
-  if (length < 16) return undefined;
   const { logic, distinct, names, literals } = measure(run, subject);
   if (distinct < 6) return undefined;
   if (logic === 0 && names < OWN_TO_BLOCK) return levelOfTable(literals);
@@ -38,7 +39,6 @@ export function exactInCode(run: SharedRun, subject: Subject): Level {
 
 export function renamedInCode(run: SharedRun, subject: Subject): Level {
   const { length } = run.ids;
-  if (length < 30) return undefined;
   const { logic, shapes, names, literals } = measure(run, subject);
   if (shapes < 8 || logic === 0) return undefined;
   return levelOfLogic(run, subject, length >= 40 && names + literals >= OWN_TO_BLOCK);
@@ -46,7 +46,6 @@ export function renamedInCode(run: SharedRun, subject: Subject): Level {
 
 /** New code against the source's tests, docs and configuration, whose calls and results are facts. */
 export function exampleInCode(run: SharedRun, subject: Subject): Level {
-  if (run.ids.length < 40) return undefined;
   return run.ids.length >= BEYOND_CONVERGENCE && measure(run, subject).names >= OWN_TO_BLOCK ? "block" : "review";
 }
 

@@ -1,53 +1,55 @@
-import { HASH_SEED, hashStep, isDigit, isEscapedSpace, isInvisible, isUnspaced, isWordPart } from "./characters.js";
-import type { Emit } from "./lexer.js";
+import { escapesSpace, HASH_SEED, hashStep, isDigit, isInvisible, isUnspaced, isWordPart } from "./characters.js";
+import type { Codes, Tokens } from "./tokens.js";
 
 /** The low bit of a word's id: only spaces or emphasis part it from the word before, as in a sentence. */
 export const FOLLOWS_ON = 1;
 
-/** Emits the words of any text, whatever their case, without numbers, URLs and doc tags. */
-export function lexWords(text: string, emit: Emit): void {
-  let followsOn = false;
-  let at = 0;
-  while (at < text.length) {
-    const first = text.charCodeAt(at);
-    if (first <= 0x20) {
-      at++;
-      continue;
-    }
+const ENDS_URL = new Set([..."\"'`)>"].map((character) => character.charCodeAt(0)));
+
+/** The words of any text, whatever their case, without numbers, URLs and doc tags. */
+export function lexWords(codes: Codes, from: number, to: number, tokens: Tokens): void {
+  let followsOn = 0;
+  let at = from;
+  while (at < to) {
+    const first = codes[at] ?? 0;
     if (!isWordPart(first)) {
-      followsOn &&= first === 0x2a || first === 0x60 || first === 0xa0;
-      at += first === 0x5c && isEscapedSpace(text, at) ? 2 : 1;
+      if (first > 0x20 && first !== 0x2a && first !== 0x60 && first !== 0xa0) followsOn = 0;
+      at += first === 0x5c && at + 1 < to && escapesSpace(codes[at + 1] ?? 0) ? 2 : 1;
       continue;
     }
     const start = at++;
-    let hash = hashStep(HASH_SEED, lowerCase(first));
-    const limit = isUnspaced(first) ? at : text.length;
+    let hash = hashStep(HASH_SEED, first < 0x80 ? first | 0x20 : lowerCase(first));
+    const limit = isUnspaced(first) ? at : to;
     for (; at < limit; at++) {
-      const code = text.charCodeAt(at);
-      if (code >= 0x61 && code <= 0x7a) hash = hashStep(hash, code);
-      else if (isWordPart(code) && !isUnspaced(code)) hash = hashStep(hash, lowerCase(code));
+      const code = codes[at] ?? 0;
+      if (code < 0x80) {
+        if (!isWordPart(code)) break;
+        hash = hashStep(hash, code | 0x20);
+      } else if (isWordPart(code) && !isUnspaced(code)) hash = hashStep(hash, lowerCase(code));
       else if (!isInvisible(code)) break;
     }
-    if (at < text.length && text.charCodeAt(at) === 0x3a && text.startsWith("://", at)) at = urlEnd(text, at);
-    else if (!isDigit(first) && (start === 0 || text.charCodeAt(start - 1) !== 0x40)) {
-      emit((hash << 2) | 2 | (followsOn ? FOLLOWS_ON : 0), start, at);
-      followsOn = true;
+    if (at + 2 < to && codes[at] === 0x3a && codes[at + 1] === 0x2f && codes[at + 2] === 0x2f)
+      at = urlEnd(codes, at, to);
+    else if (!isDigit(first) && (start === from || codes[start - 1] !== 0x40)) {
+      tokens.add((hash << 2) | 2 | followsOn, start, at);
+      followsOn = FOLLOWS_ON;
     }
   }
 }
 
-/** The id by which words are compared. */
-export function wordId(id: number): number {
-  return id & ~FOLLOWS_ON;
+/** The ids by which words are compared. */
+export function wordIds(ids: Int32Array): Int32Array {
+  const plain = ids.slice();
+  for (let at = 0; at < plain.length; at++) plain[at] = (plain[at] ?? 0) & ~FOLLOWS_ON;
+  return plain;
 }
 
 function lowerCase(code: number): number {
-  if (code < 0x80) return code | 0x20;
   return code < 0x2000 ? String.fromCharCode(code).toLowerCase().charCodeAt(0) : code;
 }
 
-function urlEnd(text: string, from: number): number {
+function urlEnd(codes: Codes, from: number, to: number): number {
   let end = from;
-  while (text.charCodeAt(end) > 0x20 && !"\"'`)>".includes(text.charAt(end))) end++;
+  while (end < to && (codes[end] ?? 0) > 0x20 && !ENDS_URL.has(codes[end] ?? 0)) end++;
   return end;
 }
