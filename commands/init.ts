@@ -1,4 +1,4 @@
-import { Flags } from "@oclif/core";
+import * as Flags from "@oclif/core/flags";
 import { TargetProfile } from "../src/artifacts/common.js";
 import { CleanroomCommand, taskFlags } from "../src/ui/command.js";
 import { dollarsFlag, textFlag } from "../src/ui/flags.js";

@@ -1,4 +1,4 @@
-import { Flags } from "@oclif/core";
+import * as Flags from "@oclif/core/flags";
 import { CleanroomCommand, taskFlags } from "../src/ui/command.js";
 import { textFlag } from "../src/ui/flags.js";
 import type { Outcome } from "../src/ui/output.js";

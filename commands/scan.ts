@@ -1,4 +1,4 @@
-import { Flags } from "@oclif/core";
+import * as Flags from "@oclif/core/flags";
 import { CleanroomCommand } from "../src/ui/command.js";
 import type { Outcome } from "../src/ui/output.js";
 

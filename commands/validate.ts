@@ -1,4 +1,5 @@
-import { Args, Flags } from "@oclif/core";
+import * as Args from "@oclif/core/args";
+import * as Flags from "@oclif/core/flags";
 import { CleanroomCommand } from "../src/ui/command.js";
 import type { Outcome } from "../src/ui/output.js";
 

@@ -1,5 +1,6 @@
 // oclif takes commands/index.ts for the root command, so this one has a folder.
-import { Args, Flags } from "@oclif/core";
+import * as Args from "@oclif/core/args";
+import * as Flags from "@oclif/core/flags";
 import { CleanroomCommand } from "../../src/ui/command.js";
 import type { Outcome } from "../../src/ui/output.js";
 

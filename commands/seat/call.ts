@@ -1,5 +1,6 @@
 import { text } from "node:stream/consumers";
-import { Args, Flags } from "@oclif/core";
+import * as Args from "@oclif/core/args";
+import * as Flags from "@oclif/core/flags";
 import { EXIT } from "../../src/support/errors.js";
 import { CleanroomCommand } from "../../src/ui/command.js";
 import { seatFlags } from "../../src/ui/flags.js";

@@ -1,4 +1,5 @@
-import { Command, Flags } from "@oclif/core";
+import { Command } from "@oclif/core/command";
+import * as Flags from "@oclif/core/flags";
 import { hasTerminal, type Outcome, printOutcome, wantsJson } from "./output.js";
 
 /** The parsed flags are a `TaskSelector`. */

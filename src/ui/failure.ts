@@ -1,6 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { getSystemErrorMap, stripVTControlCharacters } from "node:util";
-import { Errors } from "@oclif/core";
+import * as Errors from "@oclif/core/errors";
 import { EXIT, type ExitCode, messageOf, systemCode, UserError } from "../support/errors.js";
 import { packagePath } from "../support/paths.js";
 import { note, printJson, styled } from "./output.js";

@@ -1,4 +1,6 @@
-import { Errors, Flags, type Interfaces } from "@oclif/core";
+import type { Interfaces } from "@oclif/core";
+import * as Errors from "@oclif/core/errors";
+import * as Flags from "@oclif/core/flags";
 import type { RunOptions } from "../controller/context.js";
 import { taskFlags } from "./command.js";
 

@@ -1,4 +1,5 @@
-import { Config, run } from "@oclif/core";
+import { Config } from "@oclif/core/config";
+import { run } from "@oclif/core/run";
 import { closest, distance } from "fastest-levenshtein";
 import { systemCode, UserError } from "../support/errors.js";
 import { packagePath } from "../support/paths.js";

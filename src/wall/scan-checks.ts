@@ -1,4 +1,3 @@
-import { isBlocking } from "./gate.js";
 import { checkCode } from "./leak/check.js";
 import { buildCorpus, type CorpusInput } from "./leak/corpus.js";
 import type { Finding } from "./leak/finding.js";
@@ -59,7 +58,7 @@ async function settle(files: ScanFile[], original: Original, check: Check): Prom
   const { names, sourceOf } = original;
   const before = knownNames(original);
   const first = files.map((file) => ({ file, found: check(file, before) }));
-  const blocking = first.flatMap(({ found }) => found.filter(isBlocking));
+  const blocking = first.flatMap(({ found }) => found.filter(({ level }) => level === "block"));
   if (blocking.some(({ kind, length }) => kind === "exact" && length >= PAST_DOUBT_TOKENS)) return first;
 
   await names.learn(blocking.flatMap((finding) => sourceOf(finding) ?? []));
