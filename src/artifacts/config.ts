@@ -21,6 +21,12 @@ export const SandboxSettings = z.strictObject({
 });
 export type SandboxSettings = z.infer<typeof SandboxSettings>;
 
+export const SourcePatterns = z.strictObject({
+  include: Texts.describe("Gitignore-style patterns for files to index although a rule or `exclude` leaves them out."),
+  exclude: Texts.describe("Gitignore-style patterns for files that no model reads. The leak check still knows them."),
+});
+export type SourcePatterns = z.infer<typeof SourcePatterns>;
+
 export const Config = z.strictObject({
   config_id: Text,
   created_at: Timestamp,
@@ -39,6 +45,7 @@ export const Config = z.strictObject({
       approved_public_reference_roots: Texts,
     })
     .describe("In a task's own config, a relative path starts at the task's folder."),
+  source: SourcePatterns.prefault({}),
   model_preferences: z.strictObject({
     default_model: Text,
     base_url: z

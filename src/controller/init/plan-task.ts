@@ -79,6 +79,10 @@ function configOf(request: InitRequest, { id, dir, roots }: Place, now: string):
     ...request.config,
     artifact_base_root: undefined,
     target_profile: request.profile ?? request.config?.target_profile ?? DEFAULT_PROFILE,
+    source: overlay<Config["source"]>(request.config?.source ?? {}, {
+      include: request.include,
+      exclude: request.exclude,
+    }),
     model_preferences: chooseModels(request),
     root_preferences: {
       source_roots: roots.sources,

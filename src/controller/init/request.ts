@@ -12,6 +12,8 @@ export interface InitRequest {
   /** A relative root that the task writes to starts at the task's folder, as in a stored config. */
   config?: PartialConfig;
   sources?: string[];
+  include?: string[];
+  exclude?: string[];
   language?: string;
   success?: string;
   requester?: string;
