@@ -1,7 +1,7 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { idIssuer, objectIn, portableId } from "./calls.js";
 import type { AssistantMessage, Ending, Message, ModelRequest, ToolCall, Usage } from "./model.js";
-import { type Answer, type Endpoint, type Protocol, replayOf, StreamError } from "./protocol.js";
+import { type Answer, type Endpoint, type Meter, type Protocol, replayOf, StreamError } from "./protocol.js";
 import { clientOptions } from "./transport.js";
 
 /** The most that every current model allows. Thinking counts towards it. */
@@ -24,10 +24,11 @@ export function anthropicProtocol(endpoint: Endpoint): Protocol {
   const client = clientFor(endpoint);
   return {
     name: "anthropic",
-    async send(request) {
+    async send(request, meter) {
       const events = await client.messages.create(bodyOf(endpoint.id, request), { signal: request.signal });
-      return answerOf(await collect(events), request.messages);
+      return answerOf(await collect(events, meter), request.messages);
     },
+    lookUp: (signal) => client.models.retrieve(endpoint.id, {}, { signal }),
   };
 }
 
@@ -93,7 +94,7 @@ interface Collected {
 }
 
 /** The SDK's own collector would turn cut-off arguments into a plausible object, and throw on malformed ones. */
-async function collect(events: AsyncIterable<Anthropic.RawMessageStreamEvent>): Promise<Collected> {
+async function collect(events: AsyncIterable<Anthropic.RawMessageStreamEvent>, meter: Meter): Promise<Collected> {
   const reply: Collected = { parts: new Map(), stop: null, counts: {} };
   let ended = false;
   for await (const event of events) {
@@ -116,6 +117,7 @@ async function collect(events: AsyncIterable<Anthropic.RawMessageStreamEvent>): 
         if (count !== null) Object.assign(reply.counts, { [name]: count });
       }
     }
+    meter(usageOf(reply.counts));
     ended ||= event.type === "message_stop";
   }
   if (!ended) throw new StreamError();

@@ -1,22 +1,51 @@
-import type { Message, Model, ModelReply, ModelRequest } from "./model.js";
+import { lookUpFault } from "./faults.js";
+import type { Message, Model, ModelReply, ModelRequest, Usage } from "./model.js";
 import type { Answer, Endpoint, NativeData, Protocol } from "./protocol.js";
-import { type Wait, withRetries } from "./retry.js";
-import { estimateUsage } from "./usage.js";
+import { withRetries } from "./retry.js";
+import { estimateUsage, totalUsage } from "./usage.js";
 
 /** Sent in place of a blank message, which servers refuse. */
 const BLANK = "(empty)";
+const LOOK_UP_SECONDS = 10;
+
+export interface ApiModel extends Model {
+  /** One free request. Rejects with a `ModelError` only if the server plainly refuses the key or the model's id. */
+  check(signal?: AbortSignal): Promise<void>;
+}
 
 /** Adds to a protocol what all of them share: retries, and the promises that `ModelReply` makes. */
-export function apiModel(endpoint: Endpoint, protocol: Protocol, wait?: Wait): Model {
+export function apiModel(endpoint: Endpoint, protocol: Protocol): ApiModel {
   const origin = { protocol: protocol.name, model: endpoint.name };
   return {
     name: endpoint.name,
     async complete(original) {
       const request = { ...original, messages: original.messages.map((message) => sendable(message, origin)) };
-      const answer = await withRetries((signal) => protocol.send({ ...request, signal }), request, endpoint, wait);
+      const answer = await withRetries((signal) => attempt(protocol, { ...request, signal }), request, endpoint);
       return answer === "context-full" ? overflowReply() : replyOf(answer, request, origin);
     },
+    async check(signal) {
+      const deadline = AbortSignal.timeout(LOOK_UP_SECONDS * 1000);
+      try {
+        await protocol.lookUp(AbortSignal.any(signal ? [signal, deadline] : [deadline]));
+      } catch (error) {
+        signal?.throwIfAborted();
+        const fault = lookUpFault(error, endpoint);
+        if (fault) throw fault;
+      }
+    },
   };
+}
+
+async function attempt(protocol: Protocol, request: ModelRequest): Promise<Answer> {
+  let reported: Usage | undefined;
+  try {
+    return await protocol.send(request, (usage) => {
+      reported = usage ?? reported;
+    });
+  } catch (error) {
+    if (reported) request.onLost?.(reported);
+    throw error;
+  }
 }
 
 interface Origin {
@@ -51,6 +80,6 @@ function overflowReply(): ModelReply {
   return {
     message: { role: "assistant", text: "", calls: [] },
     ending: "context-full",
-    usage: { input: 0, cacheRead: 0, cacheWrite: 0, output: 0, estimated: false },
+    usage: totalUsage([]),
   };
 }

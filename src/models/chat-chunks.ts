@@ -25,11 +25,15 @@ export interface ChatReply {
 const ECHOED = /^(reasoning|thinking|thought|extra_content)/;
 
 /** The SDK's own collector loses calls that have no index, and all but the last piece of a field it does not know. */
-export async function collectChunks(chunks: AsyncIterable<ChatCompletionChunk>): Promise<ChatReply> {
+export async function collectChunks(
+  chunks: AsyncIterable<ChatCompletionChunk>,
+  onCounts: (counts: ChatReply["usage"]) => void,
+): Promise<ChatReply> {
   const reply: ChatReply = { text: "", refusal: "", calls: [], opaque: {}, finish: "", usage: undefined };
   for await (const chunk of chunks) {
     const choice = chunk?.choices?.[0];
     reply.usage = chunk?.usage ?? reply.usage;
+    onCounts(reply.usage);
     reply.finish = choice?.finish_reason || reply.finish;
     const { content, refusal, tool_calls: calls, ...others } = choice?.delta ?? {};
     if (typeof content === "string") reply.text += content;

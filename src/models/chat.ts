@@ -4,7 +4,7 @@ import type {
 } from "openai/resources/chat/completions";
 import { idIssuer, objectIn } from "./calls.js";
 import { type ChatReply, collectChunks } from "./chat-chunks.js";
-import type { Ending, Message, ModelRequest } from "./model.js";
+import type { Ending, Message, ModelRequest, Usage } from "./model.js";
 import { OpenAIClient, resultText, usageOf } from "./openai-shared.js";
 import { type Answer, type Endpoint, type Protocol, replayOf } from "./protocol.js";
 import { checkPromptWasRead } from "./usage.js";
@@ -29,13 +29,14 @@ export function chatProtocol(endpoint: Endpoint): Protocol {
   const client = new OpenAIClient(endpoint);
   return {
     name: "chat",
-    async send(request) {
+    async send(request, meter) {
       const chunks = await client.chat.completions.create(bodyOf(endpoint.id, request), { signal: request.signal });
-      const reply = await collectChunks(chunks);
+      const reply = await collectChunks(chunks, (counts) => meter(usageIn(counts)));
       const reported = reply.usage?.prompt_tokens;
       if (reported) checkPromptWasRead(endpoint.name, request, reported, comparableRequest(request.messages));
       return answerOf(reply, request.messages);
     },
+    lookUp: (signal) => client.models.retrieve(endpoint.id, { signal }),
   };
 }
 
@@ -80,13 +81,18 @@ function answerOf(reply: ChatReply, history: Message[]): Answer {
   const issueId = idIssuer(history);
   const named = reply.calls.filter((call) => call.name);
   const promptTokens = reply.usage?.prompt_tokens ?? 0;
-  // Some servers count reasoning in the total alone.
-  const output = Math.max(reply.usage?.completion_tokens ?? 0, (reply.usage?.total_tokens ?? 0) - promptTokens);
   return {
     text: reply.text || reply.refusal,
     calls: named.map((call) => ({ id: issueId(call.id), name: call.name, arguments: call.arguments })),
     ending: reply.refusal ? "refused" : (ENDINGS.get(reply.finish) ?? "unfinished"),
-    usage: usageOf(promptTokens, output, reply.usage?.prompt_tokens_details),
+    usage: usageIn(reply.usage),
     replay: { opaque: reply.opaque, opaqueByCall: named.map((call) => call.opaque), promptTokens } satisfies Replay,
   };
+}
+
+function usageIn(counts: ChatReply["usage"]): Usage | undefined {
+  const prompt = counts?.prompt_tokens ?? 0;
+  // Some servers count reasoning in the total alone.
+  const output = Math.max(counts?.completion_tokens ?? 0, (counts?.total_tokens ?? 0) - prompt);
+  return usageOf(prompt, output, counts?.prompt_tokens_details);
 }

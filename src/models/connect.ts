@@ -1,8 +1,7 @@
 import { UserError } from "../support/errors.js";
-import { apiModel } from "./api-model.js";
-import { type Model, ModelError } from "./model.js";
+import { type ApiModel, apiModel } from "./api-model.js";
+import { ModelError } from "./model.js";
 import type { Endpoint } from "./protocol.js";
-import type { Wait } from "./retry.js";
 import type { ApiSeat } from "./seat.js";
 
 interface ConnectOptions {
@@ -10,8 +9,6 @@ interface ConnectOptions {
   env: NodeJS.ProcessEnv;
   /** Required for a `compatible` seat, and ignored for the others. */
   baseUrl?: string;
-  /** Waits before a retry. */
-  wait?: Wait;
   /** How long a server may send nothing. */
   idleSeconds?: number;
 }
@@ -38,8 +35,8 @@ const PROVIDERS = {
 } as const;
 
 /** Checks the key and the URL, and sends nothing. */
-export async function connect(seat: ApiSeat, options: ConnectOptions): Promise<Model> {
-  const { env, baseUrl, wait, idleSeconds = IDLE_SECONDS } = options;
+export async function connect(seat: ApiSeat, options: ConnectOptions): Promise<ApiModel> {
+  const { env, baseUrl, idleSeconds = IDLE_SECONDS } = options;
   const { keyVariable, vendor, load } = PROVIDERS[seat.kind];
   const name = `${seat.kind}:${seat.id}`;
   const key = env[keyVariable]?.trim() ?? "";
@@ -50,7 +47,7 @@ export async function connect(seat: ApiSeat, options: ConnectOptions): Promise<M
     ? checkedUrl(env[vendor.urlVariable]?.trim() || vendor.url, vendor.urlVariable, name)
     : checkedUrl(baseUrl ?? "", "--base-url", name);
   const endpoint: Endpoint = { name, id: seat.id, url, key, keyVariable, idleSeconds };
-  return apiModel(endpoint, (await load())(endpoint), wait);
+  return apiModel(endpoint, (await load())(endpoint));
 }
 
 /** The error does not quote the URL, which may hold a password. */

@@ -21,6 +21,8 @@ const OVER_ALLOWANCE = /request too large for/i;
 const OVERFLOW =
   /prompt is too long|request_too_large|context_length_exceeded|exceed_context_size|maximum (context|model) length|exceeds? (the )?(available )?context|input token count.*exceeds the maximum/i;
 const BAD_REQUEST = /invalid_request|invalid_prompt|_policy|permission_error|not_found/i;
+/** A key may be good for requests and still be kept from the look-up. */
+const RESTRICTED_KEY = /scope|permission|route/i;
 /** Nobody is listening, or each attempt takes the whole idle limit. */
 const UNPROMISING = /ECONNREFUSED|certificate|sent nothing|timed out/i;
 
@@ -37,11 +39,7 @@ export function diagnose(thrown: unknown, endpoint: Endpoint): Diagnosis {
     error: new ModelError(fault, `${endpoint.name} ${what}`, remedy),
   });
 
-  if (status === 401 || BAD_KEY.test(evidence)) {
-    // The server's words are left out: they often quote a part of the key.
-    const what = endpoint.key ? `refused the key in ${endpoint.keyVariable}.` : "needs a key.";
-    return lasting("key", what, `Set ${endpoint.keyVariable} to a key that this server accepts.`);
-  }
+  if (status === 401 || BAD_KEY.test(evidence)) return { kind: "lasting", error: keyRefused(endpoint) };
   if (BILLING.test(evidence) || (status === 402 && retryAfterSeconds === undefined)) {
     return lasting("billing", `is out of credit or quota: ${reason}`, "Add credit or raise the account's limit.");
   }
@@ -62,6 +60,27 @@ export function diagnose(thrown: unknown, endpoint: Endpoint): Diagnosis {
   const hopeless = error.headers?.get("x-should-retry") === "false";
   const attempts = hopeless ? 1 : !status && UNPROMISING.test(evidence) ? FEW_ATTEMPTS : ATTEMPTS;
   return { kind: "passing", reason, attempts, retryAfterSeconds };
+}
+
+/** What a failed look-up proves. Mostly nothing: many servers lack the route, and real requests have their retries. */
+export function lookUpFault(thrown: unknown, endpoint: Endpoint): ModelError | undefined {
+  const { status, error } = thrown as ServerError;
+  const body = JSON.stringify(error) ?? "";
+  if ((status === 401 || BAD_KEY.test(body)) && !RESTRICTED_KEY.test(body)) return keyRefused(endpoint);
+  // A server that lacks the route names the id only as a part of the path, if at all.
+  const namesModel = body.split(/[\s"'`\\]+/).includes(endpoint.id) && /\bmodel\b/i.test(body);
+  if (status !== 404 || !(namesModel || body.includes("model_not_found"))) return undefined;
+  return new ModelError(
+    "request",
+    `${endpoint.name} is no model that ${new URL(endpoint.url).origin} offers to this key.`,
+    "Check the id, and set it with `cleanroom amend --model`.",
+  );
+}
+
+/** The server's words are left out: they often quote a part of the key. */
+function keyRefused({ name, key, keyVariable }: Endpoint): ModelError {
+  const what = key ? `refused the key in ${keyVariable}.` : "needs a key.";
+  return new ModelError("key", `${name} ${what}`, `Set ${keyVariable} to a key that this server accepts.`);
 }
 
 function serverError(thrown: unknown): ServerError {

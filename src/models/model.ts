@@ -44,14 +44,17 @@ export interface ModelRequest {
   signal?: AbortSignal;
   /** Called before each wait for a retry. */
   onWait?(wait: { seconds: number; attempt: number; reason: string }): void;
+  /** Called for each attempt that failed after the server had reported tokens. No reply's `usage` holds these. */
+  onLost?(usage: Usage): void;
 }
 
 /**
  * - `complete`: run the calls, if there are any.
  * - `paused`: send the conversation again as it now stands.
  * - `cut-off`, `unfinished`, `refused`, `context-full`: the message holds no calls and is not stored.
+ * - `broken`: no reply came, but tokens were used on the way. Only a transcript has this ending.
  */
-export type Ending = "complete" | "paused" | "cut-off" | "unfinished" | "refused" | "context-full";
+export type Ending = "complete" | "paused" | "cut-off" | "unfinished" | "refused" | "context-full" | "broken";
 
 export interface ModelReply {
   message: AssistantMessage;

@@ -23,10 +23,15 @@ export interface Answer {
   replay: unknown;
 }
 
+/** Takes the counts so far as they arrive, so that they outlast a stream that breaks. */
+export type Meter = (usage: Usage | undefined) => void;
+
 export interface Protocol {
   name: string;
   /** One attempt. Every `native` in the request is this model's own, and no text that must be sent is blank. */
-  send(request: ModelRequest): Promise<Answer>;
+  send(request: ModelRequest, meter: Meter): Promise<Answer>;
+  /** Asks the server about the model, which costs nothing. */
+  lookUp(signal: AbortSignal): Promise<unknown>;
 }
 
 export interface NativeData {

@@ -7,19 +7,20 @@ import type {
 } from "openai/resources/responses/responses";
 import { sha256 } from "../support/hash.js";
 import { idIssuer, portableId } from "./calls.js";
-import type { Ending, Message, ModelRequest, ToolCall } from "./model.js";
+import type { Ending, Message, ModelRequest, ToolCall, Usage } from "./model.js";
 import { OpenAIClient, resultText, usageOf } from "./openai-shared.js";
-import { type Answer, type Endpoint, type Protocol, replayOf, StreamError } from "./protocol.js";
+import { type Answer, type Endpoint, type Meter, type Protocol, replayOf, StreamError } from "./protocol.js";
 
 /** OpenAI's Responses API, with nothing stored on the server. */
 export function responsesProtocol(endpoint: Endpoint): Protocol {
   const client = new OpenAIClient(endpoint);
   return {
     name: "responses",
-    async send(request) {
+    async send(request, meter) {
       const events = await client.responses.create(bodyOf(endpoint.id, request), { signal: request.signal });
-      return answerOf(await collect(events), request.messages);
+      return answerOf(await collect(events, meter), request.messages);
     },
+    lookUp: (signal) => client.models.retrieve(endpoint.id, { signal }),
   };
 }
 
@@ -57,13 +58,14 @@ function functionCallOf(call: ToolCall) {
 }
 
 /** Items come from their `done` events, the first to hold the whole of the encrypted reasoning. */
-async function collect(events: AsyncIterable<ResponseStreamEvent>): Promise<Response> {
+async function collect(events: AsyncIterable<ResponseStreamEvent>, meter: Meter): Promise<Response> {
   const items: ResponseOutputItem[] = [];
   let response: Response | undefined;
   for await (const event of events) {
     if (event.type === "error") throw new StreamError(event.message, event);
     if (event.type === "response.output_item.done") items.push(event.item);
     if ("response" in event) response = event.response;
+    if (response) meter(usageIn(response));
   }
   if (response?.status === "failed") throw new StreamError(response.error?.message, response.error);
   if (!response?.status || response.status === "queued" || response.status === "in_progress") throw new StreamError();
@@ -85,14 +87,17 @@ function answerOf(response: Response, history: Message[]): Answer {
     }
   }
   const parts = response.output.flatMap((item) => (item.type === "message" ? item.content : []));
-  const { usage } = response;
   return {
     text: parts.map((part) => (part.type === "refusal" ? part.refusal : part.text)).join("\n"),
     calls,
     ending: parts.some((part) => part.type === "refusal") ? "refused" : endingOf(response),
-    usage: usageOf(usage?.input_tokens, usage?.output_tokens, usage?.input_tokens_details),
+    usage: usageIn(response),
     replay,
   };
+}
+
+function usageIn({ usage }: Response): Usage | undefined {
+  return usageOf(usage?.input_tokens, usage?.output_tokens, usage?.input_tokens_details);
 }
 
 function endingOf({ status, output, incomplete_details: details }: Response): Ending {

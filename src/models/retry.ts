@@ -3,8 +3,6 @@ import { diagnose } from "./faults.js";
 import { ModelError, type ModelRequest } from "./model.js";
 import type { Endpoint } from "./protocol.js";
 
-export type Wait = (seconds: number, signal?: AbortSignal) => Promise<void>;
-
 const LONGEST_BACKOFF_SECONDS = 60;
 const LONGEST_WAIT_SECONDS = 600;
 
@@ -13,7 +11,6 @@ export async function withRetries<T>(
   send: (signal: AbortSignal) => Promise<T>,
   { signal, onWait }: Pick<ModelRequest, "signal" | "onWait">,
   endpoint: Endpoint,
-  wait: Wait = (seconds) => sleep(seconds * 1000, undefined, { signal }),
 ): Promise<T | "context-full"> {
   for (let attempt = 1; ; attempt++) {
     signal?.throwIfAborted();
@@ -30,7 +27,7 @@ export async function withRetries<T>(
       }
       if (attempt >= fault.attempts) throw unavailable(endpoint, `failed on attempt ${attempt}: ${fault.reason}`);
       onWait?.({ seconds, attempt, reason: fault.reason });
-      await wait(seconds, signal).catch((cause) => Promise.reject(signal?.aborted ? signal.reason : cause));
+      await sleep(seconds * 1000, undefined, { signal }).catch(() => signal?.throwIfAborted());
     }
   }
 }

@@ -12,7 +12,7 @@ export function clientOptions(endpoint: Endpoint) {
     maxRetries: 0,
     logLevel: "off",
     fetch: async (url: string | URL | Request, init: RequestInit = {}) =>
-      responseOf(await post(new URL(String(url)), init, endpoint.idleSeconds)),
+      responseOf(await send(new URL(String(url)), init, endpoint.idleSeconds), init.method),
   } as const;
 }
 
@@ -20,10 +20,10 @@ export function clientOptions(endpoint: Endpoint) {
  * Node's own `fetch` gives up after five quiet minutes, and follows redirects with the prompt in hand.
  * This watches the socket instead, so a server's keep-alive pings count as signs of life.
  */
-function post(url: URL, init: RequestInit, idleSeconds: number): Promise<IncomingMessage> {
+function send(url: URL, init: RequestInit, idleSeconds: number): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     const request = (url.protocol === "https:" ? https : http).request(url, {
-      method: "POST",
+      method: init.method,
       headers: Object.fromEntries(new Headers(init.headers)),
       signal: init.signal ?? undefined,
       timeout: idleSeconds * 1000,
@@ -41,13 +41,14 @@ function post(url: URL, init: RequestInit, idleSeconds: number): Promise<Incomin
   });
 }
 
-async function responseOf(reply: IncomingMessage): Promise<Response> {
+async function responseOf(reply: IncomingMessage, method?: string): Promise<Response> {
   const headers = Object.entries(reply.headers).map(([name, value]) => [name, String(value)]);
   const status = reply.statusCode ?? 502;
   if (status === 200 && reply.headers["content-type"]?.includes("text/event-stream")) {
     return new Response(chunksOf(reply), { headers });
   }
   const body = await text(chunksOf(reply));
+  if (status === 200 && method === "GET") return Response.json(objectIn(body) ?? {});
   if (status === 200 && /^data:/m.test(body)) return new Response(body, { headers });
   // The SDKs read only `{ error }`. Some servers put that in an array, and some send its content bare.
   const parsed = objectIn(body.replace(/^\s*\[(.*)\]\s*$/s, "$1"));

@@ -13,6 +13,17 @@ export function estimateUsage(request: ModelRequest, reply: { text: string; call
   return { input: tokens(prompt), cacheRead: 0, cacheWrite: 0, output: tokens(textOf(reply)), estimated: true };
 }
 
+export function totalUsage(usages: Usage[]): Usage {
+  const sum = (count: Exclude<keyof Usage, "estimated">) => usages.reduce((total, usage) => total + usage[count], 0);
+  return {
+    input: sum("input"),
+    cacheRead: sum("cacheRead"),
+    cacheWrite: sum("cacheWrite"),
+    output: sum("output"),
+    estimated: usages.some((usage) => usage.estimated),
+  };
+}
+
 /**
  * Some local servers drop what does not fit, and answer as if nothing had happened. No tokenizer spends much less
  * than a token on a word, so a count below the number of words gives that away. So does a count that has not grown

@@ -1,4 +1,13 @@
-import { type Message, type Model, ModelError, type ModelReply, type ToolSpec, type Usage } from "../models/model.js";
+import {
+  type Ending,
+  type Message,
+  type Model,
+  ModelError,
+  type ModelReply,
+  type ToolSpec,
+  type Usage,
+} from "../models/model.js";
+import { totalUsage } from "../models/usage.js";
 import { headAndTail } from "../support/text.js";
 import { answerCalls, pathOf, type Session } from "./session.js";
 import type { Billing, Entry, SessionEnd, Transcript } from "./transcript.js";
@@ -22,6 +31,7 @@ const REMINDER = "Only tool calls have any effect. Go on with the work and call 
 const SMALLER =
   "Your last reply was cut off by the output limit, and nothing in it was done. " +
   "Work in smaller pieces: write a short file first, then extend it with edit_file.";
+const NO_NOTES = "No notes could be written. Look at your files to see where you stand. Your last steps were:";
 
 /** Lets a model work until the session ends or must halt. It goes on from wherever the transcript stands. */
 export async function runSession(session: Session, seated: Seated): Promise<SessionEnd | Halt> {
@@ -37,8 +47,7 @@ export async function runSession(session: Session, seated: Seated): Promise<Sess
     const message = seated.overBudget();
     if (message) return { kind: "over-budget", message };
 
-    const last = transcript.entries.at(-1);
-    if (last?.type === "discarded" && last.ending === "context-full") await restart(session, seated);
+    if (isFull(transcript)) await restart(session, seated);
     else await takeTurn(session, seated);
   }
 }
@@ -63,45 +72,80 @@ async function takeTurn(session: Session, seated: Seated): Promise<void> {
 /** The old conversation no longer fits, so the model writes its notes from a log of what it did. */
 async function restart(session: Session, seated: Seated): Promise<void> {
   const { transcript } = session;
-  const said = transcript.messages.slice(1).flatMap((message) => {
+  const log = logOf(transcript.messages.slice(1));
+  const text =
+    `${transcript.messages[0]?.text}\n\n# Your context is full\nThis is a log of your work so far.\n\n` +
+    `${headAndTail(log, 20_000)}\n\n` +
+    "Call no tool now. Write the notes that you need to go on in a fresh conversation: " +
+    "what is done, what you learned, what is left, and which files you need not read again.";
+  const earlier = transcript.all("restart").at(-1)?.summary ?? "";
+  const fallback = headAndTail(`${earlier}\n${NO_NOTES}\n${log}`.trim(), 4000);
+  try {
+    await ask(session, seated, [{ role: "user", text }], [], ({ message, ending }, billing) => ({
+      type: "restart",
+      summary: (ending !== "refused" && message.text.trim()) || fallback,
+      billing,
+    }));
+  } catch (error) {
+    // A resume would send this request again, and have it refused again. Other faults can be mended from outside.
+    if (!(error instanceof ModelError && error.fault === "request")) throw error;
+    transcript.append({ type: "restart", summary: fallback, billing: billingOf(seated, []) });
+  }
+  session.emit({ type: "context.restarted" });
+}
+
+function logOf(messages: Message[]): string {
+  const lines = messages.flatMap((message) => {
     if (message.role === "tool") return `  -> ${headAndTail(message.text, 300)}`;
     if (message.role === "user") return [];
     return [message.text, ...message.calls.map((call) => `${call.name} ${pathOf(call) ?? ""}`)];
   });
-  const text =
-    `${transcript.messages[0]?.text}\n\n# Your context is full\nThis is a log of your work so far.\n\n` +
-    `${headAndTail(said.filter(Boolean).join("\n"), 20_000)}\n\n` +
-    "Call no tool now. Write the notes that you need to go on in a fresh conversation: " +
-    "what is done, what you learned, what is left, and which files you need not read again.";
-  await ask(session, seated, [{ role: "user", text }], [], ({ message }, billing) => ({
-    type: "restart",
-    summary: message.text || "No notes. Look at your files to see where you stand.",
-    billing,
-  }));
-  session.emit({ type: "context.restarted" });
+  return lines.filter(Boolean).join("\n");
 }
 
+/** One turn, billed with all of its attempts. */
 async function ask(
   session: Session,
-  { model, costOf, signal }: Seated,
+  seated: Seated,
   messages: Message[],
   tools: ToolSpec[],
   entryOf: (reply: ModelReply, billing: Billing) => Entry,
 ): Promise<void> {
   const { transcript } = session;
-  const reply = await model.complete({
-    conversationId: session.id,
-    system: transcript.start.system,
-    tools,
-    messages,
-    signal,
-    onWait: (wait) => session.emit({ type: "model.waiting", ...wait }),
-  });
-  const { usage, ending } = reply;
-  const costUsd = costOf(usage);
-  transcript.append(entryOf(reply, { model: model.name, usage, costUsd }));
-  const turn = transcript.billings.length;
-  session.emit({ type: "model.replied", model: model.name, turn, ending, usage, cost_usd: costUsd });
+  const lost: Usage[] = [];
+  const book = (entry: Entry, ending: Ending, { model, usage, costUsd }: Billing) => {
+    transcript.append(entry);
+    session.emit({ type: "model.replied", model, turn: transcript.billings.length, ending, usage, cost_usd: costUsd });
+  };
+  const reply = await seated.model
+    .complete({
+      conversationId: session.id,
+      system: transcript.start.system,
+      tools,
+      messages,
+      signal: seated.signal,
+      onWait: (wait) => session.emit({ type: "model.waiting", ...wait }),
+      onLost: (usage) => lost.push(usage),
+    })
+    .catch((error: unknown) => {
+      const billing = billingOf(seated, lost);
+      if (lost.length > 0) book({ type: "discarded", ending: "broken", billing }, "broken", billing);
+      throw error;
+    });
+  const billing = billingOf(seated, [...lost, reply.usage]);
+  book(entryOf(reply, billing), reply.ending, billing);
+}
+
+/** Each attempt is priced alone, because rates rise with the size of one prompt. */
+function billingOf({ model, costOf }: Seated, attempts: Usage[]): Billing {
+  const costs = attempts.map((usage) => costOf(usage));
+  const costUsd = costs.includes(null) ? null : costs.reduce((sum: number, cost) => sum + (cost ?? 0), 0);
+  return { model: model.name, usage: totalUsage(attempts), costUsd };
+}
+
+function isFull(transcript: Transcript): boolean {
+  const last = transcript.entries.findLast((entry) => entry.type !== "discarded" || entry.ending !== "broken");
+  return last?.type === "discarded" && last.ending === "context-full";
 }
 
 /** What follows a turn that got nothing done: a note, or after too many in a row the end. */
@@ -109,7 +153,7 @@ function respondToStumble(transcript: Transcript): Entry | undefined {
   const last = transcript.entries.at(-1);
   const stumbles = transcript.since("result").filter(isStumble).length;
   const end = (why: string): Entry => ({ type: "end", end: { kind: "gave-out", why } });
-  if (last?.type === "discarded" && last.ending === "context-full") {
+  if (isFull(transcript)) {
     return transcript.all("restart").length >= MAX_RESTARTS ? { type: "end", end: { kind: "too-big" } } : undefined;
   }
   if (!last || !isStumble(last)) return undefined;

@@ -59,7 +59,7 @@ describe.each(KINDS)("%s", (kind) => {
       "the stream": () => abortSoon() ?? { fault: "silent-stream" },
       "a wait": failing(429, {}, { "retry-after": "500" }),
     }[moment];
-    const { ask } = await seated(kind, [script], { wait: undefined });
+    const { ask } = await seated(kind, [script]);
     await expect(ask(undefined, { signal: stop.signal, onWait: abortSoon })).rejects.toBe(reason);
   });
 
@@ -111,6 +111,21 @@ test.each([
   const { ask } = await seated(kind, [script, OK]);
   const reply = await ask().catch((error) => error);
   expect(reply.ending ?? reply.fault).toBe(outcome);
+});
+
+test.each([
+  ["anthropic", { fault: "cut-stream" }, { output: 1 }],
+  [
+    "openai",
+    events({ type: "response.failed", response: { status: "failed", usage: { input_tokens: 9 } } }),
+    { input: 9 },
+  ],
+  ["compatible", events({ usage: { prompt_tokens: 9, completion_tokens: 4 } }), { input: 9, output: 4 }],
+])("%s: the tokens that a broken stream reported are told, once", async (kind, script, usage) => {
+  const { ask } = await seated(kind, [script, { fault: "overloaded" }, OK]);
+  const lost = [];
+  await ask(undefined, { onLost: (counts) => lost.push(counts) });
+  expect(lost).toMatchObject([{ ...usage, estimated: false }]);
 });
 
 test("waits as long as the server asks", async () => {

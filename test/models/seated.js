@@ -1,3 +1,4 @@
+import "../support/loopback-clock.js";
 import { onTestFinished } from "vitest";
 import { connect } from "../../src/models/connect.js";
 import { startLoopback } from "../support/loopback-server.js";
@@ -19,18 +20,29 @@ export async function seated(kind, scripts, options = {}) {
   const server = await startLoopback(() => {
     const script = scripts[Math.min(turn++, scripts.length - 1)];
     return typeof script === "function" ? script() : script;
-  });
+  }, options);
   onTestFinished(() => server.close());
   const waits = [];
-  const wait = async (seconds) => void waits.push(seconds);
-  const settings = { baseUrl: server.url, wait, ...options, env: { ...server.env, ...options.env } };
+  const settings = { baseUrl: server.url, ...options, env: { ...server.env, ...options.env } };
   const ask = async (messages = [user("Begin.")], { seat = { kind, id: "m" }, ...more } = {}) => {
     const model = await connect(seat, settings);
     // Messages pass through JSON, as they do in a journal.
     const stored = JSON.parse(JSON.stringify(messages));
-    return model.complete({ conversationId: "c", system: "Be brief.", tools: [READ], messages: stored, ...more });
+    const onWait = (wait) => {
+      waits.push(wait.seconds);
+      more.onWait?.(wait);
+    };
+    return model.complete({
+      conversationId: "c",
+      system: "Be brief.",
+      tools: [READ],
+      messages: stored,
+      ...more,
+      onWait,
+    });
   };
-  return { server, waits, ask };
+  const check = async (id = "m", signal) => (await connect({ kind, id }, settings)).check(signal);
+  return { server, waits, ask, check };
 }
 
 /** A script that answers with exactly these events. */

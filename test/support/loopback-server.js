@@ -22,9 +22,19 @@ const QUIRKS = ["no-usage", "truncated-prompt"];
  * - "no-usage" or "truncated-prompt".
  *
  * `refusals` lists, as `{ protocol, reason }`, each malformed request and each error that `answer` threw.
+ * `lookUps` lists the ids that were looked up. Each is known unless it begins with "no-such", or `lookUpFailure`, a
+ * `{ status, body }`, answers them all.
  */
-export async function startLoopback(answer) {
-  const state = { answer, requests: [], refusals: [], issued: new Set(), cached: new Set() };
+export async function startLoopback(answer, { lookUpFailure } = {}) {
+  const state = {
+    answer,
+    lookUpFailure,
+    lookUps: [],
+    requests: [],
+    refusals: [],
+    issued: new Set(),
+    cached: new Set(),
+  };
   const server = createServer((request, response) => serve(request, response, state));
   await once(server.listen(0, "127.0.0.1"), "listening");
   const origin = `http://127.0.0.1:${server.address().port}`;
@@ -38,6 +48,7 @@ export async function startLoopback(answer) {
     },
     url: `${origin}/compatible/v1`,
     requests: state.requests,
+    lookUps: state.lookUps,
     refusals: state.refusals,
     close() {
       const closed = new Promise((resolve) => server.close(() => resolve()));
@@ -47,7 +58,22 @@ export async function startLoopback(answer) {
   };
 }
 
+function lookUp(protocol, id, headers, { lookUps, lookUpFailure }) {
+  lookUps.push(id);
+  if (lookUpFailure) return lookUpFailure;
+  if (!hasKey(protocol, headers)) return failureOf(protocol, "key");
+  if (id.startsWith("no-such")) return { status: 404, body: protocol.errorBody("not_found_error", `model: ${id}`) };
+  return { status: 200, body: { id } };
+}
+
+function hasKey(protocol, { authorization }) {
+  return authorization === `Bearer ${protocol.key}` || (protocol === chat && authorization === undefined);
+}
+
 async function serve(request, response, state) {
+  const [, root, id] = (request.method === "GET" && /^(.*\/v1\/)models\/([^/]+)$/.exec(request.url)) || [];
+  const asked = root && PROTOCOLS.find(({ path }) => path.startsWith(root));
+  if (asked) return sendJson(response, lookUp(asked, decodeURIComponent(id), request.headers, state));
   const protocol = PROTOCOLS.find(({ path }) => path === request.url);
   try {
     demand(protocol && request.method === "POST", `no such route: ${request.method} ${request.url}`, 404);
@@ -87,8 +113,7 @@ function prefixesOf({ head, history }) {
 }
 
 function admit(protocol, { headers, body }, prefixes, issued) {
-  const keyless = protocol === chat && headers.authorization === undefined;
-  demand(keyless || headers.authorization === `Bearer ${protocol.key}`, "wrong key", 401);
+  demand(hasKey(protocol, headers), "wrong key", 401);
   for (const name of Object.keys(body)) demand(protocol.parameters.includes(name), `unsupported parameter: ${name}`);
   demand(typeof body.model === "string" && body.model, "model is required");
   demand(body.stream === true, "stream must be true");

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { ROLE_NAMES, RoleId } from "../../artifacts/common.js";
 import { modelFor } from "../../artifacts/config.js";
 import type { OpenSession, SeatStepName } from "../../artifacts/progress.js";
+import type { ApiModel } from "../../models/api-model.js";
 import { connect } from "../../models/connect.js";
-import type { Model } from "../../models/model.js";
 import { costOf } from "../../models/prices.js";
 import { readRecorded, replayModel } from "../../models/replay.js";
 import { type ApiSeat, parseSeat } from "../../models/seat.js";
@@ -47,12 +47,12 @@ export async function fillSeat(run: Run, step: SeatStepName, budget: Budget): Pr
   }
 }
 
-/** Finds a missing key or recording before any work is done. */
+/** Finds a missing or wrong key, an unknown model or a missing recording before any work is done. It costs nothing. */
 export async function checkSeats(run: Run): Promise<void> {
   for (const name of new Set(RoleId.options.map((role) => modelFor(run.config, role)))) {
     const seat = parseSeat(name);
     if (seat.kind === "replay") readRecorded("recording", join(seat.folder, "recording.json"));
-    else if (seat.kind !== "external") await connectTo(run, seat);
+    else if (seat.kind !== "external") await (await connectTo(run, seat)).check(run.options.signal);
   }
 }
 
@@ -82,6 +82,6 @@ async function work(
   return runSession(session, seated);
 }
 
-function connectTo(run: Run, seat: ApiSeat): Promise<Model> {
+function connectTo(run: Run, seat: ApiSeat): Promise<ApiModel> {
   return connect(seat, { env: process.env, baseUrl: run.config.model_preferences.base_url });
 }
