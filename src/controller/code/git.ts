@@ -11,6 +11,15 @@ const IDENTITY = {
   GIT_COMMITTER_NAME: "cleanroom",
   GIT_COMMITTER_EMAIL: "cleanroom@localhost",
 };
+/** What git keeps in its folder during each operation that a person has yet to finish. */
+const UNDER_WAY = {
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  BISECT_LOG: "bisection",
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+};
 
 /** The repository that holds a folder. Paths are relative to that folder, which may lie below the repository's top. */
 export class Git {
@@ -22,11 +31,10 @@ export class Git {
 
   /** Gives the folder a repository of its own, unless it has one or `mayJoin` lets it use one above it. */
   async ensure(mayJoin: boolean): Promise<void> {
-    if (existsSync(join(this.folder, ".git"))) return;
-    if (mayJoin && (await this.attempt(["rev-parse", "--git-dir"])).exitCode === 0) return;
     // Made aside and moved into place, so that a crash leaves no half of one.
     const aside = join(this.folder, ".cleanroom-init");
     rmSync(aside, { recursive: true, force: true });
+    if (existsSync(join(this.folder, ".git")) || (mayJoin && (await this.isInRepository()))) return;
     mkdirSync(aside, { recursive: true });
     await this.run(["-c", "init.defaultBranch=main", "init", "--quiet", "--template=", aside]);
     renameSync(join(aside, ".git"), join(this.folder, ".git"));
@@ -38,10 +46,14 @@ export class Git {
     return fields(await this.run(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
   }
 
-  /** The blob id of each file in HEAD. */
+  /** The blob id of each file in HEAD, but for those with a staged change. */
   async committed(): Promise<Map<string, string>> {
-    const listing = (await this.head()) ? fields(await this.run(["ls-tree", "-r", "-z", "HEAD"])) : [];
-    return new Map(listing.map((line) => [line.slice(line.indexOf("\t") + 1), line.split(/[ \t]/)[2] ?? ""]));
+    if (!(await this.head())) return new Map();
+    const listing = fields(await this.run(["ls-tree", "-r", "-z", "HEAD"]));
+    const blobs = new Map(listing.map((line) => [line.slice(line.indexOf("\t") + 1), line.split(/[ \t]/)[2] ?? ""]));
+    const staged = fields(await this.run(["diff-index", "--cached", "--relative", "--name-only", "-z", "HEAD", "--"]));
+    for (const path of staged) blobs.delete(path);
+    return blobs;
   }
 
   /** Commits exactly these files, leaving all else in the index and the work tree alone. Null removes one. */
@@ -50,6 +62,7 @@ export class Git {
     message: string,
     scratchIndex: string,
   ) {
+    await this.checkIdle();
     const prefix = await this.run(["rev-parse", "--show-prefix"]);
     const parent = await this.head();
     const noBlob = "0".repeat((await this.run(["hash-object", "--stdin"], "")).length);
@@ -78,25 +91,53 @@ export class Git {
 
   /** Removes the locks that git leaves when it is killed in the middle of `commit`. */
   async clearLocks(): Promise<void> {
-    const branch = (await this.attempt(["symbolic-ref", "--quiet", "HEAD"])).stdout;
-    for (const name of ["index", "HEAD", branch].filter(Boolean)) {
+    const branch = await this.lookUp(["symbolic-ref", "--quiet", "HEAD"]);
+    for (const name of ["index", "HEAD", branch ?? []].flat()) {
       const path = await this.run(["rev-parse", "--path-format=absolute", "--git-path", name]);
       rmSync(`${path}.lock`, { force: true });
     }
   }
 
-  private async head(): Promise<string | undefined> {
-    return (await this.attempt(["rev-parse", "--quiet", "--verify", "HEAD"])).stdout || undefined;
+  /** A commit in the middle of a merge or a rebase would become part of it, or be lost when it is aborted. */
+  private async checkIdle(): Promise<void> {
+    const gitFolder = await this.run(["rev-parse", "--absolute-git-dir"]);
+    const [, what] = Object.entries(UNDER_WAY).find(([name]) => existsSync(join(gitFolder, name))) ?? [];
+    if (!what) return;
+    throw new UserError("GIT_BUSY", `A ${what} is under way in the repository of ${this.folder}.`, {
+      remedy: "Finish or abort it, then run `cleanroom resume`.",
+      exit: EXIT.stopped,
+    });
+  }
+
+  private async isInRepository(): Promise<boolean> {
+    const result = await this.attempt(["rev-parse", "--git-dir"]);
+    if (result.failed && !result.stderr.includes("not a git repository")) throw this.failure(result);
+    return !result.failed;
+  }
+
+  private head(): Promise<string | undefined> {
+    return this.lookUp(["rev-parse", "--quiet", "--verify", "HEAD"]);
+  }
+
+  /** Undefined when git says that there is no such thing. A git that Ctrl-C ended has not said so. */
+  private async lookUp(args: string[]): Promise<string | undefined> {
+    const result = await this.attempt(args);
+    if (result.failed && result.exitCode !== 1) throw this.failure(result);
+    return result.stdout || undefined;
   }
 
   private async run(args: string[], input?: string | Buffer, env?: Record<string, string>): Promise<string> {
     const result = await this.attempt(args, input, env);
-    if (!result.failed) return result.stdout;
-    const missing = result.code === "ENOENT" && existsSync(this.folder);
-    throw new UserError("GIT_FAILED", `git failed in ${this.folder}: ${result.stderr || result.shortMessage}`, {
-      remedy: missing
-        ? "Install git, then run `cleanroom resume`."
-        : "Mend the repository, then run `cleanroom resume`.",
+    if (result.failed) throw this.failure(result);
+    return result.stdout;
+  }
+
+  private failure({ code, stderr, shortMessage }: { code?: string; stderr: string; shortMessage?: string }): UserError {
+    const missing = code === "ENOENT" && existsSync(this.folder);
+    const full = /No space left on device|Out of diskspace|quota exceeded/i.test(stderr);
+    const first = missing ? "Install git" : full ? "Free some disk space" : "Mend the repository";
+    return new UserError("GIT_FAILED", `git failed in ${this.folder}: ${stderr || shortMessage}`, {
+      remedy: `${first}, then run \`cleanroom resume\`.`,
       exit: EXIT.stopped,
     });
   }
