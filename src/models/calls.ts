@@ -1,5 +1,5 @@
 import { sha256 } from "../support/hash.js";
-import type { Message } from "./model.js";
+import type { Message, ToolCall } from "./model.js";
 
 /** Gives each new call the id that the server chose, unless it is missing or the conversation has used it. */
 export function idIssuer(messages: Message[]): (proposed: string | undefined) => string {
@@ -17,6 +17,11 @@ export function idIssuer(messages: Message[]): (proposed: string | undefined) =>
 /** The id in a form that both vendors accept, whichever server made it. */
 export function portableId(id: string): string {
   return /^[\w-]{1,64}$/.test(id) ? id : `call_${sha256(id).slice(0, 24)}`;
+}
+
+/** Servers parse past arguments for their templates, and would refuse every later request over bad ones. */
+export function sendableArguments(call: ToolCall): string {
+  return objectIn(call.arguments) ? call.arguments : "{}";
 }
 
 /** The JSON object that the text holds, if it holds one. */

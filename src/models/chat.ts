@@ -2,7 +2,7 @@ import type {
   ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,
 } from "openai/resources/chat/completions";
-import { idIssuer, objectIn } from "./calls.js";
+import { idIssuer, sendableArguments } from "./calls.js";
 import { type ChatReply, collectChunks } from "./chat-chunks.js";
 import type { Ending, Message, ModelRequest, Usage } from "./model.js";
 import { OpenAIClient, resultText, usageOf } from "./openai-shared.js";
@@ -62,8 +62,7 @@ function turnOf(message: Message): ChatCompletionMessageParam {
     ...replay?.opaqueByCall[index],
     id: call.id,
     type: "function" as const,
-    // Servers parse past arguments for their templates, and would refuse every later request over bad ones.
-    function: { name: call.name, arguments: objectIn(call.arguments) ? call.arguments : "{}" },
+    function: { name: call.name, arguments: sendableArguments(call) },
   }));
   const content = message.text || null;
   return { ...replay?.opaque, role: "assistant", content, tool_calls: calls.length > 0 ? calls : undefined };

@@ -6,7 +6,7 @@ import type {
   ResponseStreamEvent,
 } from "openai/resources/responses/responses";
 import { sha256 } from "../support/hash.js";
-import { idIssuer, portableId } from "./calls.js";
+import { idIssuer, portableId, sendableArguments } from "./calls.js";
 import type { Ending, Message, ModelRequest, ToolCall, Usage } from "./model.js";
 import { OpenAIClient, resultText, usageOf } from "./openai-shared.js";
 import { type Answer, type Endpoint, type Meter, type Protocol, replayOf, StreamError } from "./protocol.js";
@@ -49,12 +49,18 @@ function itemsOf(message: Message): ResponseInputItem[] {
   if (message.role === "tool") {
     return [{ type: "function_call_output", call_id: portableId(message.callId), output: resultText(message) }];
   }
-  const text = message.text ? [{ role: "assistant" as const, content: message.text }] : [];
+  // OpenAI takes a message without its type, but llama.cpp does not.
+  const text = message.text ? [{ type: "message" as const, role: "assistant" as const, content: message.text }] : [];
   return replayOf<ResponseInputItem[]>(message) ?? [...text, ...message.calls.map(functionCallOf)];
 }
 
 function functionCallOf(call: ToolCall) {
-  return { type: "function_call", call_id: portableId(call.id), name: call.name, arguments: call.arguments } as const;
+  return {
+    type: "function_call",
+    call_id: portableId(call.id),
+    name: call.name,
+    arguments: sendableArguments(call),
+  } as const;
 }
 
 /** Items come from their `done` events, the first to hold the whole of the encrypted reasoning. */

@@ -27,7 +27,10 @@ function send(url: URL, init: RequestInit, idleSeconds: number): Promise<Incomin
       headers: Object.fromEntries(new Headers(init.headers)),
       signal: init.signal ?? undefined,
       timeout: idleSeconds * 1000,
+      // llama.cpp closes a connection that it has promised to keep, so each request gets its own.
+      agent: false,
     });
+    request.setSocketKeepAlive(true, 60_000);
     let reply: IncomingMessage | undefined;
     request.on("response", (incoming) => {
       reply = incoming;

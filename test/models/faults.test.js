@@ -77,6 +77,12 @@ describe.each(KINDS)("%s", (kind) => {
     expect(error.cause).toBeUndefined();
   });
 
+  test("reuses no connection, which a server may have closed", async () => {
+    const { server, ask } = await seated(kind, [OK]);
+    await ask();
+    expect(server.requests[0].headers.connection).toBe("close");
+  });
+
   test("follows no redirect", async () => {
     const { server, ask } = await seated(kind, [failing(307, "", { location: "/elsewhere" })]);
     await expect(ask()).rejects.toMatchObject({ fault: "request", message: expect.stringContaining("307") });

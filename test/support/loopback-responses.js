@@ -54,10 +54,10 @@ function readOutput(item, next, message) {
   if (item.type === "reasoning") {
     demand(next?.type === "function_call" || next?.role === "assistant", "reasoning lacks the item that followed it");
   } else if (item.type === "function_call") {
-    demand(item.call_id?.length <= 64 && typeof item.arguments === "string", "malformed function call");
+    demand(item.call_id?.length <= 64 && JSON.parse(item.arguments)?.constructor === Object, "malformed function call");
     message.calls.push({ id: item.call_id, name: item.name, arguments: item.arguments });
   } else {
-    demand(item.role === "assistant", `unknown item: ${item.type}`);
+    demand(item.type === "message" && item.role === "assistant", `unknown item: ${item.type}`);
     demand(!item.id || item.phase, "a message came back without its phase");
     message.text += typeof item.content === "string" ? item.content : item.content.map((part) => part.text).join("");
   }
