@@ -21,7 +21,7 @@ export default class Init extends CleanroomCommand {
   static override flags = {
     yes: Flags.boolean({ char: "y", summary: "Ask nothing, and accept the defaults." }),
     source: many("DIR", "The folders that hold the original. They are never written to."),
-    include: many("PATTERN", "Source files to index although they are ignored, vendored, generated or excluded."),
+    include: many("PATTERN", "Source files to index although they are ignored, vendored, generated or minified."),
     exclude: many("PATTERN", "Source files that no model reads, as in a .gitignore. The leak check still knows them."),
     language: one("LANGUAGE", "The language of the new code."),
     success: one("TEXT", "What the new code must do to count as finished."),

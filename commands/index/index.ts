@@ -2,7 +2,11 @@
 import * as Args from "@oclif/core/args";
 import * as Flags from "@oclif/core/flags";
 import { CleanroomCommand } from "../../src/ui/command.js";
+import { textFlag } from "../../src/ui/flags.js";
 import type { Outcome } from "../../src/ui/output.js";
+
+const patterns = (summary: string) =>
+  textFlag({ summary, helpValue: "PATTERN", multiple: true, multipleNonGreedy: true });
 
 export default class Index extends CleanroomCommand {
   static override summary = "Index a source folder as a run would: its files, public names and batches.";
@@ -12,12 +16,19 @@ export default class Index extends CleanroomCommand {
     dir: Args.string({ description: "The folder that holds the original.", required: true, ignoreStdin: true }),
   };
   static override flags = {
+    include: patterns("Files to index although they are ignored, vendored, generated or minified."),
+    exclude: patterns("Files to leave out, as in a .gitignore."),
     out: Flags.string({ summary: "Write the whole index to this file, as JSON.", helpValue: "FILE" }),
   };
 
   protected async perform(): Promise<Outcome> {
     const { args, flags } = await this.parse(Index);
     const { showIndex } = await import("../../src/ui/source-index.js");
-    return showIndex(args.dir, flags.out);
+    return showIndex(args.dir, {
+      out: flags.out,
+      include: flags.include,
+      exclude: flags.exclude,
+      json: this.jsonEnabled(),
+    });
   }
 }

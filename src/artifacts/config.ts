@@ -22,7 +22,7 @@ export const SandboxSettings = z.strictObject({
 export type SandboxSettings = z.infer<typeof SandboxSettings>;
 
 export const SourcePatterns = z.strictObject({
-  include: Texts.describe("Gitignore-style patterns for files to index although a rule or `exclude` leaves them out."),
+  include: Texts.describe("Gitignore-style patterns for ignored, vendored, generated or minified files to index."),
   exclude: Texts.describe("Gitignore-style patterns for files that no model reads. The leak check still knows them."),
 });
 export type SourcePatterns = z.infer<typeof SourcePatterns>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SourcePatterns } from "./config.js";
 
 const Count = z.int().nonnegative();
 const Sha256 = z.string().regex(/^[0-9a-f]{64}$/);
@@ -33,6 +34,13 @@ const SourceFile = z.strictObject({
 });
 export type SourceFile = z.infer<typeof SourceFile>;
 
+const GuardedFile = SourceFile.pick({ root_id: true, path: true, category: true, declarations: true }).extend({
+  sha256: Sha256.optional().describe(
+    "Only for code that git does not ignore. Any other file may change during a task.",
+  ),
+});
+export type GuardedFile = z.infer<typeof GuardedFile>;
+
 const FileSegment = z.strictObject({
   segment_id: SegmentId,
   file_id: FileId,
@@ -63,6 +71,13 @@ const SkippedEntry = z.strictObject({
   kind: z.enum(["file", "directory"]),
   reason: z.union([
     z.enum([
+      "secret",
+      "excluded",
+      "gitignored",
+      "vendored",
+      "generated",
+      "minified",
+      "too-large-to-guard",
       "ignored-directory",
       "symlink-outside-root",
       "symlink-inside-root",
@@ -83,12 +98,17 @@ export const SourceIndex = z.strictObject({
   source_digest: Sha256.describe("Over each file's root id, path and hash."),
   package_names: z.array(z.string()),
   source_roots: z.array(SourceRoot),
+  patterns: SourcePatterns.prefault({}),
   limits: z.strictObject({ max_files: Count, max_file_bytes: Count, max_total_bytes: Count, max_batch_tokens: Count }),
   aggregate_metrics: Metrics.extend({ files: Count }),
   files: z.array(SourceFile),
   file_segments: z.array(FileSegment),
   groups: z.array(Group),
   recommended_batches: z.array(Batch),
-  skipped_entries: z.array(SkippedEntry),
+  skipped_entries: z.array(SkippedEntry).describe("Secrets first, then coverage gaps."),
+  guarded_files: z
+    .array(GuardedFile)
+    .default([])
+    .describe("Skipped files that no model reads and the leak check knows."),
 });
 export type SourceIndex = z.infer<typeof SourceIndex>;

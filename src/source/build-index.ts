@@ -1,7 +1,8 @@
 import { opendirSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { FileSegment, Metrics, SourceIndex, SourceRoot } from "../artifacts/source-index.js";
+import type { SourcePatterns } from "../artifacts/config.js";
+import type { FileSegment, GuardedFile, Metrics, SourceIndex, SourceRoot } from "../artifacts/source-index.js";
 import { systemCode, UserError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
 import { realPath } from "../support/paths.js";
@@ -13,18 +14,22 @@ import { LIMITS } from "./limits.js";
 import { packageOf } from "./packages.js";
 import { readText } from "./read.js";
 import { measure, segmentsOf } from "./segments.js";
+import { selectFiles } from "./select.js";
+import { isGap, orderSkipped } from "./skipped.js";
 import { type Entry, SourceTree } from "./source-tree.js";
-import { walkRoots } from "./walk.js";
 
-interface IndexOptions {
+interface IndexOptions extends Partial<SourcePatterns> {
   onProgress?(progress: { done: number; total: number }): void;
   signal?: AbortSignal;
 }
 
+type Manifest = Pick<GuardedFile, "path" | "category"> & { name: string };
+
 /** Indexes the folders, running nothing in them. The same files in the same place always give the same index. */
 export async function buildIndex(roots: string[], options: IndexOptions = {}): Promise<SourceIndex> {
   const sourceRoots = checkRoots(roots);
-  const { entries, segments, skipped } = await scanRoots(sourceRoots, options);
+  const patterns = { include: options.include ?? [], exclude: options.exclude ?? [] };
+  const { entries, segments, skipped, guarded, manifests } = await scanRoots(sourceRoots, patterns, options);
 
   const tree = new SourceTree(entries);
   for (const entry of entries) entry.file.imports = resolveImports(tree, entry);
@@ -35,8 +40,9 @@ export async function buildIndex(roots: string[], options: IndexOptions = {}): P
   const sum = (key: keyof Metrics) => files.reduce((total, file) => total + file.metrics[key], 0);
   return {
     source_digest: digestOf(files.map((file) => [file.root_id, file.path, file.sha256])),
-    package_names: packageNames(entries),
+    package_names: packageNames(manifests),
     source_roots: sourceRoots,
+    patterns,
     limits: { ...LIMITS },
     aggregate_metrics: {
       files: files.length,
@@ -48,7 +54,8 @@ export async function buildIndex(roots: string[], options: IndexOptions = {}): P
     file_segments: segments,
     groups,
     recommended_batches: packBatches(groups, files, segments),
-    skipped_entries: skipped,
+    skipped_entries: orderSkipped(skipped),
+    guarded_files: guarded,
   };
 }
 
@@ -74,44 +81,59 @@ function checkRoots(folders: string[]): SourceRoot[] {
   });
 }
 
-async function scanRoots(roots: SourceRoot[], { onProgress, signal }: IndexOptions) {
-  const { found, skipped } = walkRoots(roots);
+async function scanRoots(roots: SourceRoot[], patterns: SourcePatterns, { onProgress, signal }: IndexOptions) {
+  const { found, skipped, rulesOf } = selectFiles(roots, patterns);
+  const guarded: GuardedFile[] = [];
+  const manifests: Manifest[] = [];
   const entries: Entry[] = [];
   const segments: FileSegment[] = [];
   const scanner = new (await import("./scanner.js")).Scanner();
   try {
-    for (const [done, { root, path }] of found.entries()) {
+    for (const [done, { root, path, aside: byPath }] of found.entries()) {
       onProgress?.({ done, total: found.length });
       // Lets an interrupt or a progress display have its turn.
       await setImmediate();
       signal?.throwIfAborted();
       const reading = readText(root, path);
       if ("reason" in reading) {
-        skipped.push({ root_id: root.root_id, path, kind: "file", reason: reading.reason });
+        if (!byPath || isGap(reading))
+          skipped.push({ root_id: root.root_id, path, kind: "file", reason: reading.reason });
         continue;
       }
       const { text, sha256, bytes } = reading;
       const { language, category } = classify(path, text);
+      const aside = byPath ?? rulesOf(root).byText(path, text);
+      const declared = packageOf(path, text);
+      // An excluded package is still part of the original, so the new code may not depend on it.
+      if (declared && (!aside || aside.reason === "excluded")) manifests.push({ path, category, name: declared.name });
+      if (aside) {
+        if (!byPath) skipped.push({ root_id: root.root_id, ...aside });
+        const isCode = category === "code";
+        const declarations =
+          isCode && aside.reason !== "minified" ? (await scanner.scan(path, language, text)).declarations : [];
+        const pinned = isCode && aside.reason !== "gitignored";
+        guarded.push({ root_id: root.root_id, path, category, declarations, ...(pinned && { sha256 }) });
+        continue;
+      }
       const { imports, namespaces, ...names } = await scanner.scan(path, language, text);
       const file_id = `file-${String(entries.length + 1).padStart(6, "0")}`;
       const identity = { file_id, root_id: root.root_id, path, language, category, sha256 };
       const file = { ...identity, metrics: { ...measure(text), bytes }, imports: [], ...names, covers: [] };
-      entries.push({ file, root, path: join(root.path, path), imports, namespaces, package: packageOf(path, text) });
+      entries.push({ file, root, path: join(root.path, path), imports, namespaces, package: declared });
       segments.push(...segmentsOf(file_id, text));
     }
   } finally {
     scanner.close();
   }
   onProgress?.({ done: found.length, total: found.length });
-  return { entries, segments, skipped };
+  return { entries, segments, skipped, guarded, manifests };
 }
 
 /** Outermost first. A manifest among tests or examples names no package of the source. */
-function packageNames(entries: Entry[]): string[] {
-  const depth = ({ file }: Entry) => file.path.split("/").length;
-  const manifests = entries.filter(
-    (entry) => entry.package && !/(^|\/)(examples?|docs?|fixtures)\//.test(entry.file.path),
+function packageNames(manifests: Manifest[]): string[] {
+  const depth = ({ path }: Manifest) => path.split("/").length;
+  const own = manifests.filter(
+    ({ path, category }) => category !== "test" && !/(^|\/)(examples?|docs?|fixtures)\//.test(path),
   );
-  const own = manifests.filter(({ file }) => file.category !== "test").sort((a, b) => depth(a) - depth(b));
-  return [...new Set(own.flatMap((entry) => entry.package?.name ?? []))];
+  return [...new Set(own.sort((a, b) => depth(a) - depth(b)).map(({ name }) => name))];
 }

@@ -1,6 +1,7 @@
 import type { Batch, FileSegment, SourceFile, SourceIndex } from "../artifacts/source-index.js";
 import { mountPath } from "./files.js";
 import { refOf } from "./refs.js";
+import { isGap } from "./skipped.js";
 
 const PAGE_CHARS = 38_000;
 const LEADING_EXPORTS = 8;
@@ -12,8 +13,11 @@ interface Entry {
   last: string;
 }
 
-/** Markdown pages by file name, from which a manager can split the source into units. They hold no host path. */
-export function renderOverview(index: SourceIndex): Record<string, string> {
+/**
+ * Markdown pages by file name, from which a manager can split the source into units. They hold no host path.
+ * If a line for each file would take more than `maxBytes`, they have only a line for each batch.
+ */
+export function renderOverview(index: SourceIndex, maxBytes = Number.POSITIVE_INFINITY): Record<string, string> {
   const files = new Map(index.files.map((file) => [file.file_id, file]));
   const segments = new Map(index.file_segments.map((segment) => [segment.segment_id, segment]));
   const batches = index.recommended_batches.map((batch) => describeBatch(index, batch, files, segments));
@@ -32,7 +36,9 @@ export function renderOverview(index: SourceIndex): Record<string, string> {
     });
 
   let front = batches.flatMap(({ heading, lines }) => [heading, ...lines]);
-  if (!fits(front)) {
+  if (Buffer.byteLength(textOf(front)) > maxBytes) {
+    front = batches.map(({ heading, summary }) => ({ ...heading, text: `- ${summary}` }));
+  } else if (!fits(front)) {
     moveToPages(front);
     front = batches.map(({ heading, summary }) => ({ ...heading, text: `- ${summary}; see ${pageOf.get(heading)}` }));
   }
@@ -42,9 +48,7 @@ export function renderOverview(index: SourceIndex): Record<string, string> {
 
 function renderTotals(index: SourceIndex): string {
   const { files, lines, estimated_tokens } = index.aggregate_metrics;
-  const gaps = index.skipped_entries.filter(({ reason }) =>
-    /^(file-byte-limit|changed-during-read)$|-error:/.test(reason),
-  );
+  const gaps = index.skipped_entries.filter(isGap);
   return [
     "# Source overview\n",
     `Files: ${files}. Lines: ${lines}. Tokens: about ${estimated_tokens}. Batches: ${index.recommended_batches.length}.\n`,

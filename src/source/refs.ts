@@ -1,4 +1,5 @@
-import type { SourceFile, SourceIndex } from "../artifacts/source-index.js";
+import { posix } from "node:path";
+import type { FileSegment, SourceFile, SourceIndex } from "../artifacts/source-index.js";
 import { isManifest } from "./file-kinds.js";
 import { reach } from "./graph.js";
 import { linksOf } from "./links.js";
@@ -8,12 +9,20 @@ export function refOf(id: string): string {
   return `source-index:${id}`;
 }
 
-export function isKnownRef(index: SourceIndex, ref: string): boolean {
-  return (
-    index.recommended_batches.some((batch) => refOf(batch.batch_id) === ref) ||
-    index.files.some((file) => refOf(file.file_id) === ref) ||
-    index.file_segments.some((segment) => refOf(segment.segment_id) === ref)
-  );
+/** Those of the refs that name no batch, file or segment. */
+export function unknownRefs(index: SourceIndex, refs: readonly string[]): string[] {
+  const known = new Set([
+    ...index.recommended_batches.map((batch) => refOf(batch.batch_id)),
+    ...index.files.map((file) => refOf(file.file_id)),
+    ...index.file_segments.map((segment) => refOf(segment.segment_id)),
+  ]);
+  return refs.filter((ref) => !known.has(ref));
+}
+
+/** The segments that the refs name: directly, by their batch or by their file. */
+export function segmentsOfRefs(index: SourceIndex, refs: readonly string[]): FileSegment[] {
+  const named = expand(index, refs);
+  return index.file_segments.filter((segment) => named.has(refOf(segment.segment_id)));
 }
 
 /** The files that the refs name in whole or in part, in index order. An unknown ref names none. */
@@ -26,10 +35,13 @@ export function filesOfRefs(index: SourceIndex, refs: readonly string[]): Source
 
 /**
  * What the analyst of these refs may read: their files, all that those import, the tests and docs that cover either
- * or that reach the files through other code, the tests and docs of the source as a whole, and each root's manifest.
+ * or that reach the files through other code, the tests and docs of the source as a whole,
+ * and the manifests of each root and of the packages that hold their files.
  */
 export function readableFor(index: SourceIndex, refs: readonly string[]): SourceFile[] {
-  const own = filesOfRefs(index, refs).map((file) => file.file_id);
+  const files = filesOfRefs(index, refs);
+  const own = files.map((file) => file.file_id);
+  const homes = reach([".", ...files.map(({ path }) => path)], (path) => [posix.dirname(path)]);
   const { uses, usedBy } = linksOf(index.files);
   const used = reach(own, (id) => uses.get(id));
   const users = reach(own, (id) => usedBy.get(id));
@@ -45,7 +57,10 @@ export function readableFor(index: SourceIndex, refs: readonly string[]): Source
     (id) => uses.get(id).filter((other) => !code.has(other)),
   );
   return index.files.filter(
-    ({ file_id, path }) => used.has(file_id) || withHelpers.has(file_id) || (!path.includes("/") && isManifest(path)),
+    ({ file_id, path }) =>
+      used.has(file_id) ||
+      withHelpers.has(file_id) ||
+      (homes.has(posix.dirname(path)) && isManifest(posix.basename(path))),
   );
 }
 

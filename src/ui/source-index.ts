@@ -1,18 +1,25 @@
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import type { SourceIndex } from "../artifacts/source-index.js";
+import type { SourcePatterns } from "../artifacts/config.js";
+import type { SkippedEntry, SourceIndex } from "../artifacts/source-index.js";
 import { buildIndex } from "../source/build-index.js";
+import { isGap } from "../source/skipped.js";
 import { UserError } from "../support/errors.js";
 import { expandPath, isInside, realPath } from "../support/paths.js";
 import { plural, someOf } from "../support/text.js";
 import { isFolder } from "../task/roots.js";
 import { serialize } from "../task/store.js";
-import { type Outcome, styled, table } from "./output.js";
+import { hasTerminal, type Outcome, styled, table } from "./output.js";
 
-export async function showIndex(folder: string, out?: string): Promise<Outcome> {
+const BAR_CELLS = 20;
+
+type Request = Partial<SourcePatterns> & { out?: string | undefined; json: boolean };
+
+export async function showIndex(folder: string, { out, json, ...patterns }: Request): Promise<Outcome> {
   const source = expandPath(folder);
   const file = out === undefined ? undefined : checkedOutput(source, expandPath(out));
-  const index = await buildIndex([source]);
+  const bar = !json && hasTerminal(process.stderr) ? progressBar(process.stderr) : undefined;
+  const index = await buildIndex([source], { ...patterns, onProgress: bar?.show }).finally(bar?.clear);
   if (file) writeFileAtomic.sync(file, serialize(index));
   const rows = Object.entries({ ...factsOf(index), "Written to": file });
   return {
@@ -21,6 +28,22 @@ export async function showIndex(folder: string, out?: string): Promise<Outcome> 
       styled("bold", source),
       ...table(rows.flatMap(([label, fact]) => (fact ? [[styled("dim", label), fact]] : []))),
     ],
+  };
+}
+
+/** Redraws one line, at most once for each percent. */
+function progressBar(terminal: NodeJS.WriteStream) {
+  const draw = (line: string) => void terminal.write(`\r${line.slice(0, (terminal.columns || 80) - 1)}\x1b[K`);
+  let shown = -1;
+  return {
+    show({ done, total }: { done: number; total: number }) {
+      const percent = Math.floor((100 * done) / Math.max(total, 1));
+      if (percent === shown) return;
+      shown = percent;
+      const cells = "█".repeat((BAR_CELLS * percent) / 100).padEnd(BAR_CELLS, "░");
+      draw(`Indexing ${cells} ${percent}% of ${plural(total, "file")}`);
+    },
+    clear: () => draw(""),
   };
 }
 
@@ -37,6 +60,16 @@ function checkedOutput(source: string, file: string): string {
 
 function factsOf({ files, aggregate_metrics: total, ...index }: SourceIndex): Record<string, string> {
   const exported = files.flatMap(({ category, exports }) => (category === "code" ? exports : []));
+  const pathsOf = (entries: SkippedEntry[], most: number) =>
+    someOf(
+      entries.map(({ path }) => path),
+      most,
+    );
+  const skippedAs = (wanted: string, most = 5) =>
+    pathsOf(
+      index.skipped_entries.filter(({ reason }) => reason === wanted),
+      most,
+    );
   return {
     Size: `${plural(total.files, "file")}, ${plural(total.lines, "line")}, about ${plural(total.estimated_tokens, "token")}`,
     Packages: someOf(index.package_names),
@@ -45,6 +78,14 @@ function factsOf({ files, aggregate_metrics: total, ...index }: SourceIndex): Re
     "Public names": someOf([...new Set(exported)], 8),
     Batches: `${index.recommended_batches.length}, from ${plural(index.groups.length, "group")} of related files`,
     "Not parsed": someOf(files.flatMap(({ scanner, path }) => (scanner === "parse-failed" ? path : []))),
+    "Secrets withheld": skippedAs("secret", 50),
+    "Coverage gaps": pathsOf(index.skipped_entries.filter(isGap), 50),
+    "Too large for the leak check": skippedAs("too-large-to-guard"),
+    Excluded: skippedAs("excluded"),
+    "Ignored by git": skippedAs("gitignored"),
+    Vendored: skippedAs("vendored"),
+    Generated: skippedAs("generated"),
+    Minified: skippedAs("minified"),
     Skipped: tally(index.skipped_entries.map(({ reason }) => reason)),
   };
 }

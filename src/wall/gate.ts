@@ -1,6 +1,6 @@
 import type { Problem } from "../artifacts/problems.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
-import { mountPath, readSourceText } from "../source/files.js";
+import { originalTexts } from "../source/files.js";
 import { checkCode, checkJson, checkText, type JsonFinding } from "./leak/check.js";
 import { buildCorpus, type Corpus } from "./leak/corpus.js";
 import type { Finding } from "./leak/finding.js";
@@ -15,14 +15,10 @@ const COMPLAINTS: Record<Finding["kind"], string> = {
 };
 
 export function corpusOf(index: SourceIndex, references: Iterable<string>, deniedTerms: string[]): Corpus {
-  function* files() {
-    for (const file of index.files) {
-      yield { path: mountPath(index, file), text: readSourceText(index, file), category: file.category };
-    }
-  }
+  const files = [...index.files, ...index.guarded_files];
   return buildCorpus({
-    files: files(),
-    declaredNames: index.files.flatMap((file) => (file.category === "code" ? file.declarations : [])),
+    files: originalTexts(index),
+    declaredNames: files.flatMap((file) => (file.category === "code" ? file.declarations : [])),
     deniedTerms,
     rootPaths: index.source_roots.map((root) => root.path),
     references,

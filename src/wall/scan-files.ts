@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { categoryOf } from "../source/file-kinds.js";
 import { readTextAt } from "../source/read.js";
+import { isGap } from "../source/skipped.js";
 import { walkRoots } from "../source/walk.js";
 import { UserError } from "../support/errors.js";
 import { expandPath, realPath } from "../support/paths.js";
@@ -13,9 +14,7 @@ export type Unread = { file: string; reason: string };
 /** `skipped` is left out by rule. `failed` should have been read. */
 export type Files = { read: ScanFile[]; skipped: Unread[]; failed: Unread[] };
 
-const FAULT = /-error:|^changed-during-read$|^file-byte-limit$/;
-
-/** Reads what an index of the folders would hold. */
+/** Reads the folders with no regard to `.gitignore`, or to what is vendored or generated: none of that may hide code. */
 export function readFolders(folders: string[], flag: string): Files & { roots: string[] } {
   const files: Files = { read: [], skipped: [], failed: [] };
   const typed = new Map(folders.map((folder) => [existing(folder, flag, "folder"), folder]));
@@ -23,7 +22,7 @@ export function readFolders(folders: string[], flag: string): Files & { roots: s
     const root = { root_id: flag, path: real };
     const leaveOut = (path: string, reason: string) => {
       // One zero byte makes a file binary, and must not hide its code.
-      const failed = FAULT.test(reason) || (reason === "binary-file" && categoryOf(path) === "code");
+      const failed = isGap({ reason }) || (reason === "binary-file" && categoryOf(path) === "code");
       files[failed ? "failed" : "skipped"].push({ file: join(folder, path), reason });
     };
     const { found, skipped } = walkRoots([root]);

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { buildIndex } from "../../src/source/build-index.js";
 import { categoryOf, hostPath, mountPath, readSourceText, sourceChanges } from "../../src/source/files.js";
 import { renderOverview } from "../../src/source/overview.js";
-import { filesOfRefs, isKnownRef, readableFor, refOf, unassignedBatches } from "../../src/source/refs.js";
+import { filesOfRefs, readableFor, refOf, unassignedBatches, unknownRefs } from "../../src/source/refs.js";
 import { tempFolder, writeTree } from "../support/files.js";
 
 const paths = (files) => files.map((file) => file.path);
@@ -48,7 +48,8 @@ test("refs name batches, files and segments", async () => {
   const [first, second] = ["batch-0001", "batch-0002"].map(refOf);
   const [big, small, tail] = ["file-000001", "file-000002", "segment-file-000001-0002"].map(refOf);
   const known = [first, big, tail];
-  expect([...known, "batch-0001", refOf("batch-0003")].filter((ref) => isKnownRef(index, ref))).toEqual(known);
+  const unknown = ["batch-0001", refOf("batch-0003")];
+  expect(unknownRefs(index, [...known, ...unknown])).toEqual(unknown);
   expect(paths(filesOfRefs(index, [first, "unknown"]))).toEqual(["big.lua"]);
   expect(unassignedBatches(index, [])).toEqual([first, second]);
   expect(unassignedBatches(index, [big])).toEqual([second]);

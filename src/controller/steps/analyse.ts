@@ -4,7 +4,8 @@ import type { Problem } from "../../artifacts/problems.js";
 import type { Analysis } from "../../artifacts/reviews.js";
 import { CLAIM_LISTS, claimsOf, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
 import { mountPath } from "../../source/files.js";
-import { filesOfRefs, refOf } from "../../source/refs.js";
+import { Multimap } from "../../source/graph.js";
+import { filesOfRefs, segmentsOfRefs } from "../../source/refs.js";
 import { packagePath } from "../../support/paths.js";
 import { draftRef, REFS } from "../../task/layout.js";
 import type { Run } from "../context.js";
@@ -18,6 +19,8 @@ import { goalInput, userRules } from "./ledger-inputs.js";
 import { specProblems } from "./spec-checks.js";
 
 const MAX_LISTED = 40;
+const MAX_SOURCE_LIST_CHARS = 12_000;
+const SOURCE_LIST = "ledgers/unit-source.md";
 
 /** The analyst describes what one unit of the original does. */
 export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
@@ -33,11 +36,18 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
       packagePath("roles", "outlines", `${isFoundation(unit) ? "foundation" : unit.spec_outline}.md`),
       "utf8",
     );
+    const source = sourceLines(run, work);
+    const listed = leadingLines(source);
+    const unlisted = source.length - listed.length;
     return {
       nextAction: `${earlier ? "Revise" : "Write"} the spec ${specId}, for this ${unit.unit_kind} unit.`,
       sections: sectionsOf({
         "The unit": [unit.intent, unit.description],
-        "Its source": sourceLines(run, work),
+        "Its source": [
+          ...listed,
+          ...(unlisted > 0 ? [`And ${unlisted} more. ${SOURCE_LIST} lists them all.`] : []),
+          "source/ also holds what these import, and the tests and docs that cover them.",
+        ],
         "What such a spec covers": outline.trim().replace(/^- /, "").split("\n- "),
         "Obligation refs": [`Each public_surface entry is the obligation public_surface:${specId}:<kind>:<name>.`],
         "Other units": neighbours(run, work).map(({ unit_id, intent }) => `${unit_id}: ${intent}`),
@@ -47,7 +57,7 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
         Goal: [`SHA-256 ${manifest.preflight_goal_sha256}`],
       }),
       readFirst: ["ledgers/goal.json", ...groundwork(run, work)],
-      inputs: goalInput(run),
+      inputs: { ...goalInput(run), ...(unlisted > 0 && { [SOURCE_LIST]: `${source.join("\n")}\n` }) },
       outputs: ["spec-draft", "analysis"],
       seeds: { "spec-draft": earlier, analysis: run.find(draftRef(unit.unit_id, "analysed", "analysis")) },
     };
@@ -119,17 +129,24 @@ function neighbours({ state }: Run, { unit }: Work) {
 
 function sourceLines(run: Run, { unit }: Work): string[] {
   const index = run.read(REFS.index);
-  const segments = index.file_segments.filter(({ segment_id }) => unit.source_index_refs.includes(refOf(segment_id)));
-  const lines = filesOfRefs(index, unit.source_index_refs).map((file) => {
-    const parts = segments
-      .filter(({ file_id }) => file_id === file.file_id)
-      .map((s) => `, yours: ${s.start_line}-${s.end_line}`);
+  const spans = new Multimap<string, { start: number; end: number }>();
+  for (const { file_id, start_line: start, end_line: end } of segmentsOfRefs(index, unit.source_index_refs)) {
+    const last = spans.get(file_id).at(-1);
+    if (last && last.end >= start - 1) last.end = end;
+    else spans.add(file_id, { start, end });
+  }
+  return filesOfRefs(index, unit.source_index_refs).map((file) => {
+    const parts = spans.get(file.file_id).map(({ start, end }) => `, yours: ${start}-${end}`);
     return `source/${mountPath(index, file)} (${file.category}, ${file.metrics.lines} lines${parts.join("")})`;
   });
-  return [
-    ...lines.slice(0, 5 * MAX_LISTED),
-    "source/ also holds what these import, and the tests and docs that cover them.",
-  ];
+}
+
+function leadingLines(lines: string[]): string[] {
+  let room = MAX_SOURCE_LIST_CHARS;
+  return lines.filter((line) => {
+    room -= line.length;
+    return room >= 0;
+  });
 }
 
 function citationProblems(spec: SpecDraft, { evidence }: Analysis): Problem[] {
@@ -187,9 +204,10 @@ function analysisProblems(
 
 function sourceHashes(run: Run): Map<string, string> {
   const index = run.read(REFS.index);
-  return new Map(index.files.map((file) => [`source/${mountPath(index, file)}`, file.sha256]));
+  return new Map(index.files.map((file) => [`source/${mountPath(index, file)}`.normalize(), file.sha256]));
 }
 
+/** An accented letter has two spellings, and a model may not use the one on the disk. */
 function fileOf(location: string): string {
-  return location.replace(/[:#]L?\d[\dL,\s-]*$/, "");
+  return location.normalize().replace(/[:#]L?\d[\dL,\s-]*$/, "");
 }

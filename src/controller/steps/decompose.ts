@@ -4,7 +4,7 @@ import type { Problem } from "../../artifacts/problems.js";
 import type { Decomposition } from "../../artifacts/reviews.js";
 import { specIdOf } from "../../artifacts/spec.js";
 import { renderOverview } from "../../source/overview.js";
-import { isKnownRef, unassignedBatches } from "../../source/refs.js";
+import { unassignedBatches, unknownRefs } from "../../source/refs.js";
 import { someOf } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
 import type { Run } from "../context.js";
@@ -20,7 +20,8 @@ export const decompose: SeatStep<Outputs<"units">> = {
 
   async assign(run) {
     const { units, out_of_scope, authorization } = run.state.manifest;
-    const pages = Object.entries(renderOverview(run.read(REFS.index))).map(([name, text]) => [`ledgers/${name}`, text]);
+    const overview = renderOverview(run.read(REFS.index), run.config.context_budget.max_referenced_artifact_bytes / 2);
+    const pages = Object.entries(overview).map(([name, text]) => [`ledgers/${name}`, text]);
     const drafts = units.map(({ status: _status, ...draft }) => UnitDraft.parse(draft));
     return {
       nextAction: units.length > 0 ? "Your job: revise the split into units." : "Your job: split the work into units.",
@@ -131,7 +132,7 @@ function checkRefs(run: Run, { units, out_of_scope }: Decomposition): Problem[] 
   const refs = [
     ...new Set([...units.flatMap((unit) => unit.source_index_refs), ...out_of_scope.map(({ ref }) => ref)]),
   ];
-  const unknown = refs.filter((ref) => !isKnownRef(index, ref));
+  const unknown = unknownRefs(index, refs);
   const left = unassignedBatches(index, refs);
   return [
     ...problemIf(unknown.length, "$", `The index has no ${someOf(unknown)}. A ref looks like source-index:batch-0001.`),

@@ -17,7 +17,7 @@ import { holdForPerson } from "../units.js";
 export async function survey(run: Run): Promise<Halt | undefined> {
   const index = run.find(REFS.index) ?? (await indexSource(run));
   if (!index) {
-    const message = `There is no readable text in ${run.roots.sources.join(", ")}.`;
+    const message = `There is no readable text in ${run.roots.sources.join(", ")}, or all of it is skipped. \`cleanroom index\` lists why.`;
     return { id: "preflight-invalid", message, command: ["amend", "--source", "<folder>"] };
   }
 
@@ -52,7 +52,11 @@ export async function survey(run: Run): Promise<Halt | undefined> {
 
 async function indexSource(run: Run): Promise<SourceIndex | undefined> {
   const { buildIndex } = await import("../../source/build-index.js");
-  const index = await buildIndex(run.roots.sources, { onProgress: run.options.onIndexing, signal: run.options.signal });
+  const index = await buildIndex(run.roots.sources, {
+    ...run.config.source,
+    onProgress: run.options.onIndexing,
+    signal: run.options.signal,
+  });
   if (index.files.length === 0) return undefined;
   const { files, recommended_batches, source_digest } = index;
   run.put(REFS.index, index);
@@ -67,8 +71,10 @@ function surveyReferences(run: Run, index: SourceIndex): ReferenceIndex {
   if (run.roots.references.length === 0) return { roots: [], overlaps: [] };
   const denylist = readDenylist(process.env);
   const gate = new Gate(corpusOf(index, [], denylist.terms), run.goal.public_names);
-  const code = index.files.filter(({ category }) => category === "code" || category === "test");
-  const forbidden = new Set([...code.map((file) => file.sha256), ...denylist.files.map(hashOfFile)]);
+  const code = [...index.files, ...index.guarded_files].filter(
+    ({ category }) => category === "code" || category === "test",
+  );
+  const forbidden = new Set([...code.flatMap((file) => file.sha256 ?? []), ...denylist.files.map(hashOfFile)]);
   const overlaps: ReferenceIndex["overlaps"] = [];
   const roots = run.roots.references.map((root, at) => {
     const files = [...hashFolder(root)].filter(([file, hash]) => {
