@@ -22,6 +22,8 @@ export type FileProblem = Problem & { line?: number; column?: number };
 
 /** Beyond this, valid JSON skips the slower parser that finds positions and repeated keys. */
 const LOCATED_CHARS = 1_000_000;
+/** That parser's time goes by lexemes, of which a key with its value takes about seven. */
+const MAX_LEXEMES = 150_000;
 const STRING_OR_COMMENT = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g;
 
 const READ_FAULTS: Record<string, string> = {
@@ -35,7 +37,8 @@ export function readUserFile(name: string): UserFile {
   const decoded = decodeText(readBytes(name));
   if (!decoded) throw unreadable(name, "is not text", "Save it as JSON or YAML.");
   const text = tidy(decoded.text);
-  const { value, locate } = (text.length > LOCATED_CHARS && parseLargeJson(text)) || parseText(name, text);
+  const isLarge = text.length > LOCATED_CHARS || hasTooManyLexemes(text);
+  const { value, locate } = (isLarge && parseLargeJson(text)) || parseText(name, text);
   if (isMapping(value)) return { name, value, locate };
   const fault = value === null ? "is empty" : "holds no fields";
   throw unreadable(name, fault, "Write a JSON object or a YAML mapping in it.");
@@ -84,6 +87,12 @@ function tidy(text: string): string {
   return /^```\w*(\n[\s\S]*\n)```$/.exec(plain.trimEnd())?.[1] ?? plain;
 }
 
+function hasTooManyLexemes(text: string): boolean {
+  let count = 0;
+  for (const _lexeme of new Lexer().lex(text)) if (++count > MAX_LEXEMES) return true;
+  return false;
+}
+
 function parseLargeJson(text: string) {
   try {
     return { value: JSON.parse(text) as unknown, locate: () => undefined };
@@ -106,7 +115,7 @@ function parseText(name: string, text: string) {
     uniqueKeys: false,
     logLevel: "error",
   });
-  const tokens = tokenize(isJson ? withoutComments(text) : text, lines, malformed);
+  const tokens = tokenize(name, isJson ? withoutComments(text) : text, lines, malformed);
   const [document, ...others] = composer.compose(tokens);
   const [error] = document?.errors ?? [];
   if (error) {
@@ -129,11 +138,16 @@ function withoutComments(json: string): string {
   return json.replace(STRING_OR_COMMENT, (match) => (match.startsWith("/") ? match.replace(/./g, " ") : match));
 }
 
-/** Stops at the first level too many, before the composer can recurse into it. */
-function* tokenize(text: string, lines: LineCounter, malformed: Malformed): Generator<CST.Token> {
+/** Stops at the first level or lexeme too many, before the composer gets to it. */
+function* tokenize(name: string, text: string, lines: LineCounter, malformed: Malformed): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
+  let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    if (++count > MAX_LEXEMES) {
+      const remedy = "Shorten it to about 20,000 entries, or save it as valid JSON without comments.";
+      throw unreadable(name, "has too many entries", remedy);
+    }
     yield* parser.next(lexeme);
     // The stack also holds the document and the current scalar.
     if (parser.stack.length > MAX_DEPTH + 2) {

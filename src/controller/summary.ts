@@ -6,6 +6,7 @@ import { commandFor } from "./commands.js";
 import { nextStep } from "./next-step.js";
 import { spendingRows, type Totals, totalOf } from "./spending.js";
 import { peekState, unlessDamaged } from "./status.js";
+import { type Costs, costsOf } from "./summary-costs.js";
 
 export interface UnitSummary {
   unit_id: string;
@@ -35,6 +36,7 @@ export interface TaskSummary {
   replay: boolean;
   unsandboxed: boolean;
   spending: Totals;
+  costs: Costs;
   next_command: string | null;
 }
 
@@ -71,6 +73,7 @@ export function summarize(task: Task): TaskSummary {
     replay: spent.some(({ model }) => model === "replay"),
     unsandboxed: state?.progress.unsandboxed ?? false,
     spending: totalOf(spent),
+    costs: costsOf(spent),
     next_command: stop ? stop.next_command : commandFor(task, begun ? "resume" : "run"),
   };
 }

@@ -46,12 +46,28 @@ const PRICES: Readonly<Record<string, Price & { tier?: Tier }>> = {
  * Overrides are keyed by full name and have no tiers; one that states no cache-read price gets no discount.
  */
 export function costOf(modelName: string, usage: Usage, overrides: Record<string, Price> = {}): number | undefined {
-  const override = entryOf(overrides, modelName);
-  if (override) return charge(usage, { ...override, cache_read: override.cache_read ?? override.input });
-  const price = entryOf(PRICES, modelName.replace(/-\d{4}-?\d{2}-?\d{2}$/, ""));
+  const price = priceOf(modelName, overrides);
   if (!price) return undefined;
   const prompt = usage.input + usage.cacheRead + usage.cacheWrite;
   return charge(usage, price, price.tier && prompt > price.tier.above ? price.tier : undefined);
+}
+
+/** Likewise for the sum of many requests, none of which is taken to reach a tier. */
+export function baseCostOf(modelName: string, usage: Usage, overrides: Record<string, Price>): number | undefined {
+  const price = priceOf(modelName, overrides);
+  return price && charge(usage, price);
+}
+
+/** At the dearest listed rates, with no discount for the cache. */
+export function dearestCostOf(usage: Usage): number {
+  const dearest = (kind: "input" | "output") => Math.max(...Object.values(PRICES).map((price) => price[kind]));
+  return charge(usage, { input: dearest("input"), output: dearest("output"), cache_read: dearest("input") });
+}
+
+function priceOf(modelName: string, overrides: Record<string, Price>): (Price & { tier?: Tier }) | undefined {
+  const override = entryOf(overrides, modelName);
+  if (override) return { ...override, cache_read: override.cache_read ?? override.input };
+  return entryOf(PRICES, modelName.replace(/-\d{4}-?\d{2}-?\d{2}$/, ""));
 }
 
 function charge(usage: Usage, price: Price, times = { input: 1, output: 1 }): number {

@@ -1,5 +1,10 @@
+import { ROLE_NAMES } from "../artifacts/common.js";
+import { dollars } from "../controller/estimate-words.js";
 import type { TaskSummary } from "../controller/summary.js";
+import type { Cost, Costs } from "../controller/summary-costs.js";
+import { plural } from "../support/text.js";
 import type { TokenCounts } from "../task/events.js";
+import { type Line, styled, table } from "./output.js";
 
 export type Spending = TaskSummary["spending"];
 
@@ -40,6 +45,24 @@ export function usageWords(spent: Spending): string[] {
   ];
 }
 
-function dollars(amount: number): string {
-  return amount > 0 && amount < 0.005 ? "under $0.01" : `$${amount.toFixed(2)}`;
+/** `status --costs`: the same total by role, by unit and by model. */
+export function costLines({ by_role, by_unit, by_model, total }: Costs): Line[] {
+  if (total.turns === 0) return ["", "No turn has been taken yet."];
+  const columns = ["Turns", "Input", "Cache read", "Cache write", "Output", "Cost"];
+  const heading = (name: string) => [name, ...columns].map((text) => styled("dim", text));
+  return table([
+    ...[[], heading("Role"), ...by_role.map((cost) => costCells(ROLE_NAMES[cost.role], cost))],
+    ...[[], heading("Unit"), ...by_unit.map((cost) => costCells(cost.unit_id ?? "(splitting the work)", cost))],
+    ...[[], heading("Model"), ...by_model.map((cost) => costCells(cost.model, cost))],
+    ...[[], costCells("Total", total)],
+  ]);
+}
+
+function costCells(name: string, cost: Cost): string[] {
+  const { turns, unmetered_turns, cost_usd } = cost;
+  if (unmetered_turns === turns) return [name, String(turns), "-", "-", "-", "-", "not metered"];
+  const counts = [turns, cost.input_tokens, cost.cache_read_tokens, cost.cache_write_tokens, cost.output_tokens];
+  const amount = cost_usd === null ? "unknown" : `${cost.estimated ? "about " : ""}${dollars(cost_usd)}`;
+  const rest = unmetered_turns > 0 ? `, and ${plural(unmetered_turns, "turn")} not metered` : "";
+  return [name, ...counts.map((count) => count.toLocaleString("en-US")), amount + rest];
 }

@@ -44,15 +44,17 @@ function unitLines(units: Unit[]): Line[] {
   return table(rows).flatMap((line, at) => [line, ...(units[at]?.gaps ?? []).map((gap) => `     - ${gap}`)]);
 }
 
-function factLines({ target, roots, commits, spending, replay, open_tickets, unsandboxed }: TaskSummary): Line[] {
-  const usage = usageWords(spending);
+function factLines({ target, roots, commits, costs, replay, open_tickets, unsandboxed }: TaskSummary): Line[] {
+  const { turns, unmetered_turns: unmetered } = costs.total;
+  const usage = usageWords(costs.total);
   const facts: [string, Span | false][] = [
     ["Target", target],
     ["Code", `${roots.implementation}${commits.length > 0 ? ` (${plural(commits.length, "commit")})` : ""}`],
     ["Specs", roots.clean],
     ["Evidence", roots.contaminated],
     ["Tickets", open_tickets > 0 && `${open_tickets} open`],
-    ["Spent", usage.length > 0 && [plural(spending.turns, "turn"), ...usage].join(" · ")],
+    ["Spent", usage.length > 0 && [plural(turns - unmetered, "turn"), ...usage].join(" · ")],
+    ["Outside", !replay && unmetered > 0 && `${plural(unmetered, "turn")} in outside seats, at a cost not known here`],
     ["Replay", replay && "the models' side comes from a recording"],
     ["Warning", unsandboxed && styled("yellow", "commands ran outside a sandbox")],
   ];

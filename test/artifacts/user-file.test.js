@@ -36,11 +36,16 @@ test.each([
   ["a.yaml", /a\.yaml:2:1: .*second document/, "a: 1\n---\nb: 2\n"],
   ["a.yaml", /alias/, `k0: &k0 x\n${laughs}`],
   ["a.json", /limit of 64 levels/, '{"a":'.repeat(100_000)],
+  ["a.yaml", /too many entries/, Array.from({ length: 30_000 }, (_, at) => `k${at}: 1\n`).join("")],
   ["a.json", /limit of 10 MB/, Buffer.alloc(10_000_001, " ")],
 ])("refuses %s with %s", (name, message, content) => {
   expect(() => read(name, content)).toThrow(
     expect.objectContaining({ exit: 2, message: expect.stringMatching(message) }),
   );
+});
+
+test("plain JSON may have more entries than YAML", () => {
+  expect(read("a.json", JSON.stringify({ list: Array(100_000).fill(1) })).value.list).toHaveLength(100_000);
 });
 
 test("a problem has its line, column and JSON path, and a misspelt key a suggestion", () => {

@@ -25,6 +25,16 @@ test("reads files as people save and name them", () => {
   });
 });
 
+test.each([
+  ["UTF-16LE", (bytes) => bytes],
+  ["UTF-16BE", (bytes) => bytes.swap16()],
+])("reads %s with and without a mark", (_name, order) => {
+  const saved = (mark) => order(Buffer.from(`${mark}Blue Heron\r\ncafé\r\n`, "utf16le"));
+  const folder = tempFolder({ marked: saved("\ufeff"), bare: saved("") });
+  for (const name of ["marked", "bare", "bare/"])
+    expect(read(join(folder, name)).terms).toEqual(["Blue Heron", "café"]);
+});
+
 test("accepts each limit exactly", () => {
   const folder = tempFolder({ a: "#".repeat(1_000_000), b: terms(19_999), c: "𝒳".repeat(512) });
   expect(read(...["a", "b", "c"].map((name) => join(folder, name))).terms).toHaveLength(20_000);

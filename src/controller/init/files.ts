@@ -7,6 +7,9 @@ import { problemLines, problemsIn, readUserFile } from "../../artifacts/user-fil
 import { UserError } from "../../support/errors.js";
 import { expandPath } from "../../support/paths.js";
 
+/** Far more than any goal or config holds. Each one that is wrong costs a search for a suggestion. */
+const MAX_VALUES = 25_000;
+
 /** The file of `--goal`, with its paths made absolute. A relative one starts at the file's folder. */
 export function readGoalFile(name: string): PartialGoal {
   const { stated: goal, at } = readPartial(name, "goal", PartialGoal);
@@ -41,11 +44,23 @@ export function readConfigFile(name: string): PartialConfig {
 
 function readPartial<T>(name: string, what: string, schema: z.ZodType<T>) {
   const file = readUserFile(name);
-  const problems = problemLines(name, problemsIn(file, schema));
+  const problems = hasTooManyValues(file.value)
+    ? [`It holds more than the limit of ${MAX_VALUES.toLocaleString("en-US")} values.`]
+    : problemLines(name, problemsIn(file, schema));
   if (problems.length > 0) {
     throw new UserError("FILE_INVALID", [`${name} is not a valid ${what}.`, ...problems].join("\n"), {
       remedy: "Correct it, then run the command again.",
     });
   }
   return { stated: schema.parse(file.value), at: (path: string) => expandPath(path, dirname(expandPath(name))) };
+}
+
+function hasTooManyValues(root: unknown): boolean {
+  const values = [root];
+  for (const value of values) {
+    const children = typeof value === "object" && value ? Object.values(value) : [];
+    if (values.length + children.length > MAX_VALUES) return true;
+    values.push(...children);
+  }
+  return false;
 }

@@ -5,8 +5,11 @@ import { plural, someOf } from "../../support/text.js";
 import { draftRef, iterationRef, REFS, type Ref } from "../../task/layout.js";
 import { handEdits } from "../code/hand-edits.js";
 import type { Run } from "../context.js";
+import { estimateOf } from "../estimate.js";
+import { capWarning, describeEstimate } from "../estimate-words.js";
 import { giveFeedback, windBack } from "../iteration.js";
 import { sectionsOf } from "../question.js";
+import { Budget } from "../seats/budget.js";
 import { describeTicket, markUnit, workOf } from "../units.js";
 import { type Pause, type Shown, ticketFromPerson } from "./pause.js";
 
@@ -15,8 +18,13 @@ const goOn = () => undefined;
 
 const scope: Pause = {
   describe(run) {
-    const { units, out_of_scope } = run.state.manifest;
-    const { aggregate_metrics: size, skipped_entries } = run.read(REFS.index);
+    const { manifest } = run.state;
+    const { units, out_of_scope } = manifest;
+    const index = run.read(REFS.index);
+    const { aggregate_metrics: size, skipped_entries } = index;
+    const estimate = estimateOf(run.task, { index, manifest, config: run.config });
+    const allowed = new Budget(run).dollarsAllowed;
+    const warning = allowed !== undefined && capWarning(estimate, allowed);
     return {
       title: `Scope: ${plural(units.length, "unit")}`,
       sections: sectionsOf({
@@ -24,9 +32,11 @@ const scope: Pause = {
         Units: units.map(({ unit_id, unit_kind, intent }) => `${unit_id} (${unit_kind}): ${intent}`),
         "Out of scope": out_of_scope.map(({ ref, reason }) => `${ref}: ${reason}`),
         "Not indexed": skipped_entries.slice(0, 20).map(({ path, reason }) => `${path} (${reason})`),
+        Estimate: describeEstimate(estimate),
       }),
       files: pathsOf(run, REFS.manifest),
-      onApprove: "Work begins, with the foundation.",
+      // The cap may be one invocation's own, so it stays out of the sections, which an approval is bound to.
+      onApprove: `Work begins, with the foundation.${warning ? ` ${warning}` : ""}`,
       onReject: "The manager splits the work again, with your reason.",
       subject: units.map(({ status: _status, ...unit }) => unit),
     };

@@ -1,13 +1,14 @@
 import type { Spending } from "../../artifacts/ledgers.js";
 import type { OpenSession } from "../../artifacts/progress.js";
+import { baseCostOf, dearestCostOf } from "../../models/prices.js";
 import type { Transcript } from "../../session/transcript.js";
 import { REFS } from "../../task/layout.js";
 import type { Run } from "../context.js";
+import { estimateOf } from "../estimate.js";
+import { dollars } from "../estimate-words.js";
 import { spendingRows, withSession } from "../spending.js";
 import type { Halt } from "../stops.js";
-
-/** US dollars per token at the dearest known rates. A model of unknown price counts against a cap at these. */
-const DEAREST = { input: 10 / 1e6, output: 40 / 1e6 };
+import { isMetered, tokensOf, usageOf } from "../summary-costs.js";
 
 /** The bounds on money, tokens and time, as one invocation sees them. */
 export class Budget {
@@ -17,7 +18,13 @@ export class Budget {
 
   constructor(run: Run) {
     this.run = run;
-    this.dollarsBefore = dollarsOf(spendingRows(run.task, run.state.progress.session));
+    this.dollarsBefore = this.dollarsOf(spendingRows(run.task, run.state.progress.session));
+  }
+
+  /** What the cost cap allowed when this budget was opened. Undefined without a cap. */
+  get dollarsAllowed(): number | undefined {
+    const { max_cost_usd } = this.run.goal.controller_policy;
+    return this.run.options.maxCostUsd ?? (max_cost_usd && max_cost_usd - this.dollarsBefore);
   }
 
   /** The stop for the bound that is reached, if one is. */
@@ -25,16 +32,16 @@ export class Budget {
     const { max_cost_usd, max_tokens, max_minutes } = this.run.goal.controller_policy;
     const { maxCostUsd } = this.run.options;
     const rows = withSession(this.run.read(REFS.costs).rows, open, transcript);
-    const spent = dollarsOf(rows) - (maxCostUsd === undefined ? 0 : this.dollarsBefore);
+    const spent = this.dollarsOf(rows) - (maxCostUsd === undefined ? 0 : this.dollarsBefore);
     const cap = maxCostUsd ?? max_cost_usd;
 
     if (cap !== undefined && spent >= cap) {
-      const unpriced = rows.find((row) => row.cost_usd === null)?.model;
+      const unpriced = rows.find((row) => isMetered(row.model) && this.knownCostOf(row) === undefined)?.model;
       const caveat = `\n${unpriced} has no known price, so it counts at the dearest rates. Set model_preferences.prices.`;
-      const message = `The cost cap of $${cap} is reached: $${spent.toFixed(2)} is spent.${unpriced ? caveat : ""}`;
-      return exhausted(message, "resume", "--max-cost", "10");
+      const message = `The cost cap of $${cap} is reached: ${dollars(spent)} is spent.${unpriced ? caveat : ""}`;
+      return exhausted(message, "resume", "--max-cost", String(this.dollarsToFinish()));
     }
-    if (max_tokens && rows.reduce((sum, row) => sum + promptTokens(row) + row.output_tokens, 0) >= max_tokens) {
+    if (max_tokens && rows.reduce((sum, row) => sum + tokensOf(row), 0) >= max_tokens) {
       return exhausted(`The goal's max_tokens of ${max_tokens} is reached. Raise it in the goal.`, "amend");
     }
     if (max_minutes && Date.now() - this.startedAt >= max_minutes * 60_000) {
@@ -42,17 +49,31 @@ export class Budget {
     }
     return undefined;
   }
+
+  /** A model of unknown price counts against a cap at the dearest rates. */
+  private dollarsOf(rows: Spending[]): number {
+    return rows.reduce((sum, row) => sum + (this.knownCostOf(row) ?? dearestCostOf(usageOf(row))), 0);
+  }
+
+  /** A price that was set after the turns were taken applies to them too. */
+  private knownCostOf(row: Spending): number | undefined {
+    return row.cost_usd ?? baseCostOf(row.model, usageOf(row), this.run.config.model_preferences.prices);
+  }
+
+  /** The estimate for the rest of the task as a cap would count it, in whole dollars. */
+  private dollarsToFinish(): number {
+    const { task, state, config } = this.run;
+    const { roles } = estimateOf(task, { index: this.run.read(REFS.index), manifest: state.manifest, config });
+    const costs = roles
+      .filter(({ model }) => isMetered(model))
+      .map(
+        ({ cost_usd, tokens, output_tokens: output }) =>
+          cost_usd ?? dearestCostOf({ input: tokens - output, cacheRead: 0, cacheWrite: 0, output, estimated: true }),
+      );
+    return Math.max(1, Math.ceil(costs.reduce((sum, cost) => sum + cost, 0)));
+  }
 }
 
 function exhausted(message: string, ...command: string[]): Halt {
   return { id: "budget-exhausted", message, command };
-}
-
-function dollarsOf(rows: Spending[]): number {
-  const atMost = (row: Spending) => promptTokens(row) * DEAREST.input + row.output_tokens * DEAREST.output;
-  return rows.reduce((sum, row) => sum + (row.cost_usd ?? atMost(row)), 0);
-}
-
-function promptTokens(row: Spending): number {
-  return row.input_tokens + row.cache_read_tokens + row.cache_write_tokens;
 }
