@@ -92,15 +92,9 @@ function* codeIn(top) {
   }
 }
 
-/** An even sample, in which no single file weighs much. */
+/** Every tenth file, leaving out any that would outweigh the rest. */
 function tenthOf(files) {
-  let owed = 0;
-  return files.filter(({ bytes }) => {
-    owed += bytes / 10;
-    if (bytes > owed) return false;
-    owed -= bytes;
-    return true;
-  });
+  return files.filter(({ bytes }, at) => at % 10 === 0 && bytes < 1e6);
 }
 
 function megabytes(files) {

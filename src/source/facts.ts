@@ -32,21 +32,25 @@ export function factsOf(matches: QueryMatch[], syntax: Syntax, path: string, tex
     for (const kind of MARKS) {
       const node = nodes[kind];
       if (!node) continue;
-      const name = kind === "body" ? "" : nameOf(node);
-      marks.push({ kind, name, type: kind, start: node.startIndex, end: node.endIndex });
+      const { startIndex: start, endIndex: end } = node;
+      const name = kind === "body" ? "" : bareName(text.slice(start, end));
+      marks.push({ kind, name, type: kind, start, end });
       if (kind === "field") declarations.add(name);
     }
 
     const named = nodes.name ?? nodes.key;
     if (!named) continue;
-    const plain = nameOf(named);
+    // Each read of `endIndex` is a call into the parser.
+    const namedEnd = named.endIndex;
+    const plain = bareName(text.slice(named.startIndex, namedEnd));
     const leaf = plain ? named : innermostName(named);
     const name = plain || nameOf(leaf);
     if (nodes.name) declarations.add(name);
     if (nodes.item) {
       const { type, startIndex: start, endIndex: end } = nodes.item;
       const [owner, value] = [nodes.owner && nameOf(nodes.owner), nodes.value && nameOf(nodes.value)];
-      marks.push({ kind: "item", name, type, start, end, head: text.slice(start, leaf.endIndex), owner, value });
+      const head = text.slice(start, plain ? namedEnd : leaf.endIndex);
+      marks.push({ kind: "item", name, type, start, end, head, owner, value });
     }
   }
   declarations.delete("");

@@ -46,7 +46,11 @@ function resolveModule(tree: SourceTree, from: Entry, specifier: string) {
   const main = tree.at(path, ["/package.json"])?.package?.main ?? ".";
   // TypeScript imports a file by the name that it will have once built.
   const paths = [join(path, main), path, path.replace(/\.[cm]?jsx?$/, ""), join(path, "src")];
-  return [paths.map((each) => tree.at(each, MODULE_ENDINGS)).find(Boolean)];
+  for (const each of new Set(paths)) {
+    const found = tree.at(each, MODULE_ENDINGS);
+    if (found) return [found];
+  }
+  return [];
 }
 
 function resolvePython(tree: SourceTree, from: Entry, specifier: string, member?: string) {

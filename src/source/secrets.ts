@@ -1,5 +1,5 @@
 const SECRET_PATH = new RegExp(
-  String.raw`(^|/)(${[
+  `(^|/)(${[
     String.raw`\.env([.-][^/]*)?|[^/]+\.env|\.envrc|\.dev\.vars`,
     "[._]netrc|\\.(npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|vault-token)",
     "id_(rsa|dsa|ecdsa|ed25519)(_sk)?|kubeconfig|credentials",
@@ -14,7 +14,7 @@ const TEMPLATE = /\.(example|sample|template|dist)(\.\w+)?$/i;
 /** Each needs the secret's body, so that code which only names a prefix or a header is not withheld. */
 const SECRET_TEXT = new RegExp(
   [
-    String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----[^]{0,200}?[A-Za-z0-9+/]{40}`,
+    "-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----[^]{0,200}?[A-Za-z0-9+/]{40}",
     String.raw`PuTTY-User-Key-File-\d: ssh-`,
     String.raw`\b(?:AKIA|ASIA)[A-Z2-7]{16}\b`,
     String.raw`\b(?:gh[pousr]|npm)_[A-Za-z0-9]{36}\b`,

@@ -41,7 +41,8 @@ export class SourceTree {
   /** The file at `path` with the first of the endings that fits. */
   at(path: string, endings: readonly string[] = [""]): Entry | undefined {
     const base = posix.resolve(path);
-    return endings.map((ending) => this.#byPath.get(base + ending)).find(Boolean);
+    const fitting = endings.find((ending) => this.#byPath.has(base + ending));
+    return fitting === undefined ? undefined : this.#byPath.get(base + fitting);
   }
 
   /** The files whose paths end in these whole parts. */
