@@ -5,9 +5,12 @@ import type { Run } from "./context.js";
 
 /** The clean root without its incidents, since no builder learns of a match. */
 export function specMount(run: Run, only = ""): Mount {
-  const published = [...below("clean/", run.task.store.inventory)];
-  const files = published.filter(([path]) => path.startsWith(only) && !path.startsWith("incidents/"));
-  return { name: "spec", root: run.roots.clean, files: new Map(files) };
+  const prefix = `clean/${only}`;
+  const files = new Map<string, string>();
+  run.task.store.inventory.forEach((hash, ref) => {
+    if (ref.startsWith(prefix) && !ref.startsWith("clean/incidents/")) files.set(ref.slice("clean/".length), hash);
+  });
+  return { name: "spec", root: run.roots.clean, files };
 }
 
 export function referenceMounts(run: Run): Mount[] {

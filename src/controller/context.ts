@@ -37,9 +37,13 @@ export class Run {
   readonly state: State;
   readonly wall: Wall;
   readonly commands: Confinement;
+  /** By git's id of a blob: the SHA-256 of a file that was found to hold it. */
+  readonly blobHashes = new Map<string, string>();
   private files: Record<string, string | null> = {};
   private events: TaskEvent[] = [];
   private readonly parsed = new Map<string, unknown>();
+  /** Each part of `state` as last saved. To compare a text costs far less than to hash it. */
+  private readonly saved = new Map<keyof State, { text: string; hash: string }>();
 
   constructor(task: Task, options: RunOptions = {}) {
     const { store } = task;
@@ -94,7 +98,10 @@ export class Run {
     const { store } = this.task;
     for (const part of ["manifest", "coverage", "progress"] as const) {
       const text = serialize(this.state[part]);
-      if (sha256(text) !== store.inventory.get(REFS[part])) this.files[REFS[part]] = text;
+      const last = this.saved.get(part);
+      const hash = last?.text === text ? last.hash : sha256(text);
+      this.saved.set(part, { text, hash });
+      if (hash !== store.inventory.get(REFS[part])) this.files[REFS[part]] = text;
     }
     if (Object.keys(this.files).length > 0) store.publish(this.files, this.events);
     else if (this.events.length > 0) store.record(...this.events);

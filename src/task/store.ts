@@ -117,8 +117,9 @@ export class Store {
         continue;
       }
       for (const file of [path, spare]) mkdirSync(dirname(file), { recursive: true });
-      writeFileAtomic.sync(path, text);
-      writeFileSync(spare, text);
+      const bytes = Buffer.from(text);
+      writeFileAtomic.sync(path, bytes);
+      writeFileSync(spare, bytes);
     }
     const unrecorded = events.slice(this.journal.length - after);
     const entries = unrecorded.length > 0 ? this.journal.append(unrecorded) : [];

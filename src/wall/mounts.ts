@@ -55,12 +55,19 @@ export class Mounts {
     return [...new Set(this.mounts.map(({ name }) => name.replace(/\/.*/, "")))];
   }
 
+  /** Whether a folder at the top holds no file. */
+  isEmpty(top: string): boolean {
+    return this.mounts.every(({ name, files }) => files.size === 0 || name.split("/")[0] !== top);
+  }
+
   /** The sorted paths of the files at or below `path`. The empty path means all. */
   list(path: string): string[] {
     const prefix = normalize(path);
-    const within = (file: string) => prefix === "" || `${file}/`.startsWith(`${prefix}/`);
+    const folder = prefix && `${prefix}/`;
+    const within = (file: string) => file === prefix || file.startsWith(folder);
     if (!this.mounts.some(({ name }) => within(name))) this.resolve(path);
     return this.mounts
+      .filter(({ name }) => within(name) || folder.startsWith(`${name}/`))
       .flatMap(({ name, files }) => [...files.keys()].map((file) => `${name}/${file}`))
       .filter(within)
       .sort();

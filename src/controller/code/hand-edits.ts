@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { RelativePath } from "../../artifacts/common.js";
 import type { CodeTree } from "../../artifacts/progress.js";
+import { sha256 } from "../../support/hash.js";
 import { someOf } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
 import { CopyFinder } from "../../wall/copies.js";
@@ -39,12 +39,15 @@ export async function hasHandEdits(run: Run): Promise<boolean> {
 export async function handEdits(run: Run): Promise<Map<string, string | null>> {
   const { implementation } = run.roots;
   const tree = currentTree(run);
-  const listed = (await new Git(implementation).files()).filter(
-    (path) => RelativePath.safeParse(path).success && !LITTER.test(path) && !path.endsWith(STAGING_NAME),
-  );
-  const paths = [...new Set([...listed, ...Object.keys(tree.files)])].sort();
-  const onDisk = paths.map((path) => [path, hashOfFile(join(implementation, path)) ?? null] as const);
-  return new Map(onDisk.filter(([path, hash]) => hash !== hashIn(tree, path)));
+  const added = (await new Git(implementation).files())
+    .filter((path) => !Object.hasOwn(tree.files, path))
+    .filter((path) => RelativePath.safeParse(path).success && !LITTER.test(path) && !path.endsWith(STAGING_NAME));
+  const edits = new Map<string, string | null>();
+  for (const path of [...added, ...Object.keys(tree.files)].sort()) {
+    const hash = hashOfFile(`${implementation}/${path}`) ?? null;
+    if (hash !== hashIn(tree, path)) edits.set(path, hash);
+  }
+  return edits;
 }
 
 /** Takes in what a person put there. Each file passes the gate, or is masked from clean roles and their commands. */
@@ -80,6 +83,7 @@ export async function dirtyFiles(run: Run, tree: CodeTree): Promise<string[]> {
   const differs = (path: string) => {
     const id = committed.get(path);
     if (!id) return true;
+    if (run.blobHashes.get(id) === hashIn(tree, path)) return false;
     const bytes = readCode(run, tree, path);
     // A checkout may have turned the line ends of the commit into CRLF.
     const forms = [bytes, Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1")];
@@ -88,7 +92,9 @@ export async function dirtyFiles(run: Run, tree: CodeTree): Promise<string[]> {
         .update(`blob ${form.length}\0`)
         .update(form)
         .digest("hex");
-    return !forms.some((form) => blobId(form) === id);
+    if (!forms.some((form) => blobId(form) === id)) return true;
+    run.blobHashes.set(id, sha256(bytes));
+    return false;
   };
   return Object.keys(tree.files).filter((path) => !Object.hasOwn(tree.uncommitted, path) && differs(path));
 }

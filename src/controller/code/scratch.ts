@@ -7,6 +7,7 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
+  unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
@@ -31,12 +32,17 @@ export function syncScratch(run: Run, tree: CodeTree): string {
 
   const earlier = existsSync(listing) ? readFileSync(listing, "utf8").split("\n").filter(Boolean) : [];
   writeFileSync(listing, [...files.keys()].join("\n"));
-  for (const path of earlier.filter((path) => !files.has(path))) remove(clearWayTo(folder, path));
+  for (const path of earlier.filter((path) => !files.has(path))) {
+    clearFolder(folder, dirname(path));
+    remove(join(folder, path));
+  }
+  for (const parent of new Set([...files.keys()].map(dirname))) clearFolder(folder, parent);
   for (const [path, hash] of files) {
-    const target = clearWayTo(folder, path);
-    if (hashOfFile(target) === hash) continue;
+    const target = join(folder, path);
+    const taken = lstatSync(target, { throwIfNoEntry: false }) !== undefined;
+    if (taken && hashOfFile(target) === hash) continue;
     const bytes = readCode(run, tree, path);
-    remove(target);
+    if (taken) remove(target);
     writeFileSync(target, bytes, { flag: "wx", mode: lstatSync(join(run.roots.implementation, path)).mode & 0o777 });
   }
   return folder;
@@ -57,10 +63,10 @@ export function removeScratch(run: Run): void {
   remove(scratchFolder(run));
 }
 
-/** Makes each folder above `path` a real, writable one. */
-function clearWayTo(root: string, path: string): string {
+/** Makes `path`, and each folder above it, a real and writable folder. */
+function clearFolder(root: string, path: string): void {
   let folder = root;
-  for (const name of ["", ...dirname(path).split("/")]) {
+  for (const name of ["", ...path.split("/")]) {
     folder = join(folder, name);
     if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) chmodSync(folder, 0o755);
     else {
@@ -68,14 +74,17 @@ function clearWayTo(root: string, path: string): string {
       mkdirSync(folder);
     }
   }
-  return join(root, path);
 }
 
 /** Also what a command made read-only, as Go does with its caches. */
 function remove(path: string): void {
   if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     chmodSync(path, 0o700);
-    for (const name of readdirSync(path)) remove(join(path, name));
+    for (const entry of readdirSync(path, { withFileTypes: true })) {
+      // A name that is not UTF-8 cannot be reached through a string, and is left to `rmSync`.
+      const plain = entry.isFile() && !entry.name.includes("\uFFFD");
+      (plain ? unlinkSync : remove)(join(path, entry.name));
+    }
   }
   rmSync(path, { recursive: true, force: true });
 }

@@ -12,7 +12,8 @@ const EMPTY: CodeTree = { files: {}, masked: [], uncommitted: {}, protected: [],
 
 /** The implementation as it should be now: the stored tree, with the open session's writes. */
 export function currentTree(run: Run): CodeTree {
-  const tree = structuredClone(run.find(REFS.codeTree) ?? EMPTY);
+  const stored = run.find(REFS.codeTree) ?? EMPTY;
+  const tree = { ...structuredClone({ ...stored, files: {} }), files: { ...stored.files } };
   const open = run.state.progress.session;
   const writes = open ? transcriptOf(run.task, open.session_id).writes.slice(open.writes_folded) : [];
   for (const { path, after } of writes) {
@@ -40,7 +41,8 @@ export function foldWrites(run: Run): void {
   if (open) open.writes_folded = written.length;
 }
 
-export function visibleFiles({ files, masked }: CodeTree): Record<string, string> {
+export function visibleFiles({ files, masked }: CodeTree): Readonly<Record<string, string>> {
+  if (masked.length === 0) return files;
   const hidden = new Set(masked);
   return Object.fromEntries(Object.entries(files).filter(([path]) => !hidden.has(path)));
 }

@@ -37,8 +37,7 @@ export function composeBrief(run: Run, open: OpenSession, role: Role, assignment
     outputs,
   };
 
-  const filled = new Set(mounts.list("").map((path) => path.split("/")[0]));
-  const folders = mounts.names.map((name) => (filled.has(name) ? `${name}/` : `${name}/ (empty)`));
+  const folders = mounts.names.map((name) => (mounts.isEmpty(name) ? `${name}/ (empty)` : `${name}/`));
   const sections = [
     ...assignment.sections,
     ...sectionsOf({

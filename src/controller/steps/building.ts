@@ -1,10 +1,11 @@
 import type { Parsed, Problem } from "../../artifacts/problems.js";
+import type { CodeTree } from "../../artifacts/progress.js";
 import type { Observed } from "../../artifacts/reports.js";
-import { REFS } from "../../task/layout.js";
+import { iterationRef, REFS } from "../../task/layout.js";
 import { dirtyFiles } from "../code/hand-edits.js";
 import { changedPaths, hygieneProblems } from "../code/ownership.js";
-import { currentTree } from "../code/tree.js";
-import { describeResults, observe } from "../code/verification.js";
+import { currentTree, treeHash } from "../code/tree.js";
+import { allPassed, describeResults, observe } from "../code/verification.js";
 import type { Run } from "../context.js";
 import { manifestProblems } from "../dependencies/policy.js";
 import { problemIf, unless } from "../seats/seat-step.js";
@@ -33,8 +34,16 @@ export async function reviewBuild<T>(
   ];
   if (problems.length > 0) return { ok: false, problems };
 
-  const observed = await observe(run);
+  const observed = passedBefore(run, tree) ?? (await observe(run));
   const failing = observed.verification_results.filter(({ status }) => status !== "passed");
   const message = `You report success, but the controller's own run on a fresh copy fails.\n${describeResults(failing)}`;
   return unless(problemIf(claim.succeeded && failing.length > 0, "code/", message), { ...outputs, observed });
+}
+
+/** The controller's run at the implementer's submit still counts, if it passed and no file has changed since. */
+function passedBefore(run: Run, tree: CodeTree): Observed | undefined {
+  const report = run.find(iterationRef("clean", workOf(run).iteration.number, "implementation-report"));
+  if (!report || report.tree_sha256 !== treeHash(tree) || !allPassed(report.verification_results)) return undefined;
+  const { tree_sha256, changed_paths, verification_results } = report;
+  return { tree_sha256, changed_paths, verification_results };
 }

@@ -3,7 +3,7 @@ import type { Run } from "../context.js";
 import { judgeCoverage } from "../coverage.js";
 import { fingerprintOf } from "../iteration.js";
 import type { Halt } from "../stops.js";
-import { holdForPerson, leadsFor, markUnit, openTickets, planOf, raiseTicket, specOf, workOf } from "../units.js";
+import { holdForPerson, markUnit, openTickets, planOf, raiseTicket, specOf, workOf } from "../units.js";
 
 /** Ends an iteration: the controller, not a model, decides whether the unit is covered. */
 export function settle(run: Run): Halt | undefined {
@@ -73,10 +73,12 @@ function judgeCode(run: Run): string[] {
 
 /** An urgent lead that went to a unit after its spec was written has that spec written again. */
 function reopenForLeads(run: Run): void {
-  for (const row of run.state.coverage.source_units) {
-    const unread = leadsFor(run, row.unit_id).filter(
-      ({ priority, status }) => priority === "high" && status === "deferred",
-    );
+  const rows = run.state.coverage.source_units;
+  const deferred = rows
+    .flatMap((row) => row.discovery_leads)
+    .filter(({ priority, status }) => priority === "high" && status === "deferred");
+  for (const row of rows) {
+    const unread = deferred.filter(({ follow_up_unit }) => follow_up_unit === row.unit_id);
     if (unread.length === 0 || !row.spec_ref) continue;
     row.stale_spec = true;
     row.assurance = undefined;
