@@ -7,11 +7,13 @@ import { Run } from "./context.js";
 import { nextStep } from "./next-step.js";
 import { applyAnswer, pendingAt } from "./people/consult.js";
 import type { Answer, Question } from "./question.js";
+import { refuseArchived } from "./recovery/archive.js";
 import { recordStatus } from "./status.js";
 
 /** `approve` and `reject`: answers what the last run stopped to ask. */
 export function answerTask(task: Task, answer: Answer): Promise<{ message: string; next_command: string }> {
   return withTaskLock(task, async () => {
+    refuseArchived(task);
     const shown = task.store.peek(REFS.status)?.shown;
     if (!shown) {
       throw new UserError("NOTHING_TO_ANSWER", `Task ${task.id} is not waiting for a decision.`, {

@@ -6,22 +6,27 @@ import { REFS } from "../task/layout.js";
 import { rootProblems } from "../task/roots.js";
 import { rootsOf, type Task } from "../task/task.js";
 import type { Run } from "./context.js";
+import { refuseArchived } from "./recovery/archive.js";
 import type { Halt } from "./stops.js";
 
 const PLACEHOLDER = /^\W*(tbd|todo|unknown|unclear|none|no|n\/a)?\W*$/i;
 
 /** Whether the task on disk is still the one that was published. It reports drift, and applies none. */
 export function checkTask(task: Task): Halt | undefined {
+  refuseArchived(task);
   const { store } = task;
   const edited = editedArtifacts(task);
   if (edited.includes(REFS.goal)) {
     return {
       id: "preflight-invalid",
-      message: `${store.pathOf(REFS.goal)} is missing, or differs from its recorded hash.`,
+      message: `${store.pathOf(REFS.goal)} is missing, or differs from its recorded hash. \`amend\` takes an edit in; \`refocus\` takes it back.`,
     };
   }
   if (edited.includes(REFS.config)) {
-    return { id: "config-drift", message: `${store.pathOf(REFS.config)} differs from the manifest's snapshot.` };
+    return {
+      id: "config-drift",
+      message: `${store.pathOf(REFS.config)} differs from the manifest's snapshot. \`amend\` takes an edit in; \`refocus\` takes it back.`,
+    };
   }
   const problems = rootProblems(task.id, rootsOf(task, store.read(REFS.config)));
   if (problems.length > 0) return { id: "roots-overlap", message: problems.join("\n") };

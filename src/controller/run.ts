@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Stop } from "../artifacts/stops.js";
-import { UserError } from "../support/errors.js";
+import { exitCodeOf, type Stop } from "../artifacts/stops.js";
+import { EXIT, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { realPath } from "../support/paths.js";
 import { someOf } from "../support/text.js";
@@ -82,7 +82,8 @@ async function perform(run: Run, next: Next, budget: Budget): Promise<Halt | und
   switch (next.kind) {
     case "stop":
       if (next.id === "spec-slice-complete") run.state.manifest.loop_context.selected_units = [];
-      return next;
+      // Coverage is of the code that was verified, so nothing is called complete over edits that nobody has seen.
+      return exitCodeOf(next.id) === EXIT.done && (await hasHandEdits(run)) ? undefined : next;
     case "hold":
       return consultPerson(run, next);
     case "iteration":

@@ -10,6 +10,7 @@ import { REFS } from "../task/layout.js";
 import { baseFolder, findTask, listTasks, type Task, type TaskSelector, withTaskLock } from "../task/task.js";
 import { finishWrites } from "./code/restore.js";
 import { Run } from "./context.js";
+import { refuseArchived } from "./recovery/archive.js";
 import { loadSession } from "./seats/sessions.js";
 import { recordStatus, unlessDamaged } from "./status.js";
 
@@ -65,9 +66,15 @@ export function seatCall(
 
 function inSeat<T>(task: Task, token: string, work: (session: Session, role: RoleId) => Promise<T>): Promise<T> {
   const seated = async () => {
+    refuseArchived(task);
     const run = new Run(task);
     const open = run.state.progress.session;
     if (!open || !admits(open.token, token) || modelFor(run.config, open.role) !== "external") throw spentToken();
+    if (!run.state.progress.surveyed) {
+      throw new UserError("AMENDED", "The task was amended, and has not passed the gate since.", {
+        remedy: "Resume it.",
+      });
+    }
     finishWrites(run);
     const session = loadSession(run, open);
     if (session.transcript.end) throw spentToken();

@@ -1,3 +1,4 @@
+import { successorOf } from "../controller/recovery/archive.js";
 import { summarize, type TaskSummary } from "../controller/summary.js";
 import { baseFolder, listTasks, type Task } from "../task/task.js";
 import { failureOf } from "./failure.js";
@@ -5,7 +6,7 @@ import { type Outcome, type Span, styled, table } from "./output.js";
 import { nextLine } from "./summary.js";
 
 type Row =
-  | TaskSummary
+  | (TaskSummary & { archived_for: string | null })
   | { task_id: string; task_dir: string; created_at: string; error: { code: string; message: string; remedy: string } };
 
 export function showTasks(base?: string): Outcome {
@@ -20,7 +21,7 @@ export function showTasks(base?: string): Outcome {
 /** A damaged task gets its row too, so that it cannot hide the others. */
 function rowOf(task: Task): Row {
   try {
-    return summarize(task);
+    return { ...summarize(task), archived_for: successorOf(task) ?? null };
   } catch (error) {
     const { code, message, remedy } = failureOf(error);
     return { task_id: task.id, task_dir: task.dir, created_at: task.createdAt, error: { code, message, remedy } };
@@ -32,6 +33,6 @@ function cellsOf(row: Row): Span[] {
   if ("error" in row) return [...start, "", styled("red", "unreadable")];
   const { units, stop, current, target } = row;
   const complete = units.filter(({ status }) => status === "complete").length;
-  const state = stop?.id ?? (current ? `at ${current.step}` : "ready");
+  const state = row.archived_for ? "archived" : (stop?.id ?? (current ? `at ${current.step}` : "ready"));
   return [...start, `${complete}/${units.length}`, state, target.replace(/\s+/g, " ")];
 }

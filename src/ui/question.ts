@@ -1,4 +1,4 @@
-import type { Answer, Question } from "../controller/question.js";
+import { type Answer, type Question, type Section, sectionsOf } from "../controller/question.js";
 import { printable } from "../support/text.js";
 import { type Line, note, styled } from "./output.js";
 
@@ -27,13 +27,13 @@ export async function askPerson(question: Question, signal: AbortSignal): Promis
 }
 
 export function questionLines({ title, sections, files }: Question): Line[] {
-  const parts = [...sections, { heading: "Worth opening", lines: files }].filter(({ lines }) => lines.length > 0);
-  return [
-    styled(["bold", "cyan"], title),
-    ...parts.flatMap(({ heading, lines }) => [
-      "",
-      styled("bold", `  ${heading}`),
-      ...lines.map((line) => `    ${line.replaceAll("\n", "\n    ")}`),
-    ]),
-  ];
+  return [styled(["bold", "cyan"], title), ...sectionLines([...sections, ...sectionsOf({ "Worth opening": files })])];
+}
+
+export function sectionLines(sections: Section[]): Line[] {
+  return sections.flatMap(({ heading, lines }) => [
+    "",
+    styled("bold", `  ${heading}`),
+    ...lines.map((line) => `    ${line.replaceAll("\n", "\n    ")}`),
+  ]);
 }

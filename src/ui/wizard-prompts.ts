@@ -46,7 +46,7 @@ export function refusalOf(check: () => unknown): UserError | undefined {
 
 export function cancelled(): UserError {
   return new UserError("CANCELLED", "Cancelled. Nothing was written.", {
-    remedy: "Run `cleanroom init` to begin again.",
+    remedy: "Run the command again to begin anew.",
     exit: EXIT.interrupted,
   });
 }
