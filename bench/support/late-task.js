@@ -81,7 +81,6 @@ function cloneSecondUnit(task, upTo) {
   const { manifest, coverage, progress } = run.state;
   manifest.units.splice(2, numbers.length, ...clones(manifest.units));
   coverage.source_units.splice(2, numbers.length, ...clones(coverage.source_units));
-  Object.assign(progress.attempts, Object.fromEntries(clones(Object.entries(progress.attempts))));
   Object.assign(progress, { iterations: upTo, handoffs: upTo });
   for (const [ref, list] of [
     [REFS.costs, "rows"],

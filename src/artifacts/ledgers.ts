@@ -89,6 +89,6 @@ export const Spending = z.strictObject({
 });
 export type Spending = z.infer<typeof Spending>;
 
-/** One row for each role, unit and model, over the sessions that have ended. */
+/** One row for each role, unit and model, over the sessions up to the end of the last iteration. */
 export const CostLedger = z.strictObject({ rows: z.array(Spending) });
 export type CostLedger = z.infer<typeof CostLedger>;

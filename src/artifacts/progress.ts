@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Count, Positive, RoleId, Sha256, Slug, Text, Texts } from "./common.js";
+import { Spending } from "./ledgers.js";
 import { StopId } from "./stops.js";
 
 export const SeatStepName = z.enum(["decompose", "analyse", "sanitize", "plan", "implement", "polish", "verify"]);
@@ -54,7 +55,7 @@ export const Progress = z.strictObject({
   iteration: Iteration.nullable(),
   session: OpenSession.nullable(),
   hold: Hold.nullable(),
-  attempts: z.record(z.string(), Positive).describe("Sessions opened, by step and unit."),
+  recent_costs: z.array(Spending).describe("Of the sessions that ended since the cost ledger was last written."),
   failures: Count.describe("Sessions in a row that ended without an accepted result."),
   feedback: z.partialRecord(SeatStepName, Texts).describe("For the next brief of that step."),
   approvals: z.record(z.string(), Sha256).describe("By pause: the digest of what a person approved."),
@@ -72,7 +73,7 @@ export const FRESH_PROGRESS: Progress = {
   iteration: null,
   session: null,
   hold: null,
-  attempts: {},
+  recent_costs: [],
   failures: 0,
   feedback: {},
   approvals: {},

@@ -8,6 +8,7 @@ import type { TaskEvent } from "../task/events.js";
 import { kindOf, REFS, type Ref } from "../task/layout.js";
 import { serialize } from "../task/store.js";
 import { type Roots, rootsOf, type Task } from "../task/task.js";
+import { FileHashes } from "./code/file-hashes.js";
 import { Confinement } from "./confinement.js";
 import type { State } from "./next-step.js";
 import type { Answer, Question } from "./question.js";
@@ -39,6 +40,7 @@ export class Run {
   readonly commands: Confinement;
   /** By git's id of a blob: the SHA-256 of a file that was found to hold it. */
   readonly blobHashes = new Map<string, string>();
+  readonly codeHashes = new FileHashes();
   private files: Record<string, string | null> = {};
   private events: TaskEvent[] = [];
   private readonly parsed = new Map<string, unknown>();

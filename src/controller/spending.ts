@@ -4,6 +4,7 @@ import type { OpenSession } from "../artifacts/progress.js";
 import { Transcript } from "../session/transcript.js";
 import { REFS, sessionFolder } from "../task/layout.js";
 import type { Task } from "../task/task.js";
+import type { Run } from "./context.js";
 
 export type Totals = Omit<Spending, "role" | "unit_id" | "model" | "sessions">;
 
@@ -17,7 +18,7 @@ export function transcriptOf(task: Task, sessionId: string): Transcript {
 
 /** The ledger's rows, and the open session's so far. */
 export function spendingRows(task: Task, open: OpenSession | null): Spending[] {
-  const ended = task.store.peek(REFS.costs)?.rows ?? [];
+  const ended = mergeRows(task.store.peek(REFS.costs)?.rows ?? [], task.store.peek(REFS.progress)?.recent_costs ?? []);
   return open ? withSession(ended, open, transcriptOf(task, open.session_id)) : ended;
 }
 
@@ -27,7 +28,7 @@ export function withSession(rows: Spending[], { role, unit_id }: OpenSession, tr
   const outside = transcript.all("reply").filter(({ billing }) => !billing);
   const billings = [...transcript.billings, ...outside.map(() => ({ model: "external", usage: none, costUsd: 0 }))];
 
-  return [...new Set(billings.map(({ model }) => model))].reduce((merged, model) => {
+  const own = [...new Set(billings.map(({ model }) => model))].map((model) => {
     const turns = billings
       .filter((billing) => billing.model === model)
       .map(({ usage, costUsd }) => ({
@@ -39,10 +40,24 @@ export function withSession(rows: Spending[], { role, unit_id }: OpenSession, tr
         cost_usd: costUsd,
         estimated: usage.estimated,
       }));
-    const earlier = merged.find((row) => row.role === role && row.unit_id === unit_id && row.model === model);
-    const sessions = (earlier?.sessions ?? 0) + 1;
-    const row = { role, unit_id, model, sessions, ...totalOf(earlier ? [earlier, ...turns] : turns) };
-    return [...merged.filter((other) => other !== earlier), row];
+    return { role, unit_id, model, sessions: 1, ...totalOf(turns) };
+  });
+  return mergeRows(rows, own);
+}
+
+/** The ledger grows with the task, so it is written once an iteration and not at each session's end. */
+export function bookCosts(run: Run): void {
+  const { progress } = run.state;
+  run.put(REFS.costs, { rows: mergeRows(run.read(REFS.costs).rows, progress.recent_costs) });
+  progress.recent_costs = [];
+}
+
+function mergeRows(rows: Spending[], more: Spending[]): Spending[] {
+  return more.reduce((merged, row) => {
+    const { role, unit_id, model } = row;
+    const earlier = merged.find((other) => other.unit_id === unit_id && other.role === role && other.model === model);
+    const sum = earlier ? { ...row, sessions: earlier.sessions + row.sessions, ...totalOf([earlier, row]) } : row;
+    return [...merged.filter((other) => other !== earlier), sum];
   }, rows);
 }
 

@@ -7,7 +7,7 @@ import { someOf } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
 import { CopyFinder } from "../../wall/copies.js";
 import { isBlocking } from "../../wall/gate.js";
-import { hashOfFile, STAGING_NAME } from "../../wall/safe-files.js";
+import { STAGING_NAME } from "../../wall/safe-files.js";
 import type { Run } from "../context.js";
 import { holdForPerson } from "../units.js";
 import { Git } from "./git.js";
@@ -44,7 +44,7 @@ export async function handEdits(run: Run): Promise<Map<string, string | null>> {
     .filter((path) => RelativePath.safeParse(path).success && !LITTER.test(path) && !path.endsWith(STAGING_NAME));
   const edits = new Map<string, string | null>();
   for (const path of [...added, ...Object.keys(tree.files)].sort()) {
-    const hash = hashOfFile(`${implementation}/${path}`) ?? null;
+    const hash = run.codeHashes.of(`${implementation}/${path}`) ?? null;
     if (hash !== hashIn(tree, path)) edits.set(path, hash);
   }
   return edits;

@@ -1,17 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { basename, relative } from "node:path";
-import type { z } from "zod";
 import { RoleId } from "../../artifacts/common.js";
 import { Config } from "../../artifacts/config.js";
 import { Goal } from "../../artifacts/goal.js";
 import { Manifest } from "../../artifacts/manifest.js";
-import { overlay, type Stated } from "../../artifacts/partial.js";
-import { listProblems, parseWith } from "../../artifacts/problems.js";
+import { overlay } from "../../artifacts/partial.js";
 import { UserError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import { isInside } from "../../support/paths.js";
 import { REFS } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
+import { checked } from "./checked.js";
 import { BUILT_IN_TESTS, DEFAULT_GOAL, DEFAULT_PROFILE, HANDOFF_SEQUENCE, TERMS } from "./defaults.js";
 import { chooseModels } from "./models.js";
 import { hasContent, type Place, placeTask } from "./place.js";
@@ -115,13 +114,5 @@ function manifestOf(request: InitRequest, { id, roots, goal, config }: Omit<Task
     handoff_sequence: HANDOFF_SEQUENCE,
     controller_policy: { mode, max_iterations, max_units_per_iteration: 1 },
     units: [],
-  });
-}
-
-function checked<T>(name: string, schema: z.ZodType<T>, value: NoInfer<Stated<T>>): T {
-  const parsed = parseWith(schema, value);
-  if (parsed.ok) return parsed.value;
-  throw new UserError("INVALID_TASK", `The task's ${name} would not be valid:\n${listProblems(parsed.problems)}`, {
-    remedy: "Correct the flag or the field that sets it.",
   });
 }

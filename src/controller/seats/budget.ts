@@ -31,7 +31,10 @@ export class Budget {
   exceeded(open: OpenSession, transcript: Transcript): Halt | undefined {
     const { max_cost_usd, max_tokens, max_minutes } = this.run.goal.controller_policy;
     const { maxCostUsd } = this.run.options;
-    const rows = withSession(this.run.read(REFS.costs).rows, open, transcript);
+    const rows = [
+      ...this.run.read(REFS.costs).rows,
+      ...withSession(this.run.state.progress.recent_costs, open, transcript),
+    ];
     const spent = this.dollarsOf(rows) - (maxCostUsd === undefined ? 0 : this.dollarsBefore);
     const cap = maxCostUsd ?? max_cost_usd;
 

@@ -19,10 +19,12 @@ import { loadSession, openSession } from "./sessions.js";
 
 /** Opens the step's session, or lets whoever fills its seat go on, and acts on how it ends. */
 export async function fillSeat(run: Run, step: SeatStepName, budget: Budget): Promise<Halt | undefined> {
-  const open = run.state.progress.session;
+  let open = run.state.progress.session;
   if (!open) {
     const assignment = await SEAT_STEPS[step].assign(run);
-    return "id" in assignment ? assignment : void openSession(run, step, assignment);
+    if ("id" in assignment) return assignment;
+    open = openSession(run, step, assignment);
+    run.save();
   }
 
   const session = loadSession(run, open);

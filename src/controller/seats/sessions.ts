@@ -7,12 +7,12 @@ import type { OutputName } from "../../artifacts/registry.js";
 import type { Session } from "../../session/session.js";
 import { sha256 } from "../../support/hash.js";
 import { packagePath } from "../../support/paths.js";
-import { REFS, refTo, sessionFolder } from "../../task/layout.js";
+import { refTo, sessionFolder } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
 import { removeScratch } from "../code/scratch.js";
 import { foldWrites } from "../code/tree.js";
 import type { Run } from "../context.js";
-import { transcriptFile, transcriptOf, withSession } from "../spending.js";
+import { bookCosts, transcriptFile, transcriptOf, withSession } from "../spending.js";
 import { composeBrief } from "./brief.js";
 import { loadRole } from "./roles.js";
 import type { Assignment } from "./seat-step.js";
@@ -21,12 +21,13 @@ import { toolsFor } from "./toolbox.js";
 import { mountsFor } from "./world.js";
 
 /** Lays out a fresh session's folder. The session exists once the run is saved. */
-export function openSession(run: Run, step: SeatStepName, assignment: Assignment): void {
+export function openSession(run: Run, step: SeatStepName, assignment: Assignment): OpenSession {
   const { task, state } = run;
   const role = loadRole(SEAT_STEPS[step].role);
   const unit_id = step === "decompose" ? null : (state.progress.iteration?.unit_id ?? null);
   const key = unit_id ? `${step}.${unit_id}` : step;
-  const attempt = (state.progress.attempts[key] ?? 0) + 1;
+  let attempt = 1;
+  while (task.store.has(briefRef({ session_id: `${key}.${attempt}` }))) attempt += 1;
   const session_id = `${key}.${attempt}`;
   const token = `seat-${randomBytes(16).toString("hex")}`;
   const open: OpenSession = { session_id, step, role: role.id, unit_id, attempt, token, writes_folded: 0 };
@@ -39,7 +40,6 @@ export function openSession(run: Run, step: SeatStepName, assignment: Assignment
   const specs = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
   transcript.append({ type: "start", system: role.prompt, brief: text, tools: specs });
 
-  state.progress.attempts[key] = attempt;
   state.progress.session = open;
   run.emit({
     type: "session.started",
@@ -50,6 +50,7 @@ export function openSession(run: Run, step: SeatStepName, assignment: Assignment
     brief_sha256: run.put(briefRef(open), brief),
     wall: wallBlock(run, open),
   });
+  return open;
 }
 
 export function loadSession(run: Run, open: OpenSession): Session {
@@ -74,7 +75,8 @@ export function closeSession(run: Run, outcome: string): void {
   if (!open) return;
   foldWrites(run);
   removeScratch(run);
-  run.put(REFS.costs, { rows: withSession(run.read(REFS.costs).rows, open, transcriptOf(task, open.session_id)) });
+  state.progress.recent_costs = withSession(state.progress.recent_costs, open, transcriptOf(task, open.session_id));
+  if (!state.progress.iteration) bookCosts(run);
   const transcript_sha256 = sha256(readFileSync(transcriptFile(task, open.session_id)));
   run.emit({ type: "session.ended", ...identityOf(open), outcome, transcript_sha256 });
   state.progress.session = null;
@@ -116,5 +118,6 @@ function wallBlock({ roots, task }: Run, open: OpenSession): Record<string, stri
   };
 }
 
-const briefRef = ({ session_id }: OpenSession) => refTo(sessionFolder(session_id), "role-session-brief");
+const briefRef = ({ session_id }: Pick<OpenSession, "session_id">) =>
+  refTo(sessionFolder(session_id), "role-session-brief");
 const identityOf = ({ session_id, role, unit_id }: OpenSession) => ({ session_id, role, unit_id });

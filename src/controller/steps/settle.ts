@@ -2,6 +2,7 @@ import { iterationRef } from "../../task/layout.js";
 import type { Run } from "../context.js";
 import { judgeCoverage } from "../coverage.js";
 import { fingerprintOf } from "../iteration.js";
+import { bookCosts } from "../spending.js";
 import type { Halt } from "../stops.js";
 import { holdForPerson, markUnit, openTickets, planOf, raiseTicket, specOf, workOf } from "../units.js";
 
@@ -45,6 +46,7 @@ export function settle(run: Run): Halt | undefined {
   }
   progress.rescope ||= split !== undefined;
   progress.iteration = null;
+  bookCosts(run);
   run.emit({ type: "iteration.ended", number: iteration.number, unit_id, covered: done, gaps: covered.gaps });
 
   if (done || split || progress.hold || fingerprintOf(run, unit_id) !== iteration.fingerprint) return undefined;

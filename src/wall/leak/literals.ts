@@ -49,10 +49,13 @@ export function unexplainedLiterals(input: {
   });
 
   const wanted = new Set(candidates.map(({ key }) => key));
+  if (wanted.size === 0) return [];
   const sourcePaths = new Map<string, string>();
   for (const file of input.source) {
     for (const { key } of literalsIn(file)) if (wanted.delete(key)) sourcePaths.set(key, file.path);
   }
+
+  if (sourcePaths.size === 0) return [];
 
   const approved = plainText([...input.explainedBy].join("\n"));
   const ungrouped = approved.replace(/(?<=\d),(?=\d{3}\b)/g, "");
