@@ -1,7 +1,7 @@
 import "./support/loopback-clock.js";
 import { afterEach, expect, test, vi } from "vitest";
-import { Run } from "../src/controller/context.js";
 import { previewRun } from "../src/controller/preview.js";
+import { amendTask } from "../src/controller/recovery/amend.js";
 import { spendingRows, totalOf } from "../src/controller/spending.js";
 import { REFS } from "../src/task/layout.js";
 import { COUNTING, call, FOUNDATION, scriptedTask, sets, unitDraft } from "./support/scripted.js";
@@ -137,11 +137,9 @@ test("other models take over in mid-session, and each is billed for its own turn
   const list = { text: "Looking.", calls: [call("list_files")] };
   const room = await managed("compatible", [WRITE, outOfCredit, list, outOfCredit, list, outOfCredit, SUBMIT]);
   const successors = ["anthropic:m", "openai:m", "openai:other"];
-  for (const default_model of successors) {
+  for (const model of successors) {
     expect(await room.scope()).toMatchObject(unavailable("out of credit"));
-    const run = new Run(room.task);
-    run.put(REFS.config, { ...run.config, model_preferences: { ...run.config.model_preferences, default_model } });
-    run.save();
+    await amendTask(room.task, { model }, async () => {});
   }
   await expectOneGoodSession(room);
   expect(room.sent().at(-1).messages).toHaveLength(7);

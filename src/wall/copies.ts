@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
-import type { SourceFile, SourceIndex } from "../artifacts/source-index.js";
+import type { GuardedFile, SourceFile, SourceIndex } from "../artifacts/source-index.js";
 import { readSourceText } from "../source/files.js";
 import { decodeText } from "../support/encoding.js";
 import { sha256 } from "../support/hash.js";
@@ -23,8 +23,7 @@ const MAX_FILE_BYTES = 5_000_000;
 export class CopyFinder {
   private readonly index: SourceIndex;
   private readonly names: Set<string>;
-  private readonly code: SourceFile[];
-  private readonly fileNames: Map<string, SourceFile[]>;
+  private readonly fileNames: Map<string, (SourceFile | GuardedFile)[]>;
   private readonly extensions: Set<string>;
   private readonly sizes: Set<number>;
   private readonly hashes: Set<string>;
@@ -32,19 +31,21 @@ export class CopyFinder {
 
   constructor(index: SourceIndex, blocklist: string[]) {
     this.index = index;
-    this.code = index.files.filter(
+    const indexed = index.files.filter(
       ({ category, metrics }) => category === "code" && metrics.bytes >= TELLING_FILE_BYTES,
     );
+    // Code that no model reads is still the original. It is known by its name and lines alone.
+    const code = [...indexed, ...index.guarded_files.filter((file) => file.category === "code" && file.sha256)];
     this.names = new Set([...index.package_names, ...importNames(index), ...blocklist].map(normalName));
     this.fileNames = new Map();
-    for (const file of this.code) {
+    for (const file of code) {
       const namesakes = this.fileNames.get(basename(file.path)) ?? [];
       this.fileNames.set(basename(file.path), namesakes);
       namesakes.push(file);
     }
-    this.extensions = new Set(this.code.map(({ path }) => extname(path)));
-    this.sizes = new Set(this.code.map(({ metrics }) => metrics.bytes));
-    this.hashes = new Set(this.code.map((file) => file.sha256));
+    this.extensions = new Set(code.map(({ path }) => extname(path)));
+    this.sizes = new Set(indexed.map(({ metrics }) => metrics.bytes));
+    this.hashes = new Set(indexed.map((file) => file.sha256));
   }
 
   /** The copies below a host path. Links are not followed: what they lead to is found where it lies. */

@@ -1,6 +1,6 @@
 import type { CodeTree } from "../../artifacts/progress.js";
 import type { CodeCheck, Match, Observed } from "../../artifacts/reports.js";
-import { categoryOf, mountPath, readSourceText } from "../../source/files.js";
+import { categoryOf, originalTexts } from "../../source/files.js";
 import { someOf } from "../../support/text.js";
 import { iterationRef, REFS } from "../../task/layout.js";
 import { verdictOf } from "../../wall/leak/finding.js";
@@ -63,9 +63,7 @@ function matchesIn(run: Run, tree: CodeTree): Match[] {
 function literalsIn(run: Run, tree: CodeTree): CodeCheck["unexplained_literals"] {
   const index = run.read(REFS.index);
   function* source() {
-    for (const file of index.files) {
-      if (file.category === "code") yield { path: mountPath(index, file), text: readSourceText(index, file) };
-    }
+    for (const file of originalTexts(index)) if (file.category === "code") yield file;
   }
   function* approved() {
     for (const row of run.state.coverage.source_units) if (row.spec_ref) yield* stringsIn(specOf(run, row));
