@@ -1,5 +1,3 @@
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { exitCodeOf, type Stop } from "../artifacts/stops.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
@@ -30,7 +28,8 @@ import { markUnit } from "./units.js";
 export function runTask(task: Task, options: RunOptions): Promise<Stop> {
   return withTaskLock(task, async () => {
     const key = sha256(realPath(task.roots.implementation)).slice(0, 16);
-    const release = await acquire(join(tmpdir(), `cleanroom-${key}.lock`), `The folder ${task.roots.implementation}`);
+    // Not under TMPDIR, which two shells may set differently.
+    const release = await acquire(`/tmp/cleanroom-${key}.lock`, `The folder ${task.roots.implementation}`);
     try {
       const halt = await start(task, options).catch((error: unknown) => haltFor(error, options.signal));
       const stop = stopOf(task, halt);

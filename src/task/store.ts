@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { listProblems, parseWith } from "../artifacts/problems.js";
 import { type Artifact, type Kind, schemaOf } from "../artifacts/registry.js";
 import { EXIT, messageOf, systemCode, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
+import { replaceFile } from "../support/replace-file.js";
 import type { JournalEntry, TaskEvent } from "./events.js";
 import { Journal } from "./journal.js";
 import { kindOf, type Ref, type Side } from "./layout.js";
@@ -91,7 +91,7 @@ export class Store {
     const hashes = Object.entries(files).map(([ref, text]) => [ref, text === null ? null : sha256(text)]);
     const listing: TaskEvent = { type: "artifacts.published", files: Object.fromEntries(hashes) };
     const transaction = { after: this.journal.length, files, events: [listing, ...events] };
-    writeFileAtomic.sync(this.pendingFile, JSON.stringify(transaction));
+    replaceFile(this.pendingFile, JSON.stringify(transaction));
     this.pending = transaction;
     this.finish();
   }
@@ -118,7 +118,7 @@ export class Store {
       }
       for (const file of [path, spare]) mkdirSync(dirname(file), { recursive: true });
       const bytes = Buffer.from(text);
-      writeFileAtomic.sync(path, bytes);
+      replaceFile(path, bytes);
       writeFileSync(spare, bytes);
     }
     const unrecorded = events.slice(this.journal.length - after);
@@ -197,7 +197,7 @@ function damaged(ref: string, how: string): UserError {
   });
 }
 
-/** write-file-atomic leaves `<name>.<digits>` behind when its process is killed. */
+/** `replaceFile` leaves `<name>.<digits>` behind when its process is killed. */
 function removeTemporaries(path: string): void {
   const folder = dirname(path);
   if (!existsSync(folder)) return;

@@ -1,11 +1,11 @@
 import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import type { SourcePatterns } from "../artifacts/config.js";
 import type { SkippedEntry, SourceIndex } from "../artifacts/source-index.js";
 import { buildIndex } from "../source/build-index.js";
 import { isGap } from "../source/skipped.js";
 import { UserError } from "../support/errors.js";
 import { expandPath, isInside, realPath } from "../support/paths.js";
+import { replaceFile } from "../support/replace-file.js";
 import { plural, someOf } from "../support/text.js";
 import { isFolder } from "../task/roots.js";
 import { serialize } from "../task/store.js";
@@ -20,7 +20,7 @@ export async function showIndex(folder: string, { out, json, ...patterns }: Requ
   const file = out === undefined ? undefined : checkedOutput(source, expandPath(out));
   const bar = !json && hasTerminal(process.stderr) ? progressBar(process.stderr) : undefined;
   const index = await buildIndex([source], { ...patterns, onProgress: bar?.show }).finally(bar?.clear);
-  if (file) writeFileAtomic.sync(file, serialize(index));
+  if (file) replaceFile(file, serialize(index));
   const rows = Object.entries({ ...factsOf(index), "Written to": file });
   return {
     json: index,

@@ -96,6 +96,18 @@ test("an edit by hand that breaks the tests is not committed", async () => {
   expect(room.events("code.committed").map(({ tree_sha256 }) => tree_sha256)).not.toContain(failed[0].tree_sha256);
 });
 
+test("a file that is edited by hand in the middle of a builder's session is kept from the builder", async () => {
+  const { top, git } = repository({ "src/notes.js": "// one\n" });
+  const room = await scriptedTask({ implementation: top, script: { implement: () => [{ fault: "key" }] } });
+  await room.run();
+  writeTree(top, { "src/notes.js": "// mine\n" });
+  room.script.implement = (files) => void Object.assign(files, { "code/src/notes.js": "// built\n" });
+  expect((await room.run()).id).toBe("approval-needed");
+  await room.approve();
+  expect((await room.run()).id).toBe("coverage-complete");
+  expect([git("status", "--short"), readTree(top)["src/notes.js"]]).toEqual([" M src/notes.js", "// mine\n"]);
+});
+
 const commitFile = (top) =>
   new Git(top).commit(
     new Map([["built.txt", { bytes: Buffer.from("1"), executable: false }]]),

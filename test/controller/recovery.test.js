@@ -104,7 +104,7 @@ describe("amend", () => {
       (config) => Object.assign(config, { pipelin: {} }),
     ],
     ["ROOTS_ARE_FIXED", /clean_root/, (config) => Object.assign(config.root_preferences, { clean_root: "elsewhere" })],
-    ["BAD_ROOTS", /overlaps/, (config) => Object.assign(config.root_preferences, { source_roots: ["implementation"] })],
+    ["BAD_ROOTS", /overlap/, (config) => Object.assign(config.root_preferences, { source_roots: ["implementation"] })],
   ])("%s changes nothing", async ([code, message, edit]) => {
     const room = await scriptedTask();
     editJson(room, REFS.config, edit);

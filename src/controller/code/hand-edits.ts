@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { RelativePath } from "../../artifacts/common.js";
 import type { CodeTree } from "../../artifacts/progress.js";
 import { sha256 } from "../../support/hash.js";
@@ -73,6 +73,8 @@ ${path}`,
       .some(isBlocking);
   const masked = [...edits].flatMap(([path, hash]) => (hash && matches(path) ? [path] : []));
   tree.masked = [...tree.masked.filter((path) => !edits.has(path)), ...masked];
+  // A builder's session may be open, and must not build on these edits and have them committed.
+  if (run.config.pipeline.commit) tree.protected = await dirtyFiles(run, tree);
   run.put(REFS.codeTree, tree);
   if (edits.size > 0) run.emit({ type: "code.adopted", paths: [...edits.keys()], masked });
 }
@@ -96,5 +98,10 @@ export async function dirtyFiles(run: Run, tree: CodeTree): Promise<string[]> {
     run.blobHashes.set(id, sha256(bytes));
     return false;
   };
-  return Object.keys(tree.files).filter((path) => !Object.hasOwn(tree.uncommitted, path) && differs(path));
+  const isGone = (path: string) => !existsSync(`${run.roots.implementation}/${path}`);
+  const deleted = [...committed.keys()].filter(
+    (path) => hashIn(tree, path) === null && RelativePath.safeParse(path).success && isGone(path),
+  );
+  const isUsers = (path: string) => !Object.hasOwn(tree.uncommitted, path);
+  return [...Object.keys(tree.files).filter((path) => isUsers(path) && differs(path)), ...deleted.filter(isUsers)];
 }

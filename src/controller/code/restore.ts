@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import type { CodeTree } from "../../artifacts/progress.js";
 import { sha256 } from "../../support/hash.js";
+import { replaceFile } from "../../support/replace-file.js";
 import { REFS, sessionFolder } from "../../task/layout.js";
 import { readRegularFile, settleFile, stageBytes } from "../../wall/safe-files.js";
 import type { Run } from "../context.js";
@@ -13,7 +13,7 @@ import { changeFile, hashIn, readCode } from "./tree.js";
 export function keepBlob(run: Run, bytes: Buffer): void {
   const file = blobFile(run, sha256(bytes));
   mkdirSync(dirname(file), { recursive: true });
-  if (!existsSync(file)) writeFileAtomic.sync(file, bytes);
+  if (!existsSync(file)) replaceFile(file, bytes);
 }
 
 /** Sets files back to kept bytes. The disk follows in `finishWrites`, once the run is saved. */

@@ -1,5 +1,8 @@
+import { statfsSync } from "node:fs";
+import { tmpdir } from "node:os";
 import type { Command } from "../../artifacts/plan.js";
 import type { Observed, VerificationResult } from "../../artifacts/reports.js";
+import { EXIT, UserError } from "../../support/errors.js";
 import { headAndTail, shellLine } from "../../support/text.js";
 import { Mounts } from "../../wall/mounts.js";
 import { countTests } from "../../wall/sandbox/test-count.js";
@@ -12,6 +15,7 @@ import { currentTree, readCodeText, treeHash, visibleFiles } from "./tree.js";
 
 const FAILED_OUTPUT_CHARS = 12_000;
 const PASSED_OUTPUT_CHARS = 1200;
+const LEAST_FREE_BYTES = 1 << 20;
 
 /** A command printed text of the original. */
 export class OutputLeak extends Error {
@@ -44,6 +48,7 @@ export async function runChecks(run: Run, commands: Command[], copy: "fresh" | "
   for (const { command_id, command, run_type } of commands) {
     const { exitCode, output } = await run.commands.execute(command, syncScratch(run, tree));
     if (run.wall.gate.outputLeaks(output, () => readableText(run))) throw new OutputLeak(output);
+    if (exitCode !== 0) checkRoom([run.task.dir, tmpdir()]);
 
     const tests_run = countTests(output) ?? null;
     const idle = exitCode === 0 && run_type === "test" && !tests_run;
@@ -53,6 +58,18 @@ export async function runChecks(run: Run, commands: Command[], copy: "fresh" | "
     results.push({ command_id, command, status: passed ? "passed" : "failed", tests_run, output_summary });
   }
   return results;
+}
+
+/** A command that fails on a full disk says nothing about the code. */
+function checkRoom(folders: string[]): void {
+  for (const folder of folders) {
+    const { blocks, bavail, bsize } = statfsSync(folder);
+    if (blocks === 0 || bavail * bsize >= LEAST_FREE_BYTES) continue;
+    throw new UserError("DISK_FULL", `A check failed while the disk of ${folder} was full, so it does not count.`, {
+      remedy: "Free some disk space, then run `cleanroom resume`.",
+      exit: EXIT.failed,
+    });
+  }
 }
 
 const NO_TESTS =

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { cleanContextOf } from "../../artifacts/clean-context.js";
 import type { CostLedger, CoverageLedger, EvidenceLedger, PublicNames } from "../../artifacts/ledgers.js";
 import type { TaskPointer } from "../../artifacts/manifest.js";
 import { FRESH_PROGRESS } from "../../artifacts/progress.js";
+import { replaceFile } from "../../support/replace-file.js";
 import { FORMAT_VERSION, REFS } from "../../task/layout.js";
 import { Store, serialize } from "../../task/store.js";
 import { loadTask, type Task } from "../../task/task.js";
@@ -27,7 +27,7 @@ export function writeTask(plan: TaskPlan): Task {
     new Store(roots).publish(Object.fromEntries(files), [
       { type: "task.created", task_id: id, generation: manifest.run_state.generation },
     ]);
-    writeFileAtomic.sync(join(dir, "task.json"), serialize(pointerOf(plan)));
+    replaceFile(join(dir, "task.json"), serialize(pointerOf(plan)));
   } catch (error) {
     for (const folder of fresh) rmSync(folder, { recursive: true, force: true });
     throw error;

@@ -1,14 +1,14 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { UserError } from "../../support/errors.js";
+import { replaceFile } from "../../support/replace-file.js";
 import type { Task } from "../../task/task.js";
 
 /** A plain file, since a task is often archived because its journal or its artifacts are beyond repair. */
 const markerOf = (task: Task) => join(task.dir, "archived.txt");
 
 export function markArchived(task: Task, successor: string): void {
-  writeFileAtomic.sync(markerOf(task), `${successor}\n`);
+  replaceFile(markerOf(task), `${successor}\n`);
 }
 
 /** The id of the task that took this one's place, if one did. */

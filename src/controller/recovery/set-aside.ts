@@ -1,7 +1,7 @@
 import { cpSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { EXIT, UserError } from "../../support/errors.js";
+import { replaceFile } from "../../support/replace-file.js";
 import { someOf } from "../../support/text.js";
 import type { Task } from "../../task/task.js";
 
@@ -28,7 +28,7 @@ export function setAsideAndRestore({ store }: Task, refs: string[], folder: stri
     const published = store.original(ref);
     if (published === undefined) continue;
     mkdirSync(dirname(path), { recursive: true });
-    writeFileAtomic.sync(path, published);
+    replaceFile(path, published);
   }
   if (refs.length > 0) store.record({ type: "work.quarantined", folder, reason: "Changed outside cleanroom." });
 }

@@ -1,5 +1,5 @@
 import type { SandboxSettings } from "../../artifacts/config.js";
-import { EXIT, messageOf, UserError } from "../../support/errors.js";
+import { EXIT, messageOf, systemCode, UserError } from "../../support/errors.js";
 import { bubblewrap } from "./bubblewrap.js";
 import { canaryFaults } from "./canary.js";
 import { container } from "./container.js";
@@ -51,6 +51,8 @@ export async function openSandbox(options: { backend: Backend }): Promise<Sandbo
     try {
       return await openTested(candidate);
     } catch (error) {
+      // A full disk is no reason to try a weaker back end, or to advise going without one.
+      if (["ENOSPC", "EDQUOT"].includes(systemCode(error) ?? "")) throw error;
       failures.push(`  ${candidate.name}: ${messageOf(error)}`);
     }
   }
