@@ -54,6 +54,7 @@ test.for([
       writeTree(top, { "package.json": "{}\n" });
     },
   ],
+  ["an uncommitted deletion", ({ top }) => rmSync(join(top, "package.json"))],
 ])("a plan that touches a file with %s stops and names it", async ([, edit]) => {
   const repo = repository({ "package.json": "{}\n" });
   edit(repo);
