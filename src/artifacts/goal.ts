@@ -99,7 +99,7 @@ export const ExecutionPolicy = z.strictObject({
     .prefault({}),
 });
 
-export const ControllerPolicy = z.strictObject({
+const ControllerPolicy = z.strictObject({
   mode: Mode,
   unattended_allowed_after_preflight: z.boolean(),
   max_iterations: Positive,

@@ -2,14 +2,7 @@ import { z } from "zod";
 import { Mode, Positive, RoleId, Sha256, Slug, Text, Texts, Timestamp } from "./common.js";
 import { Config } from "./config.js";
 
-export const SpecOutline = z.enum([
-  "behavior",
-  "api-endpoint",
-  "file-format",
-  "protocol",
-  "data-structure",
-  "algorithm",
-]);
+const SpecOutline = z.enum(["behavior", "api-endpoint", "file-format", "protocol", "data-structure", "algorithm"]);
 
 export const UnitDraft = z.strictObject({
   unit_id: Slug.describe("Such as unit-text-to-number. It names a behaviour, never a source file."),

@@ -7,7 +7,7 @@ export const ADMIN_PATH = [...SYSTEM_PATH, "/usr/local/sbin", "/usr/sbin", "/sbi
 
 /** `src` is left out on purpose: projects are often kept in `/usr/src`. */
 const PROGRAM_FOLDERS = /^(s?bin|lib(32|64|x32|exec)?|include|share|go|\w+-linux-gnu\w*)$/;
-const PROGRAM_SETTINGS = /^(alternatives|ld\.so\..*|ld-musl-.*|java(-.*)?|maven|crypto-policies|protocols|services)$/;
+const PROGRAM_SETTINGS = /^(alternatives|ld\.so\..*|ld-musl-.*|java(-.*)?|crypto-policies|protocols|services)$/;
 /** Its programs load their libraries from other packages' folders. */
 const HOMEBREW = ["/opt/homebrew", "/usr/local"];
 
@@ -18,6 +18,8 @@ export function systemPaths(): string[] {
     ...entries("/usr", PROGRAM_FOLDERS),
     ...entries("/usr/local", PROGRAM_FOLDERS),
     ...entries("/etc", PROGRAM_SETTINGS),
+    // Maven's settings.xml may hold the passwords of package repositories.
+    ...entries("/etc/maven", /^(?!settings)/),
     ...(process.platform === "darwin" ? HOMEBREW.flatMap((prefix) => entries(prefix, /^(Cellar|opt)$/)) : []),
   ];
 }
