@@ -1,6 +1,7 @@
 import { classify } from "../source/file-kinds.js";
 import { lineStarts } from "./leak/columns.js";
 import { type Finding, verdictOf } from "./leak/finding.js";
+import { warmUp } from "./leak/warm-up.js";
 import { type Original, scanCode, scanTexts } from "./scan-checks.js";
 import { readFolders, readNamedFiles, type Unread } from "./scan-files.js";
 import type { Located } from "./scan-json.js";
@@ -31,6 +32,7 @@ const MAX_EXCERPT = 600;
 
 /** The leak check without a task. Its result quotes the source. */
 export async function scan(request: ScanRequest): Promise<ScanResult> {
+  warmUp();
   const target = request.checked;
   const isCode = "code" in target;
   const checked = isCode ? readFolders([target.code], "--code") : readNamedFiles(target.text, "--text");
