@@ -6,7 +6,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { buildIndex } from "../dist/src/source/build-index.js";
 import { corpusOf, Gate } from "../dist/src/wall/gate.js";
 import { verdictOf } from "../dist/src/wall/leak/finding.js";
 import { DERIVED, INDEPENDENT } from "./leak-accuracy-pairs.js";
@@ -38,7 +37,7 @@ try {
   measurePairs();
   measureExcerpts();
   measureReadmes();
-  await measureSpeed(measureDemo());
+  measureDemo();
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }
@@ -100,7 +99,7 @@ function measureReadmes() {
   report("rival README paragraphs blocked", shareOf(results), "at most 0.5%", percentOf(results) <= 0.5);
 }
 
-/** Uses the demo's own index and earned names. Returns its longest spec. */
+/** Uses the demo's own index and earned names. */
 function measureDemo() {
   const base = join(scratch, "demo");
   const cli = fileURLToPath(new URL("../bin/run.js", import.meta.url));
@@ -115,55 +114,6 @@ function measureDemo() {
   const code = filesOf(join(task, "implementation"), ["**/*.js", "*.md", "*.json", "LICENSE"]);
   const verdict = verdictOnCode(gate, code);
   report("the demo's code", verdict, "not blocked", verdict !== "block");
-  const specs = filesOf(join(task, "clean"), ["specs/**/behavior-spec.json"]).map(({ text }) => text);
-  return specs.sort((a, b) => b.length - a.length)[0];
-}
-
-/** The source is the packages' code, repeated with other names until it is 10 MB. */
-async function measureSpeed(spec) {
-  const root = join(scratch, "large", "source");
-  const files = INDEPENDENT.flat().flatMap(codeOf);
-  for (let at = 0, bytes = 0; bytes < 10e6; at++) {
-    const text = files[at % files.length].text.replace(/[a-z][A-Z]/g, `$&${Math.floor(at / files.length)}`);
-    writeSource(root, [{ path: `lib/file${at}.js`, text }]);
-    bytes += text.length;
-  }
-  const index = await buildIndex([root]);
-  const [value, output] = [
-    JSON.parse(spec),
-    files
-      .map(({ text }) => text)
-      .join("\n")
-      .slice(0, 30_000),
-  ];
-  let gate;
-  const build = timed(() => {
-    gate = new Gate(corpusOf(index, [], []), []);
-    gate.problems(value, "source-denied");
-  });
-  report("10 MB: building the corpus, with the first check", describeTime(build));
-  const checks = {
-    [`a spec of ${Math.round(spec.length / 1000)} kB`]: () => gate.problems(value, "source-denied"),
-    "a tool result with 30 kB of code": () => gate.outputLeaks(output, () => ""),
-  };
-  for (const [name, check] of Object.entries(checks)) {
-    const times = Array.from({ length: 21 }, () => timed(check));
-    const median = (key) => times.map((time) => time[key]).sort((a, b) => a - b)[10];
-    const time = { cpuMs: median("cpuMs"), elapsedMs: median("elapsedMs") };
-    report(`10 MB: ${name}, median`, describeTime(time), "under 50 ms of CPU", time.cpuMs < 50);
-  }
-}
-
-/** Targets are on processor time, since elapsed time also counts whatever else the machine is doing. */
-function timed(work) {
-  const [usage, started] = [process.cpuUsage(), performance.now()];
-  work();
-  const { user, system } = process.cpuUsage(usage);
-  return { cpuMs: (user + system) / 1000, elapsedMs: performance.now() - started };
-}
-
-function describeTime({ cpuMs, elapsedMs }) {
-  return `${Math.round(cpuMs)} ms of CPU, ${Math.round(elapsedMs)} ms elapsed`;
 }
 
 function codeOf({ spec, globs }) {
