@@ -6,6 +6,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { median, report } from "./support/figures.js";
 import { iterate, lateTask } from "./support/late-task.js";
 
 const ITERATIONS = 7;
@@ -104,14 +105,4 @@ function measureStartUp() {
   );
   report(`--help (${help.toFixed(0)} ms)`, help / bare, 6, "times");
   report(`status (${status.toFixed(0)} ms)`, status / bare, 10, "times");
-}
-
-function median(values) {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
-}
-
-function report(name, figure, target, unit) {
-  const met = figure <= target;
-  if (!met) process.exitCode = 1;
-  console.log(`  ${met ? "met   " : "MISSED"} ${name}: ${figure.toFixed(2)} ${unit}, at most ${target.toFixed(2)}`);
 }

@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { buildIndex } from "../dist/src/source/build-index.js";
 import { corpusOf, Gate } from "../dist/src/wall/gate.js";
 import { disjointTrees, writeCopies } from "./support/code-trees.js";
+import { median, report } from "./support/figures.js";
 
 const JSCPD = "jscpd@5.4.3";
 const quick = process.argv.includes("--quick");
@@ -83,14 +84,4 @@ function measure(args) {
   if (status !== 0 && status !== 4) throw new Error(`GNU time could not run ${args[0]}: ${error ?? stderr}`);
   const [seconds, user, system, kilobytes] = String(stderr).trim().split("\n").at(-1).split(" ").map(Number);
   return { seconds, cpu: user + system, megabytes: kilobytes / 1024 };
-}
-
-function median(values) {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
-}
-
-function report(name, figure, target, unit) {
-  const met = figure <= target;
-  if (!met) process.exitCode = 1;
-  console.log(`  ${met ? "met   " : "MISSED"} ${name}: ${figure.toFixed(2)} ${unit}, at most ${target.toFixed(2)}`);
 }
