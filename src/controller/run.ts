@@ -80,9 +80,10 @@ async function loop(run: Run): Promise<Halt> {
 async function perform(run: Run, next: Next, budget: Budget): Promise<Halt | undefined> {
   switch (next.kind) {
     case "stop":
-      if (next.id === "spec-slice-complete") run.state.manifest.loop_context.selected_units = [];
       // Coverage is of the code that was verified, so nothing is called complete over edits that nobody has seen.
-      return exitCodeOf(next.id) === EXIT.done && (await hasHandEdits(run)) ? undefined : next;
+      if (exitCodeOf(next.id) === EXIT.done && (await hasHandEdits(run))) return undefined;
+      if (next.id === "spec-slice-complete") run.state.manifest.loop_context.selected_units = [];
+      return next;
     case "hold":
       return consultPerson(run, next);
     case "iteration":

@@ -206,3 +206,14 @@ describe("start-over", () => {
     expect(listed.json.map(({ archived_for }) => archived_for)).toEqual([json.task_id, null]);
   });
 });
+
+test("a run of chosen units that ends on an edit by hand is not widened to the others", async () => {
+  const room = await scriptedTask({ units: [FOUNDATION, COUNTING], config: { pipeline: { polish: false } } });
+  await room.run({ maxIterations: 1 });
+  const before = room.sessions();
+  writeTree(room.task.roots.implementation, { "mine.txt": "Mine.\n" });
+  expect((await room.run({ units: [FOUNDATION] })).id).toBe("approval-needed");
+  await room.approve();
+  expect((await room.run()).id).toBe("spec-slice-complete");
+  expect(room.sessions()).toEqual(before);
+});
