@@ -1,5 +1,5 @@
 /** Top to bottom: a folder of src/ imports only from those after it. */
-const layers = ["ui", "controller", "session", "models", "wall", "source", "task", "artifacts", "support"];
+const layers = ["ui", "controller", "parity", "session", "models", "wall", "source", "task", "artifacts", "support"];
 
 module.exports = {
   forbidden: [

@@ -1,0 +1,103 @@
+import { z } from "zod";
+import { Count, RelativePath, Slug, Text, Texts } from "./common.js";
+
+/** JSON, in which an object with one key such as `$bytes` stands for what JSON lacks. See docs/adapters.md. */
+const Value = z.unknown();
+const Files = z.record(RelativePath, z.string());
+
+export const ErrorKind = z.enum(["type", "value", "lookup", "arithmetic", "not-implemented", "io", "other"]);
+export type ErrorKind = z.infer<typeof ErrorKind>;
+
+export const Call = z
+  .strictObject({
+    call: z.string().max(200).describe('A public name, dotted if nested. "" is the package itself.'),
+    args: z.array(Value).optional(),
+    options: z.record(z.string(), Value).optional().describe("Named arguments."),
+    on: Count.optional().describe("The position of an earlier call, on whose result the name is looked up."),
+    read: z.boolean().optional().describe("Take the name's value instead of calling it."),
+  })
+  .meta({ id: "Call" });
+export type Call = z.infer<typeof Call>;
+
+export const LibraryInput = z.strictObject({ calls: z.array(Call).min(1) });
+export type LibraryInput = z.infer<typeof LibraryInput>;
+
+export const ProgramInput = z.strictObject({
+  argv: z.array(z.string().regex(/^[^\0]*$/, "must hold no NUL character")).describe("Without the program's name."),
+  stdin: z.string().optional(),
+  files: Files.optional().describe("The working folder's files, by path."),
+});
+export type ProgramInput = z.infer<typeof ProgramInput>;
+
+export const CaseInput = z.union([LibraryInput, ProgramInput]);
+export type CaseInput = z.infer<typeof CaseInput>;
+
+export const ProgramOutcome = z.strictObject({
+  exit_code: z.int(),
+  stdout: z.string(),
+  stderr: z.string().optional(),
+  files: Files.optional().describe("All files of the working folder afterwards."),
+});
+export type ProgramOutcome = z.infer<typeof ProgramOutcome>;
+
+/** What an input gave, or must give. Where a case leaves out `message`, `stderr` or `files`, any will do. */
+export const Outcome = z.union([
+  z.strictObject({ raises: ErrorKind, message: z.string().optional() }),
+  ProgramOutcome,
+  z.strictObject({ no_answer: z.string().describe("Why: a crash, a time-out, a name that is not there.") }),
+  z.strictObject({ returns: Value }),
+]);
+export type Outcome = z.infer<typeof Outcome>;
+
+/** One input, written flat, as models write it. */
+export const InputDraft = z.strictObject({
+  before: z.array(Call).optional().describe("Earlier calls of a sequence."),
+  ...Call.partial().shape,
+  ...ProgramInput.partial().shape,
+});
+export type InputDraft = z.infer<typeof InputDraft>;
+
+const CaseDraft = InputDraft.extend({
+  returns: Value.optional(),
+  raises: ErrorKind.optional(),
+  stdout: z.string().optional(),
+  exit_code: z.int().optional().describe("Left out, it is 0."),
+  files_after: Files.optional().describe("All files of the working folder afterwards. Left out, any will do."),
+  covers: z.array(Text).optional().describe("Public names that it tests, beyond those that its input spells."),
+  goal_change: Text.optional().describe("The entry of the brief by which the new code differs here on purpose."),
+  insist: z.boolean().optional().describe("The original gives something else, yet the spec says this."),
+});
+export type CaseDraft = z.infer<typeof CaseDraft>;
+
+/** What the case writer hands in. */
+export const CaseList = z.strictObject({
+  cases: z.array(CaseDraft).max(2000),
+  retired: z.array(Slug).default([]).describe("Ids of earlier cases that the spec now puts out of scope."),
+  untestable: z
+    .array(z.strictObject({ name: Text, reason: Text }))
+    .default([])
+    .describe("Public names that no case can reach."),
+});
+export type CaseList = z.infer<typeof CaseList>;
+
+/** A case as it crosses the wall. */
+const VisibleCase = z.strictObject({ case_id: Slug, input: CaseInput, expected: Outcome });
+export type VisibleCase = z.infer<typeof VisibleCase>;
+
+export const TestPlan = z.strictObject({ unit_id: Slug, cases: z.array(VisibleCase) });
+
+const Case = VisibleCase.extend({
+  covers: Texts.describe("Obligation refs."),
+  tier: z.enum(["visible", "sealed", "withheld", "holdout", "spent"]).describe("Withheld: sealed for good, by the gate."),
+  origin: z.enum(["written", "mutated"]),
+  standing: z.enum(["confirmed", "unconfirmed", "goal-change"]),
+});
+export type Case = z.infer<typeof Case>;
+
+/** All of a unit's cases. It stays on the contaminated side. */
+export const CaseSet = z.strictObject({
+  numbered: Count.describe("How many ids have been given out."),
+  cases: z.array(Case),
+  untestable: CaseList.shape.untestable,
+});
+export type CaseSet = z.infer<typeof CaseSet>;

@@ -1,0 +1,24 @@
+import type { CommandResult } from "../wall/sandbox/sandbox.js";
+
+/** One side of a comparison: the original or the new code, and the means to run it. */
+export interface Subject {
+  /** The host folder that commands start in, and the only one that they can write. Nothing in it is to be trusted. */
+  scratch: string;
+  /** Runs a command in this side's own sandbox. */
+  execute(argv: string[]): Promise<CommandResult>;
+  /** For cases that make calls. */
+  library?: Library;
+  /** For cases that give arguments: the program's argv. A part that starts with `./` or `../` is a path from `scratch`. */
+  command?: string[];
+}
+
+export interface Library {
+  /** A shipped adapter, or the argv of any other that speaks the protocol. */
+  adapter: "node" | "python" | string[];
+  /** For Node, a package's folder or a file, as a path from `scratch`. For Python, an import name. */
+  module: string;
+  /** Folders to search for modules, as paths from `scratch`. */
+  paths: string[];
+  /** Native: the cases spell names as another language does, and this side uses its own convention. */
+  spelling: "same" | "native";
+}
