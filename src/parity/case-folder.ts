@@ -1,0 +1,76 @@
+import { isUtf8 } from "node:buffer";
+import { chmodSync, lstatSync, mkdirSync, readdirSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readRegularFile } from "../wall/safe-files.js";
+
+/** What a working folder's absolute path reads as in results, so that equal programs agree wherever they ran. */
+export const NEUTRAL_FOLDER = "/work/case";
+const MAX_ENTRIES = 10_000;
+
+/** Makes a case's working folder. A path that ends in a slash is a folder. Throws when two paths collide. */
+export function writeCaseFolder(folder: string, files: Record<string, string> = {}): void {
+  mkdirSync(folder, { recursive: true });
+  for (const [path, content] of Object.entries(files)) {
+    const target = join(folder, path);
+    mkdirSync(path.endsWith("/") ? target : dirname(target), { recursive: true });
+    if (!path.endsWith("/")) writeFileSync(target, content, { flag: "wx" });
+  }
+}
+
+/**
+ * The files that a program left, sorted by path. A link is named and never followed.
+ * Undefined when they are too many, over `maxBytes` in all, or unreadable.
+ */
+export function readCaseFolder(folder: string, maxBytes: number): Map<string, Buffer> | undefined {
+  const files: [string, Buffer][] = [];
+  let room = maxBytes;
+  try {
+    const paths = lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
+    for (const path of paths) {
+      const place = join(folder, path);
+      const stats = lstatSync(place);
+      if (stats.isDirectory()) {
+        for (const name of readdirSync(place)) paths.push(`${path}/${name}`);
+      } else {
+        room -= stats.size;
+        if (room < 0) return undefined;
+        const other = stats.isSymbolicLink() ? `[a link to ${readlinkSync(place)}]` : "[not a regular file]";
+        const bytes = stats.isFile() ? readRegularFile(place) : Buffer.from(other);
+        if (!bytes) return undefined;
+        files.push([path, bytes]);
+      }
+      if (paths.length > MAX_ENTRIES) return undefined;
+    }
+  } catch {
+    return undefined;
+  }
+  return new Map(files.sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** Also when a program has taken away the right to write in a folder. */
+export function removeFolder(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch {
+    unlock(folder);
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Bytes as text. Where they are not UTF-8, those beyond ASCII read `\xNN`, so that different bytes stay different. */
+export function textOf(bytes: Buffer): string {
+  if (isUtf8(bytes)) return bytes.toString();
+  return bytes.toString("latin1").replace(/[\x80-\xff]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16)}`);
+}
+
+export function replaceBytes(bytes: Buffer, from: string, to: string): Buffer {
+  if (!bytes.includes(from)) return bytes;
+  const raw = (text: string) => Buffer.from(text).toString("latin1");
+  return Buffer.from(bytes.toString("latin1").split(raw(from)).join(raw(to)), "latin1");
+}
+
+function unlock(folder: string): void {
+  if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
+  chmodSync(folder, 0o700);
+  for (const name of readdirSync(folder)) unlock(join(folder, name));
+}

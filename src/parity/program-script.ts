@@ -1,0 +1,62 @@
+import { shellLine } from "../support/text.js";
+
+export const CASE_SECONDS = 5;
+export const MAX_OUTPUT_BYTES = 1_000_000;
+
+/**
+ * Runs one case: its folder, then the program's argv. Output goes through pipes, which bound it and which a program
+ * can open again as `/dev/stdout` without losing what it wrote.
+ */
+export const CASE_SCRIPT = `place=$1; shift
+cd "$place/case" || exit
+unset OLDPWD
+{
+  { (exec "$@" <"$place/stdin" 2>&1 >&3 3>&-); echo $? >"$place/status"; } |
+    head -c ${MAX_OUTPUT_BYTES + 1} >"$place/stderr"
+} 3>&1 | head -c ${MAX_OUTPUT_BYTES + 1} >"$place/stdout"
+: >"$place/ended"
+`;
+
+/**
+ * Each case gets a process group, so that its children end with it. macOS has neither setsid nor timeout, and dash
+ * has no job control without a terminal.
+ */
+const RUN = `if command -v setsid >/dev/null; then grouped=setsid; else grouped=; set -m; fi
+run() {
+  place=$top/$1; shift
+  $grouped /bin/sh "$top/case.sh" "$place" "$@" &
+  job=$!
+  (
+    trap 'kill -9 $!; wait; exit' TERM
+    sleep ${CASE_SECONDS} &
+    wait $! && { : >"$place/late"; kill -9 -$job $job; }
+  ) &
+  timer=$!
+  wait $job
+  kill -9 -$job
+  kill $timer
+  wait $timer
+} 2>/dev/null`;
+
+/** Runs every case of `folder`, from the scratch. Each is its number there, with its arguments. */
+export function driverScript(folder: string, command: string[], cases: [number, string[]][]): string {
+  const words = command.map((part) => `${isPath(part) ? '"$root"/' : ""}${shellLine([part.replace(/^\.\//, "")])}`);
+  // An interpreter that misses its script exits like a program that rejects its input.
+  const script = words[command.findIndex(isPath)];
+  return [
+    "root=$(pwd -P)",
+    `cd "$root"; top=$root/${shellLine([folder])}`,
+    `printf %s "$root" >"$top/root"`,
+    `set -- ${words.join(" ")}`,
+    `case $1 in */*) [ -f "$1" ] && [ -x "$1" ] ;; *) command -v -- "$1" >/dev/null ;; esac${
+      script ? ` && [ -e ${script} ]` : ""
+    } || { : >"$top/missing"; exit; }`,
+    RUN,
+    ...cases.map(([number, argv]) => `run ${number} "$@" ${shellLine(argv)}`),
+    "exit 0\n",
+  ].join("\n");
+}
+
+function isPath(part: string): boolean {
+  return /^\.\.?\//.test(part);
+}
