@@ -1,0 +1,73 @@
+import type { CaseInput } from "../artifacts/cases.js";
+import { identityOf } from "./mutate-sites.js";
+import { applyCuts, type Cut, cutsOf } from "./shrink-cuts.js";
+
+const MOST_ROUNDS = 8;
+const MOST_CANDIDATES = 80;
+const MOST_COMBINED = 16;
+
+interface Search {
+  best: CaseInput;
+  tried: Set<string>;
+  /** The last round's successful cuts, made together. */
+  combined: CaseInput[];
+}
+
+interface Candidate {
+  input: CaseInput;
+  /** The one cut that leads here from the best input. A combination has none. */
+  cut?: Cut;
+}
+
+/** The smallest form found of each input that still fails. `stillFail` is called once a round, for all inputs. */
+export async function shrink(
+  inputs: CaseInput[],
+  stillFail: (candidates: CaseInput[]) => Promise<boolean[]>,
+): Promise<CaseInput[]> {
+  const searches = inputs.map((best): Search => ({ best, tried: new Set(), combined: [] }));
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const batches = searches.map((search) => ({ search, candidates: candidatesOf(search) }));
+    const all = batches.flatMap(({ candidates }) => candidates);
+    if (all.length === 0) break;
+    const verdicts = await stillFail(all.map(({ input }) => input));
+    const failing = new Set(all.filter((_, at) => verdicts[at]));
+    for (const { search, candidates } of batches)
+      advance(
+        search,
+        candidates.filter((it) => failing.has(it)),
+      );
+  }
+  return searches.map(({ best }) => best);
+}
+
+function candidatesOf({ best, tried, combined }: Search): Candidate[] {
+  const candidates: Candidate[] = [];
+  const offer = (candidate: Candidate) => {
+    const identity = identityOf(candidate.input);
+    if (tried.has(identity) || bySize(candidate.input, best) >= 0) return;
+    tried.add(identity);
+    candidates.push(candidate);
+  };
+  for (const input of combined) offer({ input });
+  for (const cut of cutsOf(best)) {
+    if (candidates.length >= MOST_CANDIDATES) break;
+    offer({ input: applyCuts(best, [cut]), cut });
+  }
+  return candidates;
+}
+
+function advance(search: Search, failing: Candidate[]): void {
+  const ranked = failing.toSorted((a, b) => bySize(a.input, b.input));
+  const cuts = ranked.flatMap(({ cut }) => cut ?? []);
+  const steps = Math.min(MOST_COMBINED, cuts.length);
+  search.combined = Array.from({ length: steps }, (_, step) =>
+    applyCuts(search.best, cuts.slice(0, Math.ceil(((step + 1) * cuts.length) / steps))),
+  );
+  search.best = ranked[0]?.input ?? search.best;
+}
+
+/** Shorter first, then by text, which prefers lower digits. */
+function bySize(a: CaseInput, b: CaseInput): number {
+  const [left, right] = [identityOf(a), identityOf(b)];
+  return left.length - right.length || Number(left > right) - Number(left < right);
+}
