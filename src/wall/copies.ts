@@ -53,10 +53,11 @@ export class CopyFinder {
     const found: string[] = [];
     const folders = [place];
     for (let folder = folders.pop(); folder !== undefined; folder = folders.pop()) {
+      const isNamedCopy = this.namedCopiesIn(folder);
       for (const entry of entriesOf(folder)) {
-        const path = `${folder}/${entry.name}`;
         if (entry.isSymbolicLink()) continue;
-        if (this.isNamedCopy(folder, entry.name) || (entry.isFile() && this.hasSameContent(path))) {
+        const path = `${folder}/${entry.name}`;
+        if (isNamedCopy(entry.name) || (entry.isFile() && this.hasSameContent(path, entry.name))) {
           found.push(path, ...compiledForms(path));
         } else if (entry.isDirectory()) folders.push(path);
       }
@@ -67,28 +68,29 @@ export class CopyFinder {
   /** Whether a relative path is, or lies in, a vendored copy by its name. A drop-in's own package is on no shelf. */
   isVendored(path: string): boolean {
     const names = path.split("/");
-    return names.some((name, depth) => this.isNamedCopy(names.slice(0, depth).join("/"), name));
+    return names.some((name, depth) => this.namedCopiesIn(names.slice(0, depth).join("/"))(name));
   }
 
-  private isNamedCopy(folder: string, name: string): boolean {
+  /** The test for the names in one folder. */
+  private namedCopiesIn(folder: string): (name: string) => boolean {
     const parent = folder.slice(folder.lastIndexOf("/") + 1);
-    const scoped = parent.startsWith("@");
-    if (!scoped && !SHELF.test(parent) && !ARCHIVE.test(name) && !name.includes("@v")) return false;
-    const bare = name.replace(SUFFIX, "");
-    if (scoped) return this.names.has(normalName(`${parent}/${bare}`));
-    // A Go module is named by its whole path.
-    const tail = normalName(`${folder}/${bare}`);
-    return (
-      this.names.has(normalName(bare)) ||
-      (name.includes("@v") && [...this.names].some((own) => tail.endsWith(`/${own}`)))
-    );
+    if (parent.startsWith("@")) return (name) => this.names.has(normalName(`${parent}/${name.replace(SUFFIX, "")}`));
+    const isShelf = SHELF.test(parent);
+    return (name) => {
+      const isModule = name.includes("@v");
+      if (!isShelf && !isModule && !ARCHIVE.test(name)) return false;
+      const bare = name.replace(SUFFIX, "");
+      if (this.names.has(normalName(bare))) return true;
+      // A Go module is named by its whole path.
+      return isModule && [...this.names].some((own) => normalName(`${folder}/${bare}`).endsWith(`/${own}`));
+    };
   }
 
   /** The same bytes under any name, or many of the same lines under the same name. */
-  private hasSameContent(path: string): boolean {
-    if (!this.extensions.has(extname(path))) return false;
+  private hasSameContent(path: string, name: string): boolean {
+    if (!this.extensions.has(extname(name))) return false;
     const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-    const own = this.linesOfNamesakes(basename(path));
+    const own = this.linesOfNamesakes(name);
     if (size < TELLING_FILE_BYTES || size > MAX_FILE_BYTES || !(own.size > 0 || this.sizes.has(size))) return false;
     const bytes = readRegularFile(path) ?? Buffer.of();
     if (this.hashes.has(sha256(bytes))) return true;

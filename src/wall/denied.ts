@@ -109,10 +109,7 @@ export function decompilerPaths({ mounts, programs }: Toolchain): string[] {
       .filter(({ host }) => statSync(host).isDirectory())
       .flatMap(({ host }) => [host, join(host, "bin"), join(host, ".bin")]),
   ];
-  const found = folders
-    .flatMap((folder) => entries(folder, /./))
-    .filter((path) => hides(basename(path)))
-    .map(realPath);
+  const found = folders.flatMap((folder) => entries(folder, { test: hides })).map(realPath);
   // Hiding a program that serves many names would take all of them away.
   return [...new Set(found)].filter((path) => !/^(busybox|toybox|snap)$/.test(basename(path)));
 }

@@ -41,7 +41,7 @@ export function requireProgram(name: string): string {
 }
 
 /** The paths in `folder` whose names match. A missing folder has none. */
-export function entries(folder: string, pattern: RegExp): string[] {
+export function entries(folder: string, pattern: Pick<RegExp, "test">): string[] {
   const names = existsSync(folder) ? readdirSync(folder) : [];
   return names
     .filter((name) => pattern.test(name))
