@@ -3,8 +3,6 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, readlinkSync, rmSync, wri
 import { dirname, join } from "node:path";
 import { readRegularFile } from "../wall/safe-files.js";
 
-/** What a working folder's absolute path reads as in results, so that equal programs agree wherever they ran. */
-export const NEUTRAL_FOLDER = "/work/case";
 const MAX_ENTRIES = 10_000;
 
 /** Makes a case's working folder. A path that ends in a slash is a folder. Throws when two paths collide. */

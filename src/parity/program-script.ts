@@ -4,18 +4,21 @@ export const CASE_SECONDS = 5;
 export const MAX_OUTPUT_BYTES = 1_000_000;
 
 /**
- * Runs one case: its folder, then the program's argv. Output goes through pipes, which bound it and which a program
- * can open again as `/dev/stdout` without losing what it wrote.
+ * Runs one case. Its arguments are the folder for results, the working folder and the program's argv. Output goes
+ * through pipes, which cut it one byte past `maxBytes` and which a program can open again as `/dev/stdout`.
  */
-export const CASE_SCRIPT = `place=$1; shift
-cd "$place/case" || exit
+export function caseScript(maxBytes: number): string {
+  return `place=$1
+cd "$2" || exit
+shift 2
 unset OLDPWD
 {
   { (exec "$@" <"$place/stdin" 2>&1 >&3 3>&-); echo $? >"$place/status"; } |
-    head -c ${MAX_OUTPUT_BYTES + 1} >"$place/stderr"
-} 3>&1 | head -c ${MAX_OUTPUT_BYTES + 1} >"$place/stdout"
+    head -c ${maxBytes + 1} >"$place/stderr"
+} 3>&1 | head -c ${maxBytes + 1} >"$place/stdout"
 : >"$place/ended"
 `;
+}
 
 /**
  * Each case gets a process group, so that its children end with it. macOS has neither setsid nor timeout, and dash
@@ -24,7 +27,7 @@ unset OLDPWD
 const RUN = `if command -v setsid >/dev/null; then grouped=setsid; else grouped=; set -m; fi
 run() {
   place=$top/$1; shift
-  $grouped /bin/sh "$top/case.sh" "$place" "$@" &
+  $grouped /bin/sh "$top/case.sh" "$place" "$place/case" "$@" &
   job=$!
   (
     trap 'kill -9 $!; wait; exit' TERM

@@ -5,8 +5,8 @@ import { RelativePath } from "../artifacts/common.js";
 import { systemCode } from "../support/errors.js";
 import { hasRealFolders, readRegularFile } from "../wall/safe-files.js";
 import { INSIDE } from "../wall/sandbox/layout.js";
-import { NEUTRAL_FOLDER, readCaseFolder, removeFolder, replaceBytes, textOf, writeCaseFolder } from "./case-folder.js";
-import { CASE_SCRIPT, CASE_SECONDS, driverScript, MAX_OUTPUT_BYTES } from "./program-script.js";
+import { readCaseFolder, removeFolder, replaceBytes, textOf, writeCaseFolder } from "./case-folder.js";
+import { CASE_SECONDS, caseScript, driverScript, MAX_OUTPUT_BYTES } from "./program-script.js";
 import type { Subject } from "./subject.js";
 
 /** A shell reports a signal as 128 plus its number. These numbers are the same on Linux and macOS. */
@@ -17,6 +17,8 @@ const CRASHES: Record<string, string> = {
   137: "SIGKILL",
   139: "SIGSEGV",
 };
+/** What a working folder's absolute path reads as in results, so that equal programs agree wherever they ran. */
+const NEUTRAL_FOLDER = "/work/case";
 const LAYOUT_FAULTS = ["EEXIST", "ENOTDIR", "EISDIR", "ENAMETOOLONG"];
 
 /** One outcome per input, in order, from one start of the sandbox. Each case has a fresh working folder. */
@@ -26,7 +28,7 @@ export async function runProgramCases(subject: Subject, command: string[], input
   const folder = basename(top);
   try {
     const ready = new Map(inputs.flatMap((input, at) => (layOut(join(top, `${at}`), input) ? [[at, input.argv]] : [])));
-    writeFileSync(join(top, "case.sh"), CASE_SCRIPT);
+    writeFileSync(join(top, "case.sh"), caseScript(MAX_OUTPUT_BYTES));
     writeFileSync(join(top, "run.sh"), driverScript(folder, command, [...ready]));
     const { timedOut } = await subject.execute(["/bin/sh", `${folder}/run.sh`]);
     const isMissing = readResult(subject.scratch, `${folder}/missing`) !== undefined;

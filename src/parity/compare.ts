@@ -1,0 +1,111 @@
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import type { ProgramInput } from "../artifacts/cases.js";
+import { headAndTail } from "../support/text.js";
+import { removeFolder, textOf } from "./case-folder.js";
+import { readCases } from "./compare-cases.js";
+import { type CommandLine, checkCommand } from "./compare-command.js";
+import { type Run, runOnHost } from "./compare-run.js";
+import { firstDifference, type Mode } from "./texts.js";
+
+export interface CompareRequest {
+  original: string;
+  candidate: string;
+  casesFile: string;
+  mode: Mode;
+  /** Whether standard error counts too. */
+  stderr: boolean;
+  timeoutSeconds: number;
+  signal?: AbortSignal;
+  onCase?(done: number, total: number): void;
+}
+
+export interface Difference {
+  kind: "no_answer" | "exit_code" | "stdout" | "stderr" | "file";
+  file?: string;
+  /** A line or a JSON path, where two texts differ. */
+  at?: string;
+  original: string | null;
+  candidate: string | null;
+}
+
+type Summary = { exit_code: number; stdout: string; stderr: string } | { no_answer: string };
+
+export interface Mismatch extends ProgramInput {
+  line: number;
+  name?: string;
+  differences: Difference[];
+  original: Summary;
+  candidate: Summary;
+}
+
+export interface Comparison {
+  total: number;
+  matched: number;
+  mismatches: Mismatch[];
+  mode: Mode;
+  warnings: string[];
+}
+
+const SUMMARY_CHARS = 2000;
+const ALL_FAILED = "The original failed with no output on every case. Check its command and the cases' arguments.";
+
+/** Runs both commands on each case, one at a time and at the same path, so that neither time nor place parts them. */
+export async function compare(request: CompareRequest): Promise<Comparison> {
+  const original: CommandLine = { flag: "--original", text: request.original };
+  const candidate: CommandLine = { flag: "--candidate", text: request.candidate };
+  checkCommand(original);
+  checkCommand(candidate);
+  const cases = await readCases(request.casesFile);
+  const temporary = mkdtempSync(resolve(tmpdir(), "cleanroom-compare-"));
+  const settings = { ...request, place: join(temporary, "run") };
+  const mismatches: Mismatch[] = [];
+  let worked = false;
+  try {
+    for (const [at, testCase] of cases.entries()) {
+      request.onCase?.(at, cases.length);
+      const a = await runOnHost(original, testCase, settings);
+      const b = await runOnHost(candidate, testCase, settings);
+      worked ||= "exitCode" in a && (a.exitCode === 0 || a.stdout.length > 0);
+      const differences = differencesOf(a, b, request);
+      if (differences.length === 0) continue;
+      const { line, name, input } = testCase;
+      mismatches.push({ line, name, ...input, differences, original: summaryOf(a), candidate: summaryOf(b) });
+    }
+  } finally {
+    removeFolder(temporary);
+  }
+  const total = cases.length;
+  const warnings = worked ? [] : [ALL_FAILED];
+  return { total, matched: total - mismatches.length, mismatches, mode: request.mode, warnings };
+}
+
+function differencesOf(a: Run, b: Run, { mode, stderr }: CompareRequest): Difference[] {
+  if ("noAnswer" in a || "noAnswer" in b) return [{ kind: "no_answer", original: ending(a), candidate: ending(b) }];
+  const differences: Difference[] = [];
+  if (a.exitCode !== b.exitCode) {
+    differences.push({ kind: "exit_code", original: `${a.exitCode}`, candidate: `${b.exitCode}` });
+  }
+  for (const kind of stderr ? (["stdout", "stderr"] as const) : (["stdout"] as const)) {
+    const found = firstDifference(a[kind], b[kind], mode);
+    if (found) differences.push({ kind, ...found });
+  }
+  for (const file of new Set([...a.files.keys(), ...b.files.keys()])) {
+    const [x, y] = [a.files.get(file), b.files.get(file)];
+    const presence = { original: x ? "exists" : null, candidate: y ? "exists" : null };
+    const found = x && y ? firstDifference(x, y, mode) : presence;
+    if (found) differences.push({ kind: "file", file, ...found });
+  }
+  return differences;
+}
+
+function ending(run: Run): string {
+  return "noAnswer" in run ? run.noAnswer : `exited with ${run.exitCode}`;
+}
+
+function summaryOf(run: Run): Summary {
+  if ("noAnswer" in run) return { no_answer: run.noAnswer };
+  const cut = (bytes: Buffer) => headAndTail(textOf(bytes), SUMMARY_CHARS);
+  return { exit_code: run.exitCode, stdout: cut(run.stdout), stderr: cut(run.stderr) };
+}
