@@ -9,16 +9,15 @@ const mocking = readdirSync(TESTS, { recursive: true })
   .filter((file) => file.endsWith(".test.js") && mocksModules(join(TESTS, file)))
   .map((file) => `test/${file}`);
 
+const common = { setupFiles: ["test/support/environment.js"], testTimeout: 120_000, hookTimeout: 120_000 };
+
 export default defineConfig({
   test: {
-    setupFiles: ["test/support/environment.js"],
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
     maxWorkers: 3,
     projects: [
       // These files share their workers, so the product is loaded once in each. A test must undo what it stubs.
-      { extends: true, test: { name: "shared", include: ["test/**/*.test.js"], exclude: mocking, isolate: false } },
-      { extends: true, test: { name: "isolated", include: mocking } },
+      { test: { ...common, name: "shared", include: ["test/**/*.test.js"], exclude: mocking, isolate: false } },
+      { test: { ...common, name: "isolated", include: mocking } },
     ],
   },
 });

@@ -2,7 +2,6 @@ import { spawn, spawnSync } from "node:child_process";
 import { closeSync, existsSync, mkdtempSync, openSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import ts from "typescript";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { packagePath } from "../../src/support/paths.js";
 import { canaryFaults } from "../../src/wall/sandbox/canary.js";
@@ -11,6 +10,8 @@ import { findToolchain } from "../../src/wall/sandbox/toolchain.js";
 import { tempFolder } from "../support/files.js";
 
 const LIMITS = { timeoutSeconds: 60, memoryMb: 512, processes: 64 };
+/** The product as JavaScript, for a process outside vitest. */
+const BUILT = packagePath("dist/src");
 const toolchain = await findToolchain({ language: "JS" });
 const onLinux = process.platform === "linux";
 // Asked of the programs themselves, so that a fault in a back end fails its tests and does not skip them.
@@ -72,18 +73,6 @@ function parentArgs(backend, command) {
     const sandbox = await openSandbox({ backend: "${backend}" });
     console.log(JSON.stringify(await sandbox.run(${JSON.stringify(command)})));`;
   return ["--input-type=module", "-e", script];
-}
-
-/** The sandbox's modules as JavaScript, for a process outside vitest. */
-function compiledSandbox() {
-  const source = packagePath("src");
-  const modules = (folder) => readdirSync(join(source, folder), { recursive: true }).map((name) => join(folder, name));
-  const paths = ["wall/sandbox", "support"].flatMap(modules).filter((path) => path.endsWith(".ts"));
-  const files = paths.map((path) => [
-    path.replace(/ts$/, "js"),
-    ts.transpile(readFileSync(join(source, path), "utf8"), { target: "es2023", module: "es2022" }),
-  ]);
-  return tempFolder({ ...Object.fromEntries(files), "package.json": '{"type": "module"}' });
 }
 
 for (const backend of ["bubblewrap", "unshare", "podman", "seatbelt", "none"]) {
@@ -262,7 +251,7 @@ print(len(nodes) > 4, [path for path in nodes if not os.statvfs(path).f_flag & o
       const { mark, running } = marker(4);
       const argv = sh('setsid sleep "$1" & sleep "$1"', mark);
       const command = { argv, scratch: tempFolder(), readOnly: {}, hidden: [], toolchain, limits: LIMITS };
-      const options = { cwd: compiledSandbox(), env: { ...process.env, TMPDIR: tempFolder() }, stdio: "ignore" };
+      const options = { cwd: BUILT, env: { ...process.env, TMPDIR: tempFolder() }, stdio: "ignore" };
       const parent = spawn(process.execPath, parentArgs(backend, command), options);
       onTestFinished(() => parent.kill("SIGKILL"));
       await vi.waitFor(() => expect(running()).toBe(2), 30_000);
@@ -276,7 +265,7 @@ print(len(nodes) > 4, [path for path in nodes if not os.statvfs(path).f_flag & o
       const argv = ["node", "-p", "try { fs.readFileSync(40).length } catch { 0 }"];
       const command = { argv, scratch: tempFolder(), readOnly: {}, hidden: [], toolchain, limits: LIMITS };
       const stdio = Object.assign(Array(40).fill("ignore"), { 1: "pipe", 40: fd });
-      const { stdout } = spawnSync(process.execPath, parentArgs(backend, command), { cwd: compiledSandbox(), stdio });
+      const { stdout } = spawnSync(process.execPath, parentArgs(backend, command), { cwd: BUILT, stdio });
       expect(JSON.parse(stdout)).toEqual(passed("0\n"));
     });
 
