@@ -3,7 +3,7 @@ import * as Args from "@oclif/core/args";
 import * as Flags from "@oclif/core/flags";
 import { EXIT } from "../../src/support/errors.js";
 import { CleanroomCommand } from "../../src/ui/command.js";
-import { seatFlags } from "../../src/ui/flags.js";
+import { seatFlags, textFlag } from "../../src/ui/flags.js";
 import type { Outcome } from "../../src/ui/output.js";
 
 export default class SeatCall extends CleanroomCommand {
@@ -26,6 +26,10 @@ export default class SeatCall extends CleanroomCommand {
       helpValue: "JSON|-",
       default: "{}",
     }),
+    save: textFlag({
+      summary: "A new file for the picture that view_image shows. Without it, --json holds the picture as base64.",
+      helpValue: "FILE",
+    }),
     ...seatFlags,
   };
 
@@ -38,8 +42,10 @@ export default class SeatCall extends CleanroomCommand {
       flags.token,
       args.tool,
       flags.args === "-" ? await text(process.stdin) : flags.args,
+      flags.save,
     );
     const exit = { ok: EXIT.done, error: EXIT.failed, denied: EXIT.refused }[result.outcome];
-    return { json: result, lines: [result.text.replace(/\n$/, "")], exit };
+    const hint = result.image ? ["To get the picture, add --save FILE or --json."] : [];
+    return { json: result, lines: [result.text.replace(/\n$/, ""), ...hint], exit };
   }
 }

@@ -1,11 +1,14 @@
 import { timingSafeEqual } from "node:crypto";
+import { writeFileSync } from "node:fs";
 import { ROLE_NAMES, type RoleId } from "../artifacts/common.js";
 import { modelFor } from "../artifacts/config.js";
+import { loadImage } from "../session/images.js";
 import { callFromOutside, type Session } from "../session/session.js";
 import { shapeOf } from "../session/shape.js";
 import type { Outcome } from "../session/transcript.js";
-import { EXIT, UserError } from "../support/errors.js";
+import { EXIT, systemCode, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
+import { expandPath, isInside, realPath } from "../support/paths.js";
 import { REFS } from "../task/layout.js";
 import { baseFolder, findTask, listTasks, type Task, type TaskSelector, withTaskLock } from "../task/task.js";
 import { finishWrites } from "./code/restore.js";
@@ -31,7 +34,8 @@ export function seatBrief(task: Task, token: string): Promise<{ session_id: stri
     const toolbox = tools.map(
       ({ name, description, parameters }) => `## ${name}\n${description}\n${shapeOf(parameters)}`,
     );
-    const text = [system, brief, `# Your tools\n${HOW_TO_CALL}`, ...toolbox].join("\n\n");
+    const viewing = tools.some(({ name }) => name === "view_image") ? [HOW_TO_VIEW] : [];
+    const text = [system, brief, `# Your tools\n${HOW_TO_CALL}`, ...viewing, ...toolbox].join("\n\n");
     return { session_id: id, role, text };
   });
 }
@@ -45,26 +49,58 @@ const HOW_TO_CALL = `You act through one command, run as you ran \`seat brief\`,
 
 Use nothing else: no other command, no file read directly, no web.`;
 
-export function seatCall(
-  task: Task,
-  token: string,
-  tool: string,
-  args: string,
-): Promise<{ text: string; outcome: Outcome; ended: boolean }> {
-  return inSeat(task, token, async (session, role) => {
+const HOW_TO_VIEW = `The one exception is a picture. Have view_image save it to a new file of your own, look at that, then delete it:
+
+    cleanroom seat call view_image --token <token> --args '{"path": "source/first.png"}' --save picture.png`;
+
+interface SeatResult {
+  text: string;
+  outcome: Outcome;
+  ended: boolean;
+  /** The picture that the call showed, unless it was saved to a file. */
+  image?: { media_type: string; base64: string };
+}
+
+export function seatCall(task: Task, token: string, tool: string, args: string, saveTo?: string): Promise<SeatResult> {
+  return inSeat(task, token, async (session, role, run) => {
     if (session.transcript.turns >= session.maxTurns) {
       throw new UserError("OUT_OF_TURNS", `The ${ROLE_NAMES[role]} has used all ${session.maxTurns} of its calls.`, {
         remedy: "Whoever runs the task can allow more with `cleanroom resume`.",
         exit: EXIT.stopped,
       });
     }
-    const { text, outcome, end } = await callFromOutside(session, tool, args);
+    const { text, outcome, end, image: shown } = await callFromOutside(session, tool, args);
     if (end) recordStatus(task, null);
-    return { text, outcome, ended: end !== undefined };
+    const result = { text, outcome, ended: end !== undefined };
+    const image = shown && loadImage(session.mounts, shown);
+    if (!image) return result;
+    if (saveTo === undefined) return { ...result, image: { media_type: image.mediaType, base64: image.base64 } };
+    savePicture(run, saveTo, Buffer.from(image.base64, "base64"));
+    return result;
   });
 }
 
-function inSeat<T>(task: Task, token: string, work: (session: Session, role: RoleId) => Promise<T>): Promise<T> {
+/** Never over a file, and never where a role of the task could come upon it. */
+function savePicture({ task, roots }: Run, name: string, bytes: Buffer): void {
+  const refusal = (fault: string) =>
+    new UserError("BAD_SAVE", `The picture cannot be saved as ${name}: ${fault}.`, {
+      remedy: "Give --save a new file in a folder of your own.",
+    });
+  const file = realPath(expandPath(name));
+  if ([task.dir, ...Object.values(roots).flat()].some((root) => isInside(realPath(root), file)))
+    throw refusal("that folder belongs to the task");
+  try {
+    writeFileSync(file, bytes, { flag: "wx", mode: 0o600 });
+  } catch (error) {
+    throw refusal(systemCode(error) === "EEXIST" ? "it exists" : `it cannot be written (${systemCode(error)})`);
+  }
+}
+
+function inSeat<T>(
+  task: Task,
+  token: string,
+  work: (session: Session, role: RoleId, run: Run) => Promise<T>,
+): Promise<T> {
   const seated = async () => {
     refuseArchived(task);
     const run = new Run(task);
@@ -78,14 +114,15 @@ function inSeat<T>(task: Task, token: string, work: (session: Session, role: Rol
     finishWrites(run);
     const session = loadSession(run, open);
     if (session.transcript.end) throw spentToken();
-    return work(session, open.role);
+    return work(session, open.role, run);
   };
   return withTaskLock(task, seated, LOCK_WAIT_SECONDS).catch(withoutDetail);
 }
 
 /** The task's own troubles name host paths and source files, which whoever sits in a seat may not learn. */
 function withoutDetail(error: unknown): never {
-  if (!(error instanceof UserError) || ["BAD_TOKEN", "OUT_OF_TURNS", "LOCKED"].includes(error.code)) throw error;
+  if (!(error instanceof UserError) || ["BAD_TOKEN", "BAD_SAVE", "OUT_OF_TURNS", "LOCKED"].includes(error.code))
+    throw error;
   throw new UserError("SEAT_UNAVAILABLE", "The task cannot serve this seat now.", {
     remedy: "Whoever runs the task can see why with `cleanroom resume`.",
     exit: error.exit === EXIT.refused ? EXIT.refused : EXIT.stopped,

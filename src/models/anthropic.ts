@@ -1,6 +1,6 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { idIssuer, objectIn, portableId } from "./calls.js";
-import type { AssistantMessage, Ending, Message, ModelRequest, ToolCall, Usage } from "./model.js";
+import type { AssistantMessage, Ending, Message, ModelRequest, ToolCall, ToolMessage, Usage } from "./model.js";
 import { type Answer, type Endpoint, type Meter, type Protocol, replayOf, StreamError } from "./protocol.js";
 import { clientOptions } from "./transport.js";
 
@@ -70,12 +70,20 @@ function turnsOf(messages: Message[]): Anthropic.MessageParam[] {
       turns.at(-1)?.content.push({
         type: "tool_result",
         tool_use_id: portableId(message.callId),
-        content: message.text,
+        content: resultOf(message),
         is_error: message.isError,
       });
     }
   }
   return turns.filter((turn) => turn.content.length > 0);
+}
+
+function resultOf({ text, image }: ToolMessage): Anthropic.ToolResultBlockParam["content"] {
+  if (!image) return text;
+  return [
+    { type: "text", text },
+    { type: "image", source: { type: "base64", media_type: image.mediaType, data: image.base64 } },
+  ];
 }
 
 function blocksOf(message: AssistantMessage): Anthropic.ContentBlockParam[] {

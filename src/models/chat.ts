@@ -1,11 +1,12 @@
 import type {
+  ChatCompletionContentPart,
   ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,
 } from "openai/resources/chat/completions";
 import { idIssuer, sendableArguments } from "./calls.js";
 import { type ChatReply, collectChunks } from "./chat-chunks.js";
 import type { Ending, Message, ModelRequest, Usage } from "./model.js";
-import { OpenAIClient, resultText, usageOf } from "./openai-shared.js";
+import { dataUrl, OpenAIClient, resultText, usageOf } from "./openai-shared.js";
 import { type Answer, type Endpoint, type Protocol, replayOf } from "./protocol.js";
 import { checkPromptWasRead } from "./usage.js";
 
@@ -50,8 +51,21 @@ function bodyOf(model: string, { system, tools, messages }: ModelRequest): ChatC
     stream: true,
     stream_options: { include_usage: true },
     tools: specs.length > 0 ? specs : undefined,
-    messages: [...(system.trim() ? [{ role: "system" as const, content: system }] : []), ...messages.map(turnOf)],
+    messages: [...(system.trim() ? [{ role: "system" as const, content: system }] : []), ...turnsOf(messages)],
   };
+}
+
+/** A tool message holds only text, so the images of one reply's results follow the last of them, as the user's. */
+function turnsOf(messages: Message[]): ChatCompletionMessageParam[] {
+  const waiting: ChatCompletionContentPart[] = [];
+  return messages.flatMap((message, at): ChatCompletionMessageParam[] => {
+    if (message.role === "tool" && message.image) {
+      const image_url = { url: dataUrl(message.image) };
+      waiting.push({ type: "text", text: message.text }, { type: "image_url", image_url });
+    }
+    if (waiting.length === 0 || messages[at + 1]?.role === "tool") return [turnOf(message)];
+    return [turnOf(message), { role: "user", content: waiting.splice(0) }];
+  });
 }
 
 function turnOf(message: Message): ChatCompletionMessageParam {
@@ -70,7 +84,7 @@ function turnOf(message: Message): ChatCompletionMessageParam {
 
 /** The last request, unless a user has spoken since: many templates then drop past reasoning, and rightly shrink. */
 function comparableRequest(messages: Message[]): { messages: number; tokens: number } | undefined {
-  const index = messages.findLastIndex((message) => message.role !== "tool");
+  const index = messages.findLastIndex((message) => message.role !== "tool" || message.image);
   const last = messages[index];
   const tokens = last?.role === "assistant" ? replayOf<Replay>(last)?.promptTokens : undefined;
   return tokens ? { messages: index, tokens } : undefined;

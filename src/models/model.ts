@@ -1,3 +1,5 @@
+import type { MediaType } from "../artifacts/visual-index.js";
+
 export interface ToolSpec {
   name: string;
   description: string;
@@ -21,8 +23,20 @@ export interface AssistantMessage {
   native?: { protocol: string; data: unknown };
 }
 
-export type Message =
-  { role: "user"; text: string } | AssistantMessage | { role: "tool"; callId: string; text: string; isError: boolean };
+export interface Image {
+  mediaType: MediaType;
+  base64: string;
+}
+
+export interface ToolMessage {
+  role: "tool";
+  callId: string;
+  text: string;
+  isError: boolean;
+  image?: Image;
+}
+
+export type Message = { role: "user"; text: string } | AssistantMessage | ToolMessage;
 
 /** The four counts do not overlap: `input` is what was neither read from the cache nor written to it. */
 export interface Usage {

@@ -1,5 +1,5 @@
 import OpenAI from "openai";
-import type { Usage } from "./model.js";
+import type { Image, Usage } from "./model.js";
 import type { Endpoint } from "./protocol.js";
 import { clientOptions } from "./transport.js";
 
@@ -17,6 +17,10 @@ export class OpenAIClient extends OpenAI {
 /** Neither of OpenAI's protocols has a flag for a failed call. */
 export function resultText(result: { text: string; isError: boolean }): string {
   return result.isError ? `Tool error: ${result.text}` : result.text;
+}
+
+export function dataUrl({ mediaType, base64 }: Image): string {
+  return `data:${mediaType};base64,${base64}`;
 }
 
 /** `prompt` includes the cached tokens. A server that counts nothing sends zero or leaves it out. */

@@ -7,8 +7,8 @@ import type {
 } from "openai/resources/responses/responses";
 import { sha256 } from "../support/hash.js";
 import { idIssuer, portableId, sendableArguments } from "./calls.js";
-import type { Ending, Message, ModelRequest, ToolCall, Usage } from "./model.js";
-import { OpenAIClient, resultText, usageOf } from "./openai-shared.js";
+import type { Ending, Message, ModelRequest, ToolCall, ToolMessage, Usage } from "./model.js";
+import { dataUrl, OpenAIClient, resultText, usageOf } from "./openai-shared.js";
 import { type Answer, type Endpoint, type Meter, type Protocol, replayOf, StreamError } from "./protocol.js";
 
 /** OpenAI's Responses API, with nothing stored on the server. */
@@ -47,11 +47,19 @@ function bodyOf(model: string, request: ModelRequest): ResponseCreateParamsStrea
 function itemsOf(message: Message): ResponseInputItem[] {
   if (message.role === "user") return [{ role: "user", content: message.text }];
   if (message.role === "tool") {
-    return [{ type: "function_call_output", call_id: portableId(message.callId), output: resultText(message) }];
+    return [{ type: "function_call_output", call_id: portableId(message.callId), output: outputOf(message) }];
   }
   // OpenAI takes a message without its type, but llama.cpp does not.
   const text = message.text ? [{ type: "message" as const, role: "assistant" as const, content: message.text }] : [];
   return replayOf<ResponseInputItem[]>(message) ?? [...text, ...message.calls.map(functionCallOf)];
+}
+
+function outputOf(message: ToolMessage): ResponseInputItem.FunctionCallOutput["output"] {
+  if (!message.image) return resultText(message);
+  return [
+    { type: "input_text", text: resultText(message) },
+    { type: "input_image", image_url: dataUrl(message.image), detail: "auto" },
+  ];
 }
 
 function functionCallOf(call: ToolCall) {

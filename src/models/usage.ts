@@ -3,6 +3,8 @@ import { type Message, ModelError, type ModelRequest, type ToolCall, type Usage 
 // Code takes more tokens than prose, and a budget is better served by an estimate that runs high.
 const BYTES_PER_TOKEN = 3.5;
 
+const TOKENS_PER_IMAGE = 1600;
+
 // Gateways move a conversation between hosts whose counts differ a little.
 const TOLERATED_SHARE = 0.85;
 const TOLERATED_TOKENS = 200;
@@ -10,7 +12,9 @@ const TOLERATED_TOKENS = 200;
 export function estimateUsage(request: ModelRequest, reply: { text: string; calls: ToolCall[] }): Usage {
   const tokens = (text: string) => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
   const prompt = [request.system, JSON.stringify(request.tools), ...request.messages.map(textOf)].join("\n");
-  return { input: tokens(prompt), cacheRead: 0, cacheWrite: 0, output: tokens(textOf(reply)), estimated: true };
+  const images = request.messages.filter((message) => message.role === "tool" && message.image);
+  const input = tokens(prompt) + images.length * TOKENS_PER_IMAGE;
+  return { input, cacheRead: 0, cacheWrite: 0, output: tokens(textOf(reply)), estimated: true };
 }
 
 export function totalUsage(usages: Usage[]): Usage {

@@ -3,13 +3,14 @@ import { listProblems, parseWith } from "../artifacts/problems.js";
 import type { ToolSpec } from "../models/model.js";
 import { messageOf } from "../support/errors.js";
 import { AccessError, type Write } from "../wall/mounts.js";
-import type { Outcome, SessionEnd } from "./transcript.js";
+import type { ImageRef, Outcome, SessionEnd } from "./transcript.js";
 
 export interface ToolResult {
   text: string;
   outcome: Outcome;
   /** Staged. It takes effect once the result is stored. */
   write?: Write;
+  image?: ImageRef;
   end?: SessionEnd;
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, statSync, truncateSync } from "node:fs";
 import type { Problem } from "../artifacts/problems.js";
-import type { AssistantMessage, Ending, Message, ToolCall, ToolSpec, Usage } from "../models/model.js";
+import type { AssistantMessage, Ending, Image, Message, ToolCall, ToolSpec, Usage } from "../models/model.js";
 import { appendLines, readLines } from "../support/append-log.js";
 import { EXIT, UserError } from "../support/errors.js";
 import type { Write } from "../wall/mounts.js";
@@ -21,6 +21,13 @@ export interface Billing {
   costUsd: number | null;
 }
 
+/** A picture that a result showed. Its bytes stay where they are, at a path of the session's mounts. */
+export interface ImageRef extends Pick<Image, "mediaType"> {
+  path: string;
+  sha256: string;
+  bytes: number;
+}
+
 export type Entry =
   /** Frozen here, because providers bind cached prefixes and thinking to the exact text. */
   | { type: "start"; system: string; brief: string; tools: ToolSpec[] }
@@ -28,7 +35,15 @@ export type Entry =
   | { type: "reply"; message: AssistantMessage; ending: "complete" | "paused"; billing?: Billing }
   /** Paid for, but no part of the conversation. */
   | { type: "discarded"; ending: Ending; billing: Billing }
-  | { type: "result"; callId: string; text: string; outcome: Outcome; write?: Write; end?: SessionEnd }
+  | {
+      type: "result";
+      callId: string;
+      text: string;
+      outcome: Outcome;
+      write?: Write;
+      image?: ImageRef;
+      end?: SessionEnd;
+    }
   | { type: "note"; text: string }
   /** A fresh conversation begins, with the brief and this summary. */
   | { type: "restart"; summary: string; billing: Billing }
@@ -111,7 +126,7 @@ export class Transcript {
     return this.end ? undefined : this.all("reply").at(-1)?.message.calls[answered];
   }
 
-  /** The present conversation. Until a restart, each reading extends the one before. */
+  /** The present conversation, without its pictures. Until a restart, each reading extends the one before. */
   get messages(): Message[] {
     const summary = this.all("restart").at(-1)?.summary;
     const carried = summary

@@ -9,6 +9,7 @@ import {
 } from "../models/model.js";
 import { totalUsage } from "../models/usage.js";
 import { headAndTail } from "../support/text.js";
+import { holdsTooManyImages, messagesWithImages } from "./images.js";
 import { answerCalls, pathOf, type Session } from "./session.js";
 import type { Billing, Entry, SessionEnd, Transcript } from "./transcript.js";
 
@@ -47,14 +48,15 @@ export async function runSession(session: Session, seated: Seated): Promise<Sess
     const message = seated.overBudget();
     if (message) return { kind: "over-budget", message };
 
-    if (isFull(transcript)) await restart(session, seated);
+    if (isFull(transcript) || holdsTooManyImages(transcript)) await restart(session, seated);
     else await takeTurn(session, seated);
   }
 }
 
 async function takeTurn(session: Session, seated: Seated): Promise<void> {
   const { transcript } = session;
-  await ask(session, seated, transcript.messages, transcript.start.tools, ({ message, ending }, billing) =>
+  const messages = messagesWithImages(transcript, session.mounts);
+  await ask(session, seated, messages, transcript.start.tools, ({ message, ending }, billing) =>
     ending === "complete" || ending === "paused"
       ? { type: "reply", message, ending, billing }
       : { type: "discarded", ending, billing },

@@ -30,6 +30,23 @@ describe.each(KINDS)("%s", (kind) => {
     expect(after.slice(0, before.length)).toEqual(before);
   });
 
+  test("sends a result's picture where the protocol wants it, and still only extends the conversation", async () => {
+    const { server, ask } = await seated(kind, [{ calls: [read("a"), read("b")] }, { calls: [read("c")] }]);
+    const image = { mediaType: "image/gif", base64: Buffer.from("GIF89a\x01\0\x01\0").toString("base64") };
+    const { message } = await ask();
+    const [a, b] = message.calls;
+    const messages = [user("Begin."), message, { ...result(a, "A"), image }, result(b, "B")];
+    const second = await ask(messages);
+    await ask([...messages, second.message, result(second.message.calls[0], "C")]);
+
+    expect(server.refusals).toEqual([]);
+    expect(server.requests[2].conversation.messages.filter(({ images }) => images)).toMatchObject([
+      { role: kind === "compatible" ? "user" : "tool", text: "A", images: [image] },
+    ]);
+    const [before, after] = server.requests.slice(1).map(({ body }) => body.messages ?? body.input);
+    expect(after.slice(0, before.length)).toEqual(before);
+  });
+
   test.each([...KINDS, "none"])("takes over a conversation begun by another model (%s)", async (other) => {
     const { server, ask } = await seated(kind, [{ calls: [read("a", { id: "functions.read:0" })] }, { text: "Ok." }]);
     const { message } = await ask(undefined, { seat: { kind: other === "none" ? kind : other, id: "other" } });

@@ -1,4 +1,4 @@
-import { checkedText, demand, piecesOf, THOUGHT } from "./loopback-rules.js";
+import { checkedImage, checkedText, demand, piecesOf, readParts, THOUGHT } from "./loopback-rules.js";
 
 const errorBody = (type, message) => ({ type: "error", error: { type, message } });
 
@@ -46,11 +46,17 @@ function read(body, checkSignature, headers) {
     return blocks.map((block) => {
       if (block.type !== "tool_result") return { role: "user", text: checkedText(block.text) };
       demand(followsReply, "every result must be in the message after its call");
-      return { role: "tool", callId: block.tool_use_id, text: checkedText(block.content), isError: !!block.is_error };
+      const parts = readParts(block.content, "text", "image", readImage);
+      return { role: "tool", callId: block.tool_use_id, ...parts, isError: !!block.is_error };
     });
   });
   const system = blocksOf(body.system ?? []).map((block) => checkedText(block.text));
   return { system: system.join("\n"), tools: (body.tools ?? []).map((tool) => tool.name), messages };
+}
+
+function readImage({ source }) {
+  demand(source?.type === "base64", "an image needs a base64 source");
+  return checkedImage(source.media_type, source.data);
 }
 
 function blocksOf(content) {

@@ -1,5 +1,5 @@
 import { responses } from "./loopback-responses.js";
-import { checkedText, demand, piecesOf, resultOf, THOUGHT } from "./loopback-rules.js";
+import { checkedText, demand, imageAt, piecesOf, readParts, resultOf, THOUGHT } from "./loopback-rules.js";
 
 export const chat = {
   name: "chat",
@@ -28,7 +28,8 @@ function read(body, checkSignature) {
   const system = body.messages[0].role === "system" ? checkedText(body.messages[0].content) : "";
   const messages = body.messages.flatMap((message, index) => {
     if (system && index === 0) return [];
-    if (message.role === "user") return [{ role: "user", text: checkedText(message.content) }];
+    if (message.role === "user")
+      return [{ role: "user", ...readParts(message.content, "text", "image_url", (p) => imageAt(p.image_url?.url)) }];
     if (message.role === "tool") return [resultOf(message.tool_call_id, message.content)];
     demand(message.role === "assistant", `unexpected role: ${message.role}`);
     return [readReply(message, (signature, ids) => checkSignature(index, signature, ids))];

@@ -1,4 +1,4 @@
-import { checkedText, demand, piecesOf, resultOf } from "./loopback-rules.js";
+import { checkedText, demand, imageAt, piecesOf, readParts, resultOf } from "./loopback-rules.js";
 
 export const responses = {
   name: "responses",
@@ -35,7 +35,7 @@ function read(body, checkSignature) {
   for (const [index, item] of body.input.entries()) {
     demand(!("created_by" in item), "unknown parameter: created_by");
     if (item.role === "user") messages.push({ role: "user", text: checkedText(item.content) });
-    else if (item.type === "function_call_output") messages.push(resultOf(item.call_id, item.output));
+    else if (item.type === "function_call_output") messages.push(readResult(item));
     else {
       if (messages.at(-1)?.role !== "assistant" || item.type === "reasoning") {
         messages.push({ role: "assistant", text: "", calls: [] });
@@ -48,6 +48,11 @@ function read(body, checkSignature) {
   }
   demand(messages.at(-1).role !== "assistant", "there is nothing to answer");
   return { system: body.instructions ?? "", tools: (body.tools ?? []).map((tool) => tool.name), messages };
+}
+
+function readResult({ call_id, output }) {
+  const { text, ...images } = readParts(output, "input_text", "input_image", (part) => imageAt(part.image_url));
+  return { ...resultOf(call_id, text), ...images };
 }
 
 function readOutput(item, next, message) {

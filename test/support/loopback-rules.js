@@ -46,6 +46,30 @@ export function resultOf(callId, content) {
   return { role: "tool", callId, text, isError: text !== content };
 }
 
+const SIGNATURES = { png: "\x89PNG", jpeg: "\xff\xd8\xff", gif: "GIF8", webp: "RIFF" };
+
+export function checkedImage(mediaType, base64) {
+  const signature = SIGNATURES[/^image\/(\w+)$/.exec(mediaType)?.[1]];
+  const bytes = Buffer.from(base64 ?? "", "base64");
+  demand(bytes.toString("base64") === base64, "an image must be plain base64");
+  demand(signature && bytes.toString("latin1").startsWith(signature), `the image is no ${mediaType}`);
+  return { mediaType, base64 };
+}
+
+export function imageAt(url) {
+  const [, mediaType, base64] = /^data:([^;]+);base64,(.+)$/.exec(url) ?? [];
+  return checkedImage(mediaType, base64);
+}
+
+/** The text and images of a content that is a string, or a list of parts of the protocol's two types. */
+export function readParts(content, textType, imageType, imageOf) {
+  if (!Array.isArray(content)) return { text: checkedText(content) };
+  for (const { type } of content) demand(type === textType || type === imageType, `unknown part: ${type}`);
+  const only = (wanted) => content.filter(({ type }) => type === wanted);
+  const texts = only(textType).map((part) => checkedText(part.text));
+  return { text: texts.join("\n"), images: only(imageType).map(imageOf) };
+}
+
 /** Up to three pieces, cut with no regard for the syntax. */
 export function piecesOf(text) {
   const size = Math.ceil(text.length / 3);

@@ -1,6 +1,7 @@
 import { countUpTo, lineStarts } from "./columns.js";
 import type { Corpus } from "./corpus.js";
 import type { Finding, Hit } from "./finding.js";
+import { findImages } from "./images.js";
 import { type JsonString, passagesOf } from "./json-strings.js";
 import { lexLines } from "./lines.js";
 import { findDeniedTerms, findPrivateNames } from "./names.js";
@@ -54,7 +55,7 @@ export function checkCode(
   const { code, quoted } = streamsOf(subject.text, lexWords);
   const words = PROSE_PATH.test(path) ? streamOf(subject.text, lexWords) : quoted;
   const convergent = loneNames
-    ? [findPrivateNames, findRelativePaths, findFolderNames].flatMap((find) => find(subject))
+    ? [findPrivateNames, findRelativePaths, findFolderNames, findImages].flatMap((find) => find(subject))
     : [];
   const hits = [
     tokenHits(subject, code, path),
@@ -119,6 +120,7 @@ function textHits(subject: Subject, { testCases }: TextOptions): Hit[] {
     findRoots(subject),
     findRelativePaths(subject),
     findFolderNames(subject),
+    findImages(subject),
     testCases ? [] : findShapes(text),
   ].flat();
 }

@@ -1,5 +1,6 @@
 import { lazy } from "./columns.js";
 import { GramIndex } from "./gram-index.js";
+import type { Images } from "./images.js";
 import { renamedIds } from "./lexer.js";
 import { lexLines } from "./lines.js";
 import { foldLookAlikes } from "./look-alikes.js";
@@ -45,6 +46,8 @@ export type Corpus = {
   deniedTerms: DeniedTerms;
   roots: string[];
   paths: () => SourcePaths;
+  /** Only where the evidence is screenshots. */
+  images?: Images;
   /** Each set of public names, as it was read for the first check that brought it. */
   publicNames: WeakMap<ReadonlySet<string>, PublicNames>;
 };
