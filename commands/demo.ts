@@ -21,7 +21,7 @@ export default class Demo extends CleanroomCommand {
   static override flags = {
     play: Flags.string({
       summary: "Stop at this role's first session, and hand its seat to you.",
-      description: "A role's id, or one of: manager, analyst, sanitizer, architect, implementer, polish.",
+      description: "A role's id, or one of: manager, analyst, sanitizer, case-writer, architect, implementer, polish.",
       helpValue: "ROLE",
     }),
     base: taskFlags.base,
@@ -29,9 +29,9 @@ export default class Demo extends CleanroomCommand {
 
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(Demo);
-    const { createDemoTask } = await import("../src/controller/demo.js");
+    const { createDemoTask } = await import("../src/controller/replay.js");
     const { showRun } = await import("../src/ui/run.js");
-    const task = await createDemoTask({ base: flags.base, play: flags.play });
+    const task = createDemoTask({ base: flags.base, play: flags.play });
     const outcome = await showRun(
       task,
       { mode: "unattended" },

@@ -1,11 +1,12 @@
 import * as Flags from "@oclif/core/flags";
 import { TargetProfile } from "../src/artifacts/common.js";
 import { CleanroomCommand, taskFlags } from "../src/ui/command.js";
-import { dollarsFlag, textFlag } from "../src/ui/flags.js";
+import { dollarsFlag, shareFlag, textFlag } from "../src/ui/flags.js";
 import type { Outcome } from "../src/ui/output.js";
 
 const one = (helpValue: string, summary: string) => textFlag({ helpValue, summary });
 const many = (helpValue: string, summary: string) => textFlag({ helpValue, summary, multiple: true });
+const answer = (summary: string) => textFlag({ summary: `For screenshots: ${summary}` });
 
 export default class Init extends CleanroomCommand {
   static override summary = "Create a task: what to rebuild, in which language, and on whose authority.";
@@ -23,6 +24,22 @@ export default class Init extends CleanroomCommand {
     source: many("DIR", "The folders that hold the original. They are never written to."),
     include: many("PATTERN", "Source files to index although they are ignored, vendored, generated or minified."),
     exclude: many("PATTERN", "Source files that no model reads, as in a .gitignore. The leak check still knows them."),
+    screenshots: Flags.boolean({
+      summary: "The source folders hold screenshots that a model may look at. No code is read.",
+      exclusive: ["black-box", "original-command"],
+    }),
+    purpose: answer("what the product is for, and who uses it."),
+    "missing-screens": answer("the screens and states that they leave out."),
+    journey: answer("what a user does, from the first screen to the last."),
+    "must-match": answer("the looks and wording that must match the original."),
+    "black-box": Flags.boolean({ summary: "The original may only be run. No role opens its files." }),
+    "original-command": one(
+      "CMD",
+      "How to run the original. A part that starts with ./ is in the first source folder.",
+    ),
+    "spec-only": Flags.boolean({ summary: "End with approved specs, and write no code." }),
+    "parity-threshold": shareFlag({ summary: "The share of cases on which the new code must match the original." }),
+    "no-cases": Flags.boolean({ summary: "Write no executable cases." }),
     language: one("LANGUAGE", "The language of the new code."),
     success: one("TEXT", "What the new code must do to count as finished."),
     requester: one("NAME", "Who asks for the rebuild."),
@@ -50,6 +67,12 @@ export default class Init extends CleanroomCommand {
     const { flags } = await this.parse(Init);
     const { readConfigFile, readGoalFile } = await import("../src/controller/init/files.js");
     const { showInit } = await import("../src/ui/init.js");
+    const screenshotAnswers = {
+      purpose: flags.purpose,
+      missing_screens: flags["missing-screens"],
+      journey: flags.journey,
+      must_match: flags["must-match"],
+    };
     const request = {
       base: flags.base,
       taskId: flags["task-id"],
@@ -58,6 +81,12 @@ export default class Init extends CleanroomCommand {
       sources: flags.source,
       include: flags.include,
       exclude: flags.exclude,
+      evidence: (["screenshots", "black-box"] as const).find((kind) => flags[kind]),
+      screenshotAnswers: Object.values(screenshotAnswers).some(Boolean) ? screenshotAnswers : undefined,
+      originalCommand: flags["original-command"],
+      specOnly: flags["spec-only"],
+      parityThreshold: flags["parity-threshold"],
+      cases: flags["no-cases"] ? false : undefined,
       language: flags.language,
       success: flags.success,
       requester: flags.requester,

@@ -42,3 +42,21 @@ test.skipIf(!hasTmux)("Ctrl-C writes nothing", async () => {
   await shows("exit 130");
   expect(existsSync(base)).toBe(false);
 });
+
+test.skipIf(!hasTmux)("for a folder of images, the wizard asks what they cannot tell", async () => {
+  const home = tempFolder({ "pictures/first.png": "" });
+  const flags = "--base tasks --source pictures --requester Me --authorization Ours --language python".split(" ");
+  const more = "--test-framework unittest --success Alike --model external --allow-unattended --spec-only".split(" ");
+  const { shows, answer } = inTerminal(home, ["init", ...flags, ...more, "--purpose", "Shopping"]);
+  await answer("only images", "Enter");
+  await answer("leave out", "None", "Enter");
+  await answer("first screen", "Pay", "Enter");
+  await answer("must match", "Nothing", "Enter");
+  await answer("Create this task?", "Enter");
+  await shows("exit 0");
+  expect(findTask({ base: join(home, "tasks") }).store.read(REFS.goal)).toMatchObject({
+    end_goal: { destination_kind: "spec-only" },
+    screenshot_answers: { purpose: "Shopping", missing_screens: "None", journey: "Pay", must_match: "Nothing" },
+    open_questions: [],
+  });
+});

@@ -18,6 +18,7 @@ export default class Index extends CleanroomCommand {
   static override flags = {
     include: patterns("Files to index although they are ignored, vendored, generated or minified."),
     exclude: patterns("Files to leave out, as in a .gitignore."),
+    screenshots: Flags.boolean({ summary: "Index the folder's images, as a task made with --screenshots would." }),
     out: Flags.string({ summary: "Write the whole index to this file, as JSON.", helpValue: "FILE" }),
   };
 
@@ -26,6 +27,7 @@ export default class Index extends CleanroomCommand {
     const { showIndex } = await import("../../src/ui/source-index.js");
     return showIndex(args.dir, {
       out: flags.out,
+      screenshots: flags.screenshots,
       include: flags.include,
       exclude: flags.exclude,
       json: this.jsonEnabled(),

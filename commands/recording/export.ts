@@ -7,7 +7,7 @@ import { MARKS, type Outcome } from "../../src/ui/output.js";
 export default class RecordingExport extends CleanroomCommand {
   static override summary = "Save the models' side of a finished task, to replay it.";
   static override description =
-    "Replay it with --model replay:DIR. The export is refused if any text of the original would remain in it.";
+    "Play it with `cleanroom recording replay`. The export is refused if any text of the original would remain in it.";
   static override examples = ["cleanroom recording export --out recordings/first"];
   static override flags = {
     out: textFlag({ summary: "The folder to write.", helpValue: "DIR", required: true }),

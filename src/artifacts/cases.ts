@@ -88,7 +88,9 @@ export const TestPlan = z.strictObject({ unit_id: Slug, cases: z.array(VisibleCa
 
 const Case = VisibleCase.extend({
   covers: Texts.describe("Obligation refs."),
-  tier: z.enum(["visible", "sealed", "withheld", "holdout", "spent"]).describe("Withheld: sealed for good, by the gate."),
+  tier: z
+    .enum(["visible", "sealed", "withheld", "holdout", "spent"])
+    .describe("Withheld: sealed for good, by the gate."),
   origin: z.enum(["written", "mutated"]),
   standing: z.enum(["confirmed", "unconfirmed", "goal-change"]),
 });

@@ -27,6 +27,22 @@ export const SourcePatterns = z.strictObject({
 });
 export type SourcePatterns = z.infer<typeof SourcePatterns>;
 
+/** What there is of the original, and how to run it. Left out, that is found from the source's own files. */
+const OriginalSettings = z.strictObject({
+  evidence: z.enum(["source", "black-box", "screenshots"]).default("source"),
+  command: z.array(Text).min(1).optional().describe("A program's argv. `./` starts a path in the first source root."),
+  language: Text.optional(),
+  module: Text.optional().describe("A library's import name, or for Node its file or folder in the first source root."),
+  adapter: z.array(Text).min(1).optional().describe("The argv of an adapter, for a library in another language."),
+  dependencies: Texts.describe("Host folders that hold its installed dependencies."),
+});
+
+export const Pipeline = z.strictObject({
+  cases: z.boolean().default(true),
+  polish: z.boolean().default(true),
+  commit: z.boolean().default(true),
+});
+
 export const Config = z.strictObject({
   config_id: Text,
   created_at: Timestamp,
@@ -46,6 +62,7 @@ export const Config = z.strictObject({
     })
     .describe("In a task's own config, a relative path starts at the task's folder."),
   source: SourcePatterns.prefault({}),
+  original: OriginalSettings.prefault({}),
   model_preferences: z.strictObject({
     default_model: Text,
     base_url: z
@@ -68,7 +85,7 @@ export const Config = z.strictObject({
       .describe("US dollars per million tokens, by model name."),
   }),
   user_rules: z.strictObject({ clean_safe: Texts, contaminated_only: Texts }).prefault({}),
-  pipeline: z.strictObject({ polish: z.boolean().default(true), commit: z.boolean().default(true) }).prefault({}),
+  pipeline: Pipeline.prefault({}),
   context_budget: ContextBudget.prefault({}),
   sandbox: SandboxSettings.prefault({}),
   clean_isolation: Unused,

@@ -109,6 +109,21 @@ const ControllerPolicy = z.strictObject({
   max_turns_per_session: Positive.optional().describe("Replaces the bound in each role file."),
 });
 
+const ParityPolicy = z.strictObject({
+  threshold: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0.99)
+    .describe("The share of sealed cases, and of fuzzed inputs, to pass."),
+  fuzz_inputs: z
+    .int()
+    .min(0)
+    .max(20_000)
+    .default(1000)
+    .describe("For each scoring of a library. A program gets a fifth."),
+});
+
 export const Goal = z.strictObject({
   goal_id: Text,
   created_at: Timestamp,
@@ -132,6 +147,12 @@ export const Goal = z.strictObject({
   }),
   execution_policy: ExecutionPolicy.optional(),
   controller_policy: ControllerPolicy,
+  parity_policy: ParityPolicy.prefault({}),
+  screenshot_answers: z
+    .strictObject({ purpose: Text, missing_screens: Text, journey: Text, must_match: Text })
+    .partial()
+    .optional()
+    .describe("What images cannot tell."),
   public_names: Texts.describe("Names that the user approves for specs and code, such as the import name."),
   blocklist: Texts.describe("The original's published package and known reimplementations of it."),
   open_questions: z
@@ -142,3 +163,7 @@ export const Goal = z.strictObject({
   intent_confirmation: Unused,
 });
 export type Goal = z.infer<typeof Goal>;
+
+export function isSpecOnly({ end_goal }: Goal): boolean {
+  return end_goal.destination_kind === "spec-only" || end_goal.intent === "test-spec-generation-only";
+}

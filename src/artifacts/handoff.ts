@@ -14,7 +14,13 @@ export const HandoffPackage = z.strictObject({
   artifacts: z.array(
     z.strictObject({
       artifact_id: Text,
-      artifact_type: z.enum(["clean-run-context", "behavior-spec", "coverage-ledger-summary", "abstract-delta-ticket"]),
+      artifact_type: z.enum([
+        "clean-run-context",
+        "behavior-spec",
+        "test-plan",
+        "coverage-ledger-summary",
+        "abstract-delta-ticket",
+      ]),
       path: RelativePath,
       sha256: Sha256,
       producer: Text,

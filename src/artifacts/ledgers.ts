@@ -17,6 +17,7 @@ const UnitCoverage = z.strictObject({
   spec_version: Count.describe("Of the latest handed-off spec. Zero before the first."),
   spec_ref: Text.optional(),
   stale_spec: z.boolean().optional().describe("The goal or the source changed after the spec was handed off."),
+  cases_version: Positive.optional().describe("Of the latest handed-off test plan."),
   plan_ref: Text.optional(),
   report_ref: Text.optional(),
   evidence_refs: Texts,
@@ -33,7 +34,10 @@ const UnitCoverage = z.strictObject({
     .default([]),
   discovery_leads: z.array(LeadDraft.extend({ lead_id: Slug, status: Status, notes: Text.optional() })).default([]),
   gaps: Texts.describe("Why the unit is not covered."),
-  assurance: z.literal("self-tested").optional().describe("No case was confirmed on the original."),
+  assurance: z
+    .enum(["self-tested", "measured", "spec-only"])
+    .optional()
+    .describe("Measured: on cases that the original confirmed. Self-tested: there were none."),
   commits: Texts,
 });
 export type UnitCoverage = z.infer<typeof UnitCoverage>;
@@ -67,7 +71,7 @@ export const PublicNames = z.strictObject({
       name: Text,
       kind: Text,
       spec_id: Text,
-      basis: z.enum(["exported", "documented", "in-reference", "approved-by-user"]),
+      basis: z.enum(["exported", "documented", "in-reference", "approved-by-user", "observed"]),
       compatibility_reason: Text,
     }),
   ),

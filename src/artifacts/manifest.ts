@@ -40,6 +40,7 @@ export const Manifest = z.strictObject({
   preflight_goal_ref: Text,
   preflight_goal_sha256: Sha256,
   source_index_ref: Text.optional(),
+  visual_index_ref: Text.optional(),
   initialization_snapshot: Config.describe("The config as it was at `init` or at the last `amend`."),
   run_state: z.strictObject({
     generation: Positive,

@@ -4,6 +4,8 @@ import { HygienePolicy } from "./goal.js";
 
 const Paths = z.array(RelativePath).default([]);
 
+const Argv = z.array(z.string().regex(/^[^\0]*$/)).min(1);
+
 export const SkeletonDraft = z.strictObject({
   architecture_summary: Text,
   areas: z
@@ -22,6 +24,15 @@ export const SkeletonDraft = z.strictObject({
       }),
     )
     .min(1),
+  entry: z
+    .strictObject({
+      module: Text.optional().describe("A library: the Python import name, or for Node a file if not the package."),
+      command: Argv.optional().describe("A program: its argv, with ./ before each path in code/."),
+      adapter: Argv.optional().describe("A library in neither Node nor Python: the argv of its adapter."),
+      build: Argv.optional().describe("What must run first."),
+    })
+    .optional()
+    .describe("How cases reach the code. Only where the brief asks for it."),
   target_constraints: Texts,
   dependency_constraints: Texts,
   refactor_triggers: Texts,
@@ -38,10 +49,7 @@ export type Skeleton = z.infer<typeof Skeleton>;
 
 const Command = z.strictObject({
   command_id: Slug,
-  command: z
-    .array(z.string().regex(/^[^\0]*$/))
-    .min(1)
-    .describe("An argv. No shell, so no globs or pipes."),
+  command: Argv.describe("An argv. No shell, so no globs or pipes."),
   cwd: z.literal("code").default("code"),
   run_type: z.enum(["test", "verify"]).describe("A test command that runs no test has failed."),
   purpose: Text,

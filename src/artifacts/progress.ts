@@ -3,7 +3,18 @@ import { Count, Positive, RoleId, Sha256, Slug, Text, Texts } from "./common.js"
 import { Spending } from "./ledgers.js";
 import { StopId } from "./stops.js";
 
-export const SeatStepName = z.enum(["decompose", "analyse", "sanitize", "plan", "implement", "polish", "verify"]);
+export const SeatStepName = z.enum([
+  "decompose",
+  "analyse",
+  "sanitize",
+  "cases",
+  "plan",
+  "implement",
+  "polish",
+  "verify",
+  "outline",
+  "appraise",
+]);
 export type SeatStepName = z.infer<typeof SeatStepName>;
 
 export const IterationStep = z.enum([
@@ -11,6 +22,7 @@ export const IterationStep = z.enum([
   "review-handoff",
   "hand-off",
   "screen",
+  "score",
   "review-implementation",
   "review-polish",
   "commit",
@@ -24,7 +36,7 @@ const Iteration = z.strictObject({
   todo: z.array(IterationStep),
   revises_spec: z.boolean(),
   ticket_ids: z.array(Slug).describe("The tickets that it sets out to meet."),
-  redrafts: Count.describe("How often the sanitizer has sent its draft back."),
+  redrafts: Count.describe("How often the sanitizer or the case writer has sent its draft back."),
   fingerprint: Sha256.describe("Of the unit's durable artifacts when it began."),
 });
 export type Iteration = z.infer<typeof Iteration>;
@@ -62,6 +74,7 @@ export const Progress = z.strictObject({
   surveyed: z.boolean().describe("The source is indexed, and the user's own inputs have passed the gate."),
   rescope: z.boolean().describe("The manager must look at the units again."),
   stalled_unit: Slug.nullable().describe("The last iteration worked on it and changed nothing."),
+  holdout_due: z.boolean().optional().describe("Some cases are held out, and not yet scored."),
   handoffs: Count,
   incidents: Count,
   unsandboxed: z.boolean().describe("Some command ran outside a sandbox. It never goes back to false."),

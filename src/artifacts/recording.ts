@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Positive, RoleId, Sha256, Slug, Text, Texts } from "./common.js";
-import { Config } from "./config.js";
+import { Config, Pipeline } from "./config.js";
 import { Goal } from "./goal.js";
 import { SeatStepName } from "./progress.js";
 
@@ -11,7 +11,9 @@ export const Recording = z.strictObject({
   source_digest: Sha256,
   models: Texts.describe("What filled the seats."),
   goal: Goal,
-  pipeline: Config.shape.pipeline,
+  pipeline: Pipeline.extend({ cases: z.boolean().default(false) }).prefault({}),
+  original: Config.shape.original.unwrap().omit({ dependencies: true }).optional(),
+  source: Config.shape.source.unwrap().optional(),
   clean_safe_rules: Texts,
   sessions: Texts.describe("In order. Each is `sessions/<id>.json`."),
 });

@@ -1,10 +1,12 @@
 import { z } from "zod";
+import { CaseList, CaseSet, TestPlan } from "./cases.js";
 import { CleanContext } from "./clean-context.js";
 import { Config } from "./config.js";
 import { Goal } from "./goal.js";
 import { CoverageSummary, HandoffPackage } from "./handoff.js";
 import { CostLedger, CoverageLedger, EvidenceLedger, PublicNames } from "./ledgers.js";
 import { Manifest, TaskPointer } from "./manifest.js";
+import { HoldoutMismatches, Observations, Parity, ParityCheck } from "./parity.js";
 import { Plan, PlanDraft, Skeleton, SkeletonDraft } from "./plan.js";
 import { CodeTree, Environment, Progress, ReferenceIndex } from "./progress.js";
 import { RecordedSession, Recording } from "./recording.js";
@@ -22,6 +24,7 @@ import { SourceIndex } from "./source-index.js";
 import { Spec, SpecDraft } from "./spec.js";
 import { Brief, CleanRoomResult, ControllerStatus, Incident, IncidentDetail } from "./status.js";
 import { CleanTicket } from "./ticket.js";
+import { VisualIndex } from "./visual-index.js";
 
 /** What roles write in `out/`, as `<name>.json`. */
 export const OUTPUTS = {
@@ -30,6 +33,7 @@ export const OUTPUTS = {
   analysis: Analysis,
   tickets: TicketList,
   "sanitizer-review": SanitizerReview,
+  cases: CaseList,
   "skeleton-draft": SkeletonDraft,
   "plan-draft": PlanDraft,
   "implementation-draft": ImplementationDraft,
@@ -47,6 +51,7 @@ export const ARTIFACTS = {
   "task-manifest": Manifest,
   "clean-run-context": CleanContext,
   "source-index": SourceIndex,
+  "visual-index": VisualIndex,
   "reference-index": ReferenceIndex,
   "role-session-brief": Brief,
   "controller-status": ControllerStatus,
@@ -59,6 +64,12 @@ export const ARTIFACTS = {
   "cost-ledger": CostLedger,
   "public-names": PublicNames,
   "behavior-spec": Spec,
+  "case-set": CaseSet,
+  "test-plan": TestPlan,
+  observations: Observations,
+  "parity-check": ParityCheck,
+  "holdout-mismatches": HoldoutMismatches,
+  parity: Parity,
   "abstract-delta-ticket": CleanTicket,
   "handoff-package": HandoffPackage,
   "skeleton-manifest": Skeleton,

@@ -51,6 +51,10 @@ export const CoverageVerdict = z.strictObject({
     .describe("One for each obligation ref in the brief."),
   resolved_tickets: z.array(Slug).default([]).describe("Those of the brief's open tickets that are now met."),
   abstract_delta_tickets: z.array(TicketDraft).default([]).describe("New gaps."),
+  excluded_mismatches: z
+    .array(z.strictObject({ case_id: Slug, ground: Text.describe("One of the brief's grounds, by its id.") }))
+    .default([])
+    .describe("Those of the brief's mismatches that this unit is not meant to match."),
   resemblance: z.strictObject({
     verdict: z.enum(["independent", "suspected"]),
     paths: Texts.describe("If suspected: the files, relative to code/."),

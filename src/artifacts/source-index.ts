@@ -94,6 +94,12 @@ export type SkippedEntry = z.infer<typeof SkippedEntry>;
 const SourceRoot = z.strictObject({ root_id: RootId, path: z.string().describe("Absolute, with links resolved.") });
 export type SourceRoot = z.infer<typeof SourceRoot>;
 
+const Sealed = z.strictObject({
+  evidence: z.enum(["black-box", "screenshots"]),
+  files: z.array(SourceFile.pick({ root_id: true, path: true, sha256: true })),
+});
+export type Sealed = z.infer<typeof Sealed>;
+
 export const SourceIndex = z.strictObject({
   source_digest: Sha256.describe("Over each file's root id, path and hash."),
   package_names: z.array(z.string()),
@@ -110,5 +116,6 @@ export const SourceIndex = z.strictObject({
     .array(GuardedFile)
     .default([])
     .describe("Skipped files that no model reads and the leak check knows."),
+  sealed: Sealed.optional().describe("When no role reads source: the program's files or the screenshots, pinned."),
 });
 export type SourceIndex = z.infer<typeof SourceIndex>;

@@ -52,3 +52,7 @@ const EXITS: Partial<Record<StopId, ExitCode>> = {
 export function exitCodeOf(stop: StopId): ExitCode {
   return EXITS[stop] ?? EXIT.stopped;
 }
+
+export function isLegalQuestion(id: StopId): boolean {
+  return id === "counsel-needed" || id === "authorization-missing";
+}

@@ -34,5 +34,6 @@ export const Ticket = z.strictObject({
   status: Status,
   raised_by: z.enum([...RoleId.options, "controller", "person"]),
   handed_off: z.boolean(),
+  parity: z.boolean().optional().describe("The controller wrote it from a scoring, and closes it by the next."),
 });
 export type Ticket = z.infer<typeof Ticket>;

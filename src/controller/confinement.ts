@@ -13,12 +13,14 @@ import type { Mount } from "../wall/mounts.js";
 import { hashOfFile } from "../wall/safe-files.js";
 import { openSandbox } from "../wall/sandbox/open.js";
 import { proveRunner } from "../wall/sandbox/runner.js";
-import type { CommandResult, Sandbox, Toolchain } from "../wall/sandbox/sandbox.js";
+import type { CommandResult, Sandbox, SandboxCommand, Toolchain } from "../wall/sandbox/sandbox.js";
 import { systemPaths } from "../wall/sandbox/system.js";
 import { findToolchain } from "../wall/sandbox/toolchain.js";
 import { referenceMounts } from "./clean-mounts.js";
 import { inTrialFolder } from "./code/scratch.js";
 import type { Run } from "./context.js";
+
+type Confined = Omit<SandboxCommand, "limits" | "signal">;
 
 /** Where a task's commands run, and all that they must not see there. Each part is found once. */
 export class Confinement {
@@ -53,11 +55,10 @@ export class Confinement {
   }
 
   async execute(argv: string[], scratch: string): Promise<CommandResult> {
-    const { roots, goal, config, options } = this.run;
-    const [sandbox, toolchain] = await Promise.all([this.sandbox(), this.toolchain()]);
-    const limits = executionPolicyOf(goal, config).resource_limits;
+    const { roots } = this.run;
+    const toolchain = await this.toolchain();
     const references = referenceMounts(this.run);
-    return sandbox.run({
+    return this.start({
       argv,
       scratch,
       readOnly: {
@@ -74,9 +75,22 @@ export class Confinement {
         ...references.flatMap((mount) => unapprovedIn(mount)),
         ...readDenylist(process.env).files,
         ...this.copiesIn(toolchain),
-        ...decompilerPaths(toolchain),
       ],
       toolchain,
+    });
+  }
+
+  /** A command of the original's. It sees the source, and nothing that the task has made. */
+  executeOriginal(command: Omit<Confined, "hidden">): Promise<CommandResult> {
+    return this.start({ ...command, hidden: Object.values(this.run.task.roots) });
+  }
+
+  private async start(command: Confined): Promise<CommandResult> {
+    const { goal, config, options } = this.run;
+    const limits = executionPolicyOf(goal, config).resource_limits;
+    return (await this.sandbox()).run({
+      ...command,
+      hidden: [...command.hidden, ...decompilerPaths(command.toolchain)],
       limits: { timeoutSeconds: limits.timeout_seconds, memoryMb: limits.memory_mb, processes: limits.processes },
       signal: options.signal,
     });

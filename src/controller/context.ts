@@ -8,6 +8,7 @@ import type { TaskEvent } from "../task/events.js";
 import { kindOf, REFS, type Ref } from "../task/layout.js";
 import { serialize } from "../task/store.js";
 import { type Roots, rootsOf, type Task } from "../task/task.js";
+import { Original } from "./cases/original.js";
 import { FileHashes } from "./code/file-hashes.js";
 import { Confinement } from "./confinement.js";
 import type { State } from "./next-step.js";
@@ -38,6 +39,7 @@ export class Run {
   readonly state: State;
   readonly wall: Wall;
   readonly commands: Confinement;
+  readonly original: Original;
   /** By git's id of a blob: the SHA-256 of a file that was found to hold it. */
   readonly blobHashes = new Map<string, string>();
   readonly codeHashes = new FileHashes();
@@ -61,6 +63,7 @@ export class Run {
     };
     this.wall = new Wall(this);
     this.commands = new Confinement(this);
+    this.original = new Original(this);
   }
 
   /** Callers treat the result as frozen: it is shared until the next `put`. */

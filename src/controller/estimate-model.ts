@@ -15,6 +15,7 @@ const SAMPLE: Record<RoleId, { foundation: Load; behavior: Load }> = {
   "contaminated-manager-verifier": { foundation: [12_800, 43_300, 1200], behavior: [32_800, 100_800, 1800] },
   "contaminated-source-analyst": { foundation: [11_100, 17_700, 3600], behavior: [22_900, 22_500, 12_700] },
   "contaminated-handoff-sanitizer": { foundation: [4800, 6800, 200], behavior: [10_700, 12_600, 300] },
+  "contaminated-case-writer": { foundation: [0, 0, 0], behavior: [20_000, 25_000, 9000] },
   "clean-architect": { foundation: [9700, 8300, 3700], behavior: [21_300, 44_000, 3700] },
   "clean-qa-editor": { foundation: [13_100, 53_600, 4300], behavior: [31_900, 164_200, 14_700] },
   "clean-polish-reviewer": { foundation: [11_100, 38_400, 800], behavior: [25_100, 141_100, 1600] },

@@ -1,4 +1,6 @@
+import type { Config } from "../artifacts/config.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
+import { hasEvidence, indexFor } from "../source/sealed.js";
 import { UserError } from "../support/errors.js";
 import { REFS } from "../task/layout.js";
 import { rootsOf, type Task } from "../task/task.js";
@@ -23,7 +25,7 @@ export async function estimateTask(task: Task): Promise<TaskEstimate> {
       remedy: "Run `cleanroom run --dry-run` to see what is wrong.",
     });
   }
-  const index = store.peek(REFS.index) ?? (await indexInMemory(rootsOf(task, config).sources));
+  const index = store.peek(REFS.index) ?? (await indexInMemory(rootsOf(task, config).sources, config));
   return {
     task_id: task.id,
     ...estimateOf(task, { index, manifest, config }),
@@ -33,11 +35,15 @@ export async function estimateTask(task: Task): Promise<TaskEstimate> {
   };
 }
 
-async function indexInMemory(sources: string[]): Promise<SourceIndex> {
+async function indexInMemory(sources: string[], config: Config): Promise<SourceIndex> {
   const { buildIndex } = await import("../source/build-index.js");
-  const index = await buildIndex(sources);
-  if (index.files.length > 0) return index;
-  throw new UserError("SOURCE_EMPTY", `There is no readable text in ${sources.join(", ")}.`, {
-    remedy: "Name the folder that holds the original with `cleanroom amend --source`.",
-  });
+  const index = indexFor(await buildIndex(sources, config.source), config.original);
+  if (hasEvidence(index)) return index;
+  throw new UserError(
+    "SOURCE_EMPTY",
+    `There is no ${config.original.evidence === "source" ? "readable text" : "evidence"} in ${sources.join(", ")}.`,
+    {
+      remedy: "Name the folder that holds the original with `cleanroom amend --source`.",
+    },
+  );
 }

@@ -1,13 +1,15 @@
-import { RoleId } from "../artifacts/common.js";
+import type { RoleId } from "../artifacts/common.js";
 import { type Config, modelFor } from "../artifacts/config.js";
 import type { Spending } from "../artifacts/ledgers.js";
 import type { Manifest } from "../artifacts/manifest.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
 import type { Usage } from "../models/model.js";
 import { baseCostOf } from "../models/prices.js";
+import { BATCH_IMAGES } from "../source/visual-index.js";
 import { REFS } from "../task/layout.js";
 import type { Task } from "../task/task.js";
 import { type Load, loadOf, SPLIT_LOAD, spreadAfter, type Work } from "./estimate-model.js";
+import { rolesOf } from "./init/defaults.js";
 import { totalOf } from "./spending.js";
 import { tokensOf, usageOf } from "./summary-costs.js";
 
@@ -40,6 +42,9 @@ interface Known {
 
 type Unit = Work & { id: string | null; finished: boolean };
 
+/** Screenshots and a black box have no text to measure, so each of their units counts as half a batch of source. */
+const SEALED_UNIT_TOKENS = 10_000;
+
 /** Calls no model and changes nothing. docs/costs.md states the method. */
 export function estimateOf({ store }: Task, { index, manifest, config }: Known): Estimate {
   const rows = (store.peek(REFS.costs)?.rows ?? []).filter((row) => tokensOf(row) > 0);
@@ -48,8 +53,7 @@ export function estimateOf({ store }: Task, { index, manifest, config }: Known):
   const left = units.filter(({ finished }) => !finished);
   const measured = units.filter(({ id, finished }) => finished && rows.some(({ unit_id }) => unit_id === id));
 
-  const working = RoleId.options.filter((role) => config.pipeline.polish || role !== "clean-polish-reviewer");
-  const roles = working.map((role) => {
+  const roles = rolesOf(config).map((role) => {
     const model = modelFor(config, role);
     const splitting = !split && role === "contaminated-manager-verifier" ? [SPLIT_LOAD] : [];
     const usage = observedUsage(role, rows, measured, left) ?? assumedUsage(model, [loadOf(role, left), ...splitting]);
@@ -78,8 +82,11 @@ export function estimateOf({ store }: Task, { index, manifest, config }: Known):
   };
 }
 
-function guessUnits({ recommended_batches }: SourceIndex): Unit[] {
-  const sizes = [0, ...recommended_batches.map(({ estimated_tokens }) => estimated_tokens)];
+function guessUnits({ recommended_batches, sealed }: SourceIndex): Unit[] {
+  const sealedUnits = sealed?.evidence === "screenshots" ? Math.ceil(sealed.files.length / BATCH_IMAGES) : 1;
+  const sizes = sealed
+    ? [0, ...Array<number>(sealedUnits).fill(SEALED_UNIT_TOKENS)]
+    : [0, ...recommended_batches.map(({ estimated_tokens }) => estimated_tokens)];
   return sizes.map((sourceTokens) => ({ id: null, finished: false, sourceTokens }));
 }
 
@@ -96,10 +103,13 @@ function unitsOf(index: SourceIndex, { units }: Manifest): Unit[] {
   });
   const sharers = new Map<string, number>();
   for (const id of claims.flat()) sharers.set(id, (sharers.get(id) ?? 0) + 1);
-  return units.map(({ unit_id, status }, at) => ({
+  return units.map(({ unit_id, unit_kind, status }, at) => ({
     id: unit_id,
     finished: status === "complete",
-    sourceTokens: sum((claims[at] ?? []).map((id) => (sizes.get(id) ?? 0) / (sharers.get(id) ?? 1))),
+    sourceTokens:
+      index.sealed && unit_kind !== "foundation"
+        ? SEALED_UNIT_TOKENS
+        : sum((claims[at] ?? []).map((id) => (sizes.get(id) ?? 0) / (sharers.get(id) ?? 1))),
   }));
 }
 

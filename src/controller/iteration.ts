@@ -1,14 +1,20 @@
+import { isSpecOnly } from "../artifacts/goal.js";
 import type { UnitCoverage } from "../artifacts/ledgers.js";
 import type { Unit } from "../artifacts/manifest.js";
 import type { IterationStep, SeatStepName } from "../artifacts/progress.js";
 import type { Ticket } from "../artifacts/ticket.js";
 import { digestOf } from "../support/hash.js";
-import { draftRef, iterationRef, REFS, type Ref } from "../task/layout.js";
+import { caseSetRef, draftRef, iterationRef, REFS, type Ref } from "../task/layout.js";
+import { unitsWithCases } from "./cases/case-sets.js";
 import type { Run } from "./context.js";
+import { isFoundation } from "./next-step.js";
 import { markUnit, openTickets, planOf, unitOf, workOf } from "./units.js";
 
 /** Where an iteration's work begins. Each includes all that comes after it. */
 export type Depth = "analyse" | "plan" | "implement";
+
+/** How often a draft may be sent back to the analyst before a person is asked. */
+export const MAX_REDRAFTS = 3;
 
 const DEPTH_OF: Record<Ticket["kind"], Depth> = {
   "implementation-gap": "implement",
@@ -36,11 +42,13 @@ export function beginIteration(run: Run, { unit_id }: Unit): void {
 
 /** Lays out the iteration's steps from `depth`, or from earlier where its tickets or missing artifacts need that. */
 export function windBack(run: Run, depth: Depth): void {
-  const { iteration, covered } = workOf(run);
+  const { iteration, unit, covered } = workOf(run);
   const tickets = openTickets(run, iteration.unit_id);
   const uncrossed = tickets.filter((ticket) => !ticket.handed_off);
   const needs = new Set([depth, ...uncrossed.map(({ kind }) => DEPTH_OF[kind])]);
-  const analyses = needs.has("analyse") || !covered.spec_ref || covered.stale_spec === true;
+  const specOnly = isSpecOnly(run.goal);
+  const analyses = specOnly || needs.has("analyse") || !covered.spec_ref || covered.stale_spec === true;
+  const writesCases = analyses && run.config.pipeline.cases && !isFoundation(unit);
   const plans = analyses || needs.has("plan") || !isPlanned(run, covered);
   const replanned = covered.plan_ref === iterationRef("clean", iteration.number, "implementation-plan");
   // A small repair of polished, committed code is not polished again.
@@ -50,14 +58,27 @@ export function windBack(run: Run, depth: Depth): void {
   setReportsAside(run, `superseded/${run.task.store.journal.length}`);
   iteration.revises_spec = analyses;
   iteration.ticket_ids = tickets.map(({ ticket_id }) => ticket_id);
-  iteration.todo = [
-    ...when(analyses, "analyse"),
-    ...when(analyses || uncrossed.length > 0, "sanitize", "review-handoff", "hand-off"),
+  const building = [
     ...when(plans, "plan"),
     ...when(true, "implement", "screen", "review-implementation"),
     ...when(polishes, "polish", "screen", "review-polish"),
-    ...when(true, "verify", "commit", "settle"),
+    ...(writesCases ? when(true, "score") : scoringSteps(run)),
+    ...when(true, "verify", "commit"),
   ];
+  iteration.todo = [
+    ...when(analyses, "analyse"),
+    // No model wrote any part of a parity ticket, so the sanitizer has nothing to scrub in one.
+    ...when(analyses || uncrossed.some((ticket) => !ticket.parity), "sanitize"),
+    ...when(writesCases, "cases"),
+    ...when(analyses || uncrossed.length > 0, "review-handoff", "hand-off"),
+    ...(specOnly ? when(true, "outline", "appraise") : building),
+    "settle",
+  ];
+}
+
+/** Any change to the code is scored, once some unit has cases. */
+export function scoringSteps(run: Run): IterationStep[] {
+  return unitsWithCases(run).length > 0 ? ["score"] : [];
 }
 
 /** Whether the unit has a plan, made for the spec that it has now. */
@@ -72,7 +93,7 @@ export function setReportsAside(run: Run, folder: string): Ref[] {
     ...(["implementation-report", "qc-report", "polish-report"] as const).map((kind) =>
       iterationRef("clean", iteration.number, kind),
     ),
-    ...(["code-check", "coverage-verdict"] as const).map((kind) =>
+    ...(["code-check", "parity-check", "coverage-verdict"] as const).map((kind) =>
       iterationRef("contaminated", iteration.number, kind),
     ),
   ].filter((ref: Ref) => run.find(ref));
@@ -100,5 +121,6 @@ export function fingerprintOf(run: Run, unitId: string): string {
     plan && [plan.work_items, plan.verification_strategy],
     run.find(REFS.skeleton),
     run.find(REFS.codeTree)?.files ?? {},
+    ...(covered.cases_version ? [run.find(caseSetRef(unitId))?.numbered] : []),
   ]);
 }

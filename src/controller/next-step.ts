@@ -10,7 +10,7 @@ export interface State {
   progress: Progress;
 }
 
-export type StepName = IterationStep | "survey" | "review-scope" | "review-coverage";
+export type StepName = IterationStep | "survey" | "review-scope" | "holdout" | "review-coverage";
 
 export type Next =
   | { kind: "step"; step: StepName }
@@ -43,6 +43,7 @@ export function nextStep(state: State, maxIterations = state.manifest.controller
   const outside = manifest.units.filter(({ status }) => status !== "complete");
   if (outside.length > 0)
     return stop("spec-slice-complete", `The chosen units are covered. Still to do: ${named(outside)}.`);
+  if (progress.holdout_due) return step("holdout");
   if (unapproved("review-coverage")) return step("review-coverage");
   return stop("coverage-complete", `Coverage is complete: ${plural(manifest.units.length, "unit")}.`);
 }

@@ -28,6 +28,7 @@ export function exportRecording(task: Task, to: string): Promise<{ folder: strin
     const sessions = recordedSessions(run);
     for (const [id, session] of sessions) refuseQuotations(run, id, session);
     const { artifact_base_root: _base, implementation_root: _root, ...output_policy } = run.goal.output_policy;
+    const { dependencies: _folders, ...original } = run.config.original;
     const recording: Recording = {
       format_version: 1,
       seed: run.state.manifest.seed,
@@ -35,6 +36,8 @@ export function exportRecording(task: Task, to: string): Promise<{ folder: strin
       models: [...new Set(run.read(REFS.costs).rows.map(({ model }) => model))],
       goal: { ...run.goal, output_policy },
       pipeline: run.config.pipeline,
+      original,
+      source: run.config.source,
       clean_safe_rules: run.config.user_rules.clean_safe,
       sessions: [...sessions.keys()],
     };
@@ -71,7 +74,11 @@ function recordedSessions(run: Run): Map<string, RecordedSession> {
  * Keeps the calls that had an effect, and the checks. Where a draft was rejected, each file of `out/` is written once,
  * as it was finally accepted; a session that ended with none accepted keeps only the calls that ended it.
  */
-function callsOf({ task }: Run, sessionId: string): Call[] {
+function callsOf(run: Run, sessionId: string): Call[] {
+  const { task } = run;
+  // A name that was earned by a probe must be earned again.
+  const earnsNames = run.read(REFS.publicNames).names.some(({ basis }) => basis === "observed");
+  const needed = ["run_check", ...(earnsNames && sessionId.startsWith("analyse.") ? ["probe"] : [])];
   const transcript = transcriptOf(task, sessionId);
   const accepted = transcript.end?.kind === "submitted";
   const exchanges = transcript.exchanges;
@@ -80,7 +87,7 @@ function callsOf({ task }: Run, sessionId: string): Call[] {
     const isDraft = result.write?.path.startsWith("out/") === true;
     const kept = result.write
       ? !isDraft || (accepted && !redrafted)
-      : call.name === "run_check" || result.end || (call.name === "submit" && !accepted);
+      : needed.includes(call.name) || result.end || (call.name === "submit" && !accepted);
     if (!kept) return [];
     const args = decodeArguments(call.arguments) as Call["arguments"];
     return [{ tool: call.name, arguments: args, outcome: result.outcome === "ok" ? "ok" : "error" }];
@@ -95,9 +102,10 @@ function callsOf({ task }: Run, sessionId: string): Call[] {
   return calls.toSpliced(-1, 0, ...finals);
 }
 
-function refuseQuotations({ wall: { gate } }: Run, sessionId: string, { calls }: RecordedSession): void {
-  const problems = calls.flatMap(({ arguments: { path, ...texts } }, at) => {
-    if (!String(path).startsWith("code/")) return gate.quotations(Object.values(texts).map(decoded));
+function refuseQuotations({ wall: { gate } }: Run, sessionId: string, { step, calls }: RecordedSession): void {
+  const problems = calls.flatMap(({ tool, arguments: { path, ...texts } }, at) => {
+    const reading = { testCases: step === "cases" || tool === "probe" };
+    if (!String(path).startsWith("code/")) return gate.quotations(Object.values(texts).map(decoded), reading);
     return gate
       .code(String(path), Object.values(texts).join("\n"))
       .filter((finding) => isBlocking(finding) && isSharedRun(finding))

@@ -1,8 +1,8 @@
+import { isSpecOnly } from "../artifacts/goal.js";
 import { exitCodeOf, type Stop } from "../artifacts/stops.js";
-import { EXIT, UserError } from "../support/errors.js";
+import { EXIT } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { realPath } from "../support/paths.js";
-import { someOf } from "../support/text.js";
 import { acquire } from "../task/lock.js";
 import { type Task, withTaskLock } from "../task/task.js";
 import { hasHandEdits } from "./code/hand-edits.js";
@@ -18,11 +18,13 @@ import { checkSeats, fillSeat } from "./seats/fill-seat.js";
 import { recordStatus } from "./status.js";
 import { commit } from "./steps/commit.js";
 import { handOff } from "./steps/hand-off.js";
+import { holdout } from "./steps/holdout.js";
+import { score } from "./steps/score.js";
 import { screen } from "./steps/screen.js";
 import { settle } from "./steps/settle.js";
 import { survey } from "./steps/survey.js";
 import { type Halt, haltFor, stopOf } from "./stops.js";
-import { markUnit } from "./units.js";
+import { markUnit, requireUnits } from "./units.js";
 
 /** `run` and `resume`: goes on from wherever the task stands, until it must stop. */
 export function runTask(task: Task, options: RunOptions): Promise<Stop> {
@@ -81,7 +83,7 @@ async function perform(run: Run, next: Next, budget: Budget): Promise<Halt | und
   switch (next.kind) {
     case "stop":
       // Coverage is of the code that was verified, so nothing is called complete over edits that nobody has seen.
-      if (exitCodeOf(next.id) === EXIT.done && (await hasHandEdits(run))) return undefined;
+      if (exitCodeOf(next.id) === EXIT.done && !isSpecOnly(run.goal) && (await hasHandEdits(run))) return undefined;
       if (next.id === "spec-slice-complete") run.state.manifest.loop_context.selected_units = [];
       return next;
     case "hold":
@@ -95,7 +97,7 @@ async function perform(run: Run, next: Next, budget: Budget): Promise<Halt | und
   }
 }
 
-const USES_CODE = new Set<StepName>(["plan", "implement", "screen", "polish", "verify", "commit"]);
+const USES_CODE = new Set<StepName>(["plan", "implement", "screen", "polish", "score", "verify", "commit", "holdout"]);
 const RUNS_CODE = new Set<StepName>(["implement", "polish"]);
 
 async function performStep(run: Run, step: StepName, budget: Budget): Promise<Halt | undefined> {
@@ -106,6 +108,10 @@ async function performStep(run: Run, step: StepName, budget: Budget): Promise<Ha
       return handOff(run);
     case "screen":
       return void (await screen(run));
+    case "score":
+      return void (await score(run));
+    case "holdout":
+      return void (await holdout(run));
     case "commit":
       return void (await commit(run));
     case "settle":
@@ -118,7 +124,7 @@ async function performStep(run: Run, step: StepName, budget: Budget): Promise<Ha
       return consultPerson(run, { kind: "step", step });
     default:
       // No model is paid before the target's test runner is known to start.
-      await run.commands.workingCommands();
+      if (!isSpecOnly(run.goal)) await run.commands.workingCommands();
       return fillSeat(run, step, budget);
   }
 }
@@ -127,15 +133,7 @@ async function performStep(run: Run, step: StepName, budget: Budget): Promise<Ha
 export function applyOptions(run: Run): void {
   const { mode, units = [], unsafeNoSandbox = false } = run.options;
   const { manifest, progress } = run.state;
-  const known = manifest.units.map(({ unit_id }) => unit_id);
-  const unknown = units.filter((id) => !known.includes(id));
-  if (unknown.length > 0) {
-    throw new UserError("UNKNOWN_UNIT", `This task has no unit ${someOf(unknown)}.`, {
-      remedy: known.length
-        ? `Its units are ${someOf(known, 20)}.`
-        : "Run without --unit until the work is split into units.",
-    });
-  }
+  requireUnits(manifest, units);
   if (mode) manifest.controller_policy.mode = mode;
   if (units.length > 0) manifest.loop_context.selected_units = units;
   for (const { unit_id, status } of manifest.units) {

@@ -1,4 +1,5 @@
 import type { Mode } from "../artifacts/common.js";
+import type { Parity } from "../artifacts/parity.js";
 import type { Stop } from "../artifacts/stops.js";
 import { REFS } from "../task/layout.js";
 import type { Task } from "../task/task.js";
@@ -31,6 +32,8 @@ export interface TaskSummary {
   mode: Mode;
   iterations: number;
   current: { step: string; unit_id: string | null } | null;
+  /** Null until some code has been scored on cases. */
+  parity: Omit<Parity, "obligations" | "history"> | null;
   open_tickets: number;
   commits: string[];
   replay: boolean;
@@ -68,6 +71,7 @@ export function summarize(task: Task): TaskSummary {
     mode: state?.manifest.controller_policy.mode ?? "attended",
     iterations: state?.progress.iterations ?? 0,
     current: next?.kind === "step" ? { step: next.step, unit_id: state?.progress.iteration?.unit_id ?? null } : null,
+    parity: parityOf(task),
     open_tickets: state?.coverage.abstract_delta_tickets.filter(({ status }) => status === "open").length ?? 0,
     commits: [...rows.values()].flatMap((row) => row.commits),
     replay: spent.some(({ model }) => model === "replay"),
@@ -76,4 +80,11 @@ export function summarize(task: Task): TaskSummary {
     costs: costsOf(spent),
     next_command: stop ? stop.next_command : commandFor(task, begun ? "resume" : "run"),
   };
+}
+
+function parityOf({ store }: Task): TaskSummary["parity"] {
+  const parity = unlessDamaged(() => store.peek(REFS.parity));
+  if (!parity) return null;
+  const { obligations: _each, history: _earlier, ...overall } = parity;
+  return overall;
 }

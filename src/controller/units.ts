@@ -1,10 +1,12 @@
 import { numbered } from "../artifacts/common.js";
 import type { UnitCoverage } from "../artifacts/ledgers.js";
-import type { Unit } from "../artifacts/manifest.js";
+import type { Manifest, Unit } from "../artifacts/manifest.js";
 import type { Plan } from "../artifacts/plan.js";
 import type { Hold, Iteration } from "../artifacts/progress.js";
 import type { Spec } from "../artifacts/spec.js";
 import type { Ticket, TicketDraft } from "../artifacts/ticket.js";
+import { UserError } from "../support/errors.js";
+import { someOf } from "../support/text.js";
 import { beside } from "../task/layout.js";
 import type { Run } from "./context.js";
 
@@ -26,6 +28,17 @@ export function unitOf({ state }: Run, unitId: string): Omit<Work, "iteration"> 
   const covered = state.coverage.source_units.find(({ unit_id }) => unit_id === unitId);
   if (!unit || !covered) throw new Error(`The manifest and the ledger both list ${unitId}.`);
   return { unit, covered };
+}
+
+export function requireUnits({ units }: Manifest, ids: string[]): void {
+  const known = units.map(({ unit_id }) => unit_id);
+  const unknown = ids.filter((id) => !known.includes(id));
+  if (unknown.length === 0) return;
+  throw new UserError("UNKNOWN_UNIT", `This task has no unit ${someOf(unknown)}.`, {
+    remedy: known.length
+      ? `Its units are ${someOf(known, 20)}.`
+      : "Leave out --unit until the work is split into units.",
+  });
 }
 
 export function specOf(run: Run, { spec_ref }: UnitCoverage): Spec {

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { SourceIndex } from "../artifacts/source-index.js";
 import { decodeText } from "../support/encoding.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
@@ -6,6 +7,7 @@ import { REFS } from "../task/layout.js";
 import { readDenylist } from "../wall/denylist.js";
 import { corpusOf, Gate } from "../wall/gate.js";
 import type { Corpus } from "../wall/leak/corpus.js";
+import { indexImages } from "../wall/leak/images.js";
 import { NameJudge } from "../wall/public-names.js";
 import { readRegularFile } from "../wall/safe-files.js";
 import type { Run } from "./context.js";
@@ -23,7 +25,7 @@ export class Wall {
   /** With the names that are earned by now. */
   get gate(): Gate {
     const { run } = this;
-    this.corpus ??= corpusOf(run.read(REFS.index), this.referenceTexts(), readDenylist(process.env).terms);
+    this.corpus ??= corpusFor(run.read(REFS.index), this.referenceTexts(), readDenylist(process.env).terms);
     const earned = run.read(REFS.publicNames).names.map(({ name }) => name);
     return new Gate(this.corpus, [...run.goal.public_names, ...earned]);
   }
@@ -52,4 +54,10 @@ export class Wall {
       }),
     );
   }
+}
+
+/** The original's text, and its screenshots if it has any. */
+export function corpusFor(index: SourceIndex, references: string[], deniedTerms: string[]): Corpus {
+  const corpus = corpusOf(index, references, deniedTerms);
+  return index.sealed?.evidence === "screenshots" ? { ...corpus, images: indexImages(index.sealed.files) } : corpus;
 }

@@ -14,6 +14,7 @@ function sketch(schema: Schema, indent: string): string {
   if (schema.const !== undefined) return JSON.stringify(schema.const);
   if (schema.anyOf) return schema.anyOf.map((option) => sketch(option, indent)).join(" | ");
   if (schema.type === "array") return `[${sketch(schema.items as Schema, indent)}]`;
+  if (!schema.type) return "any";
   if (!schema.properties) return schema.pattern?.startsWith("^[a-z0-9]") ? "lowercase-slug" : String(schema.type);
   const fields = Object.entries(schema.properties as Record<string, Schema>).map(([key, field]) => {
     const optional = schema.required?.includes(key) ? "" : "?";

@@ -1,22 +1,12 @@
-import { join } from "node:path";
-import type { SourceFile, SourceIndex, SourceRoot } from "../artifacts/source-index.js";
+import type { SourceFile, SourceIndex } from "../artifacts/source-index.js";
 import { EXIT, UserError } from "../support/errors.js";
+import { mountPath, type Place, rootOf } from "./places.js";
 import { readText } from "./read.js";
+import { sealedChanges } from "./sealed.js";
 import { selectFiles } from "./select.js";
 
 export { categoryOf } from "./file-kinds.js";
-
-type Roots = Pick<SourceIndex, "source_roots">;
-type Place = Pick<SourceFile, "root_id" | "path">;
-
-/** The file's path under the `source/` mount, without that prefix. */
-export function mountPath(index: Roots, file: Place): string {
-  return index.source_roots.length > 1 ? `${file.root_id}/${file.path}` : file.path;
-}
-
-export function hostPath(index: Roots, file: Place): string {
-  return join(rootOf(index, file).path, file.path);
-}
+export { hostPath, mountPath } from "./places.js";
 
 /** The text that was indexed. The error names the file, so no source-denied role may see it. */
 export function readSourceText(index: SourceIndex, file: Place & { sha256?: string | undefined }): string {
@@ -44,6 +34,12 @@ export function* originalTexts(
  * What an index skips does not count, except the code whose hash it keeps for the leak check.
  */
 export function sourceChanges(index: SourceIndex): string[] {
+  const changes = textChanges(index);
+  if (!index.sealed) return changes;
+  return [...new Set([...changes, ...sealedChanges(index, index.sealed)])].sort();
+}
+
+function textChanges(index: SourceIndex): string[] {
   const pinned = [...index.files, ...index.guarded_files.filter((file) => file.sha256)];
   const unseen = new Map(pinned.map((file) => [mountPath(index, file), file.sha256]));
   const changed: string[] = [];
@@ -58,10 +54,4 @@ export function sourceChanges(index: SourceIndex): string[] {
     unseen.delete(mounted);
   }
   return [...changed, ...unseen.keys()].sort();
-}
-
-function rootOf(index: Roots, file: Place): SourceRoot {
-  const root = index.source_roots.find(({ root_id }) => root_id === file.root_id);
-  if (!root) throw new Error(`The index has no ${file.root_id}.`);
-  return root;
 }

@@ -1,4 +1,5 @@
 import type { Mode, RoleId } from "../artifacts/common.js";
+import type { Scores, Tally } from "../artifacts/parity.js";
 import type { StopId } from "../artifacts/stops.js";
 
 export interface SessionRef {
@@ -61,6 +62,10 @@ export type TaskEvent =
   | { type: "code.adopted"; paths: string[]; masked: string[] }
   | { type: "code.verified"; unit_id: string; tree_sha256: string; passed: boolean; backend: string }
   | { type: "code.screened"; unit_id: string; tree_sha256: string; verdict: string }
+  | { type: "cases.written"; unit_id: string; tiers: Record<string, number>; obstacle?: string }
+  | { type: "cases.revealed"; unit_id: string; case_ids: string[] }
+  | ({ type: "code.scored"; unit_id: string; tree_sha256: string } & Scores)
+  | ({ type: "holdout.scored"; tree_sha256: string } & Tally)
   | { type: "code.committed"; unit_id: string; commit: string; tree_sha256: string; paths: string[] }
   | { type: "dependencies.installed"; packages: string[] }
   | { type: "incident.opened"; incident_id: string; unit_id: string | null; cause: string }

@@ -34,6 +34,10 @@ export const REFS = {
   status: refTo("contaminated", "controller-status"),
   result: refTo("contaminated", "clean-room-result"),
   index: refTo("contaminated", "source-index"),
+  visualIndex: refTo("contaminated", "visual-index"),
+  observations: refTo("contaminated", "observations"),
+  parity: refTo("contaminated", "parity"),
+  holdout: refTo("contaminated", "holdout-mismatches"),
   references: refTo("contaminated", "reference-index"),
   coverage: refTo("contaminated", "coverage-ledger"),
   evidence: refTo("contaminated", "evidence-ledger"),
@@ -52,6 +56,14 @@ export function draftRef<K extends Kind>(unitId: string, stage: "analysed" | "sa
 
 export function specRef(unitId: string, version: number): Ref<"behavior-spec"> {
   return refTo(`clean/specs/${specIdOf(unitId)}/v${version}`, "behavior-spec");
+}
+
+export function caseSetRef(unitId: string): Ref<"case-set"> {
+  return refTo(`contaminated/cases/${unitId}`, "case-set");
+}
+
+export function testPlanRef(unitId: string, version: number): Ref<"test-plan"> {
+  return refTo(`clean/cases/${unitId}/v${version}`, "test-plan");
 }
 
 export function ticketRef(ticketId: string): Ref<"abstract-delta-ticket"> {

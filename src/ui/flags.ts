@@ -13,6 +13,14 @@ export const dollarsFlag = Flags.custom<number>({
   },
 });
 
+export const shareFlag = Flags.custom<number>({
+  helpValue: "0..1",
+  async parse(input) {
+    if (/^\d*\.?\d+$/.test(input) && Number(input) <= 1) return Number(input);
+    throw new Errors.CLIError(`Expected a share from 0 to 1, such as 0.95, but received: ${input}`);
+  },
+});
+
 export const textFlag = Flags.custom<string>({
   helpValue: "TEXT",
   async parse(input) {

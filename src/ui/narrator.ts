@@ -1,5 +1,7 @@
 import { ROLE_NAMES } from "../artifacts/common.js";
+import { Trial } from "../artifacts/parity.js";
 import type { SeatStepName } from "../artifacts/progress.js";
+import { scoreWords, tallyWords } from "../parity/tally.js";
 import { plural, someOf } from "../support/text.js";
 import type { SessionRef, TaskEvent } from "../task/events.js";
 import { type Line, MARKS, type Span, styled } from "./output.js";
@@ -25,10 +27,13 @@ const WORK: Record<string, [doing: string, done: string]> = {
   decompose: ["splitting the work into units", "split the work into units"],
   analyse: ["describing the original", "described the original"],
   sanitize: ["reviewing what may cross", "reviewed what may cross"],
+  cases: ["writing cases", "wrote cases"],
   plan: ["planning the code", "planned the code"],
   implement: ["writing code and tests", "wrote code and tests"],
   polish: ["reviewing the code", "reviewed the code"],
   verify: ["checking coverage", "checked coverage"],
+  outline: ["mapping the destination", "mapped the destination"],
+  appraise: ["checking the spec's coverage", "checked the spec's coverage"],
 } satisfies Record<SeatStepName, [string, string]>;
 
 const UNFINISHED: Record<string, string> = {
@@ -149,6 +154,27 @@ function taskLines(event: Exclude<TaskEvent, SessionRef>): Line[] {
       if (event.verdict === "block") return [row(failed, "leak check", "the code matches the original")];
       if (event.verdict === "clear") return [row(done, "leak check", "found no match in the code")];
       return [row(warning, "leak check", "found something in the code to review")];
+    case "cases.written": {
+      const tiers = Object.entries(event.tiers).map(([tier, count]) => `${count} ${tier}`);
+      return event.obstacle
+        ? [
+            row(
+              warning,
+              "cases",
+              `are unconfirmed, since the original cannot be run. ${event.obstacle}`,
+              tiers.join(" · "),
+            ),
+          ]
+        : [row(done, "cases", "were confirmed on the original", tiers.join(" · "))];
+    }
+    case "cases.revealed":
+      return [row(warning, "cases", `${plural(event.case_ids.length, "failed case")} will become visible`)];
+    case "code.scored": {
+      const flawless = Trial.options.every((trial) => event[trial].passed === event[trial].total);
+      return [row(flawless ? done : warning, "parity", scoreWords(event))];
+    }
+    case "holdout.scored":
+      return ["", row(event.passed === event.total ? done : warning, "holdout", tallyWords(event))];
     case "code.committed":
       return [row(done, "git", `committed ${plural(event.paths.length, "file")}`, event.commit.slice(0, 7))];
     case "dependencies.installed":

@@ -1,8 +1,10 @@
 import { dirname } from "node:path";
 import type { SourcePatterns } from "../artifacts/config.js";
 import type { SkippedEntry, SourceIndex } from "../artifacts/source-index.js";
+import type { VisualIndex } from "../artifacts/visual-index.js";
 import { buildIndex } from "../source/build-index.js";
 import { isGap } from "../source/skipped.js";
+import { buildVisualIndex } from "../source/visual-index.js";
 import { UserError } from "../support/errors.js";
 import { expandPath, isInside, realPath } from "../support/paths.js";
 import { replaceFile } from "../support/replace-file.js";
@@ -13,15 +15,16 @@ import { hasTerminal, type Outcome, styled, table } from "./output.js";
 
 const BAR_CELLS = 20;
 
-type Request = Partial<SourcePatterns> & { out?: string | undefined; json: boolean };
+type Request = Partial<SourcePatterns> & { out?: string | undefined; json: boolean; screenshots?: boolean };
 
-export async function showIndex(folder: string, { out, json, ...patterns }: Request): Promise<Outcome> {
+export async function showIndex(folder: string, { out, json, screenshots, ...patterns }: Request): Promise<Outcome> {
   const source = expandPath(folder);
   const file = out === undefined ? undefined : checkedOutput(source, expandPath(out));
   const bar = !json && hasTerminal(process.stderr) ? progressBar(process.stderr) : undefined;
-  const index = await buildIndex([source], { ...patterns, onProgress: bar?.show }).finally(bar?.clear);
+  const scanned = await buildIndex([source], { ...patterns, onProgress: bar?.show }).finally(bar?.clear);
+  const index = screenshots ? buildVisualIndex(scanned) : scanned;
   if (file) replaceFile(file, serialize(index));
-  const rows = Object.entries({ ...factsOf(index), "Written to": file });
+  const rows = Object.entries({ ...("images" in index ? visualFactsOf(index) : factsOf(index)), "Written to": file });
   return {
     json: index,
     lines: [
@@ -87,6 +90,18 @@ function factsOf({ files, aggregate_metrics: total, ...index }: SourceIndex): Re
     Generated: skippedAs("generated"),
     Minified: skippedAs("minified"),
     Skipped: tally(index.skipped_entries.map(({ reason }) => reason)),
+  };
+}
+
+function visualFactsOf({ images, recommended_batches, skipped_entries }: VisualIndex): Record<string, string> {
+  return {
+    Size: plural(images.length, "image"),
+    Formats: tally(images.map(({ media_type }) => media_type)),
+    Batches: String(recommended_batches.length),
+    Skipped: someOf(
+      skipped_entries.map(({ path, reason }) => `${path} (${reason})`),
+      50,
+    ),
   };
 }
 

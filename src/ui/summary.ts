@@ -2,6 +2,7 @@ import { exitCodeOf, type Stop } from "../artifacts/stops.js";
 import { commandFor } from "../controller/commands.js";
 import type { Question } from "../controller/question.js";
 import type { TaskSummary } from "../controller/summary.js";
+import { parityLines } from "../parity/tally.js";
 import { EXIT } from "../support/errors.js";
 import { plural } from "../support/text.js";
 import type { Task } from "../task/task.js";
@@ -44,11 +45,13 @@ function unitLines(units: Unit[]): Line[] {
   return table(rows).flatMap((line, at) => [line, ...(units[at]?.gaps ?? []).map((gap) => `     - ${gap}`)]);
 }
 
-function factLines({ target, roots, commits, costs, replay, open_tickets, unsandboxed }: TaskSummary): Line[] {
+function factLines(summary: TaskSummary): Line[] {
+  const { target, roots, commits, costs, replay, open_tickets, unsandboxed } = summary;
   const { turns, unmetered_turns: unmetered } = costs.total;
   const usage = usageWords(costs.total);
   const facts: [string, Span | false][] = [
     ["Target", target],
+    ...parityLines(summary.parity).map((line, at): [string, Span] => [at === 0 ? "Parity" : "", line]),
     ["Code", `${roots.implementation}${commits.length > 0 ? ` (${plural(commits.length, "commit")})` : ""}`],
     ["Specs", roots.clean],
     ["Evidence", roots.contaminated],

@@ -3,10 +3,13 @@ import { type Config, modelFor } from "../artifacts/config.js";
 import type { TaskPlan } from "../controller/init/plan-task.js";
 import { type InitRequest, statedGoal } from "../controller/init/request.js";
 import { parseSeat } from "../models/seat.js";
+import { shellLine } from "../support/text.js";
 import { type Line, MARKS, styled, table } from "./output.js";
 
 /** A label, its value, and what the person stated for it: undefined marks a default. */
 type Row = [label: string, value: string, stated: unknown];
+
+const SENT = { source: "the source", screenshots: "the screenshots", "black-box": "what the program prints" };
 
 /** What the task will be, with each default marked, and what the person should know before a run. */
 export function planLines(plan: TaskPlan, request: InitRequest): Line[] {
@@ -28,6 +31,8 @@ function subjectRows({ roots, goal, config, manifest }: TaskPlan, request: InitR
   const { requester, scope_statement } = manifest.authorization;
   return [
     ["Source", roots.sources.join(", "), true],
+    ["Evidence", config.original.evidence === "source" ? "" : config.original.evidence, true],
+    ["Run as", shellLine(config.original.command ?? []), true],
     ["References", roots.references.join(", "), true],
     ["New code", roots.implementation, true],
     ["Stack", Object.values(goal.target_stack).filter(Boolean).join(", "), true],
@@ -40,7 +45,7 @@ function subjectRows({ roots, goal, config, manifest }: TaskPlan, request: InitR
   ];
 }
 
-function policyRows({ goal }: TaskPlan, request: InitRequest): Row[] {
+function policyRows({ goal, config }: TaskPlan, request: InitRequest): Row[] {
   const stated = statedGoal(request);
   const { controller_policy: bounds, dependency_policy: dependencies, code_hygiene_policy: hygiene } = goal;
   const { end_goal: end, controller_policy: statedBounds } = stated;
@@ -64,6 +69,8 @@ function policyRows({ goal }: TaskPlan, request: InitRequest): Row[] {
       `at most ${hygiene.max_lines_per_code_file} lines, or ${hygiene.max_lines_per_test_file} for tests`,
       stated.code_hygiene_policy,
     ],
+    ["Cases", config.pipeline.cases ? "" : "none are written", true],
+    ["Parity threshold", stated.parity_policy ? String(goal.parity_policy.threshold) : "", true],
     ["Mode", bounds.mode, statedBounds?.mode],
     [
       "Unattended runs",
@@ -79,14 +86,19 @@ function dollars(amount: number): string {
   return amount.toLocaleString("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 6 });
 }
 
-function cautions({ config, absentReferences }: TaskPlan): string[] {
+function cautions({ goal, config, absentReferences }: TaskPlan): string[] {
   const readers = ["contaminated-manager-verifier", "contaminated-source-analyst"] as const;
   const recipients = new Set(readers.flatMap((role) => recipientOf(modelFor(config, role), config)));
   return [
     ...absentReferences.map(
       (path) => `The config's approved_public_reference_roots names ${path}, which does not exist. It is left out.`,
     ),
-    ...(recipients.size > 0 ? [`A run will send the source to ${[...recipients].join(" and ")}.`] : []),
+    ...goal.open_questions.flatMap(({ blocking, question }) =>
+      blocking ? `No run starts until the goal answers this: ${question}` : [],
+    ),
+    ...(recipients.size > 0
+      ? [`A run will send ${SENT[config.original.evidence]} to ${[...recipients].join(" and ")}.`]
+      : []),
     "A model may have been trained on the original. No wall keeps out what it remembers.",
   ];
 }

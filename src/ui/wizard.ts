@@ -1,22 +1,24 @@
 import { intro, log, outro } from "@clack/prompts";
 import { checkBaseUrl, checkedModel, chooseModels, defaultModel, needsServer } from "../controller/init/models.js";
+import { statedOriginal } from "../controller/init/original.js";
 import { packageNamesIn } from "../controller/init/package-name.js";
 import { placeTask } from "../controller/init/place.js";
-import { planTask, refuseSpecOnly, type TaskPlan } from "../controller/init/plan-task.js";
+import { planTask, type TaskPlan } from "../controller/init/plan-task.js";
 import { type InitRequest, statedGoal } from "../controller/init/request.js";
 import { UserError } from "../support/errors.js";
 import { printable } from "../support/text.js";
 import { paint } from "./output.js";
+import { askOriginal } from "./wizard-original.js";
 import { askText, askYesNo, cancelled, refusalOf } from "./wizard-prompts.js";
 import { planLines } from "./wizard-summary.js";
 
-/** Asks what the request leaves open, at most twelve questions, and returns the plan that the person confirmed. */
+/** Asks what the request leaves open, and returns the plan that the person confirmed. */
 export async function runWizard(given: InitRequest): Promise<TaskPlan> {
   checkFlags(given);
   intro("A new clean-room task");
   log.message("Enter takes the grey answer, where there is one. Nothing is written until you confirm.");
   let request = given;
-  for (const ask of [askSource, askAuthority, askGoal, askNames, askModel, askBounds]) {
+  for (const ask of [askSource, askAuthority, askOriginal, askGoal, askNames, askModel, askBounds]) {
     request = { ...request, ...(await ask(request)) };
   }
   const plan = planTask(request);
@@ -28,7 +30,7 @@ export async function runWizard(given: InitRequest): Promise<TaskPlan> {
 
 /** What no answer can mend is refused before the first question. */
 function checkFlags(request: InitRequest): void {
-  refuseSpecOnly(request);
+  statedOriginal(request);
   placeTask({ ...request, sources: request.sources ?? [] });
   if (request.model) checkModel(request, request.model);
   if (request.baseUrl) checkBaseUrl(request.baseUrl);

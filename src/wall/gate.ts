@@ -1,9 +1,11 @@
 import type { Problem } from "../artifacts/problems.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
 import { originalTexts } from "../source/files.js";
-import { checkCode, checkJson, checkText, type JsonFinding } from "./leak/check.js";
+import { checkCode, checkJson, checkText, type JsonFinding, type TextOptions } from "./leak/check.js";
 import { buildCorpus, type Corpus } from "./leak/corpus.js";
 import type { Finding } from "./leak/finding.js";
+
+type Reading = Pick<TextOptions, "testCases">;
 
 const COMPLAINTS: Record<Finding["kind"], string> = {
   exact: "repeats a run of tokens from the original",
@@ -48,14 +50,19 @@ export class Gate {
   }
 
   /** Where `value`, which stays on the contaminated side, quotes the original. Names and paths are no quotes. */
-  quotations(value: unknown): Problem[] {
-    return this.blocking(value)
+  quotations(value: unknown, reading?: Reading): Problem[] {
+    return this.blocking(value, reading)
       .filter(isSharedRun)
       .map((finding) => problemOf(finding, "source-reading"));
   }
 
-  text(text: string): Finding[] {
-    return checkText(this.corpus, text, { publicNames: this.publicNames });
+  /** A case may equal an example of the source's tests or docs by chance, so only its code and private names stop one. */
+  admitsCase({ input, expected }: { input: unknown; expected: unknown }): boolean {
+    return this.blocking([input, expected], { testCases: true }).length === 0;
+  }
+
+  text(text: string, reading: Reading = {}): Finding[] {
+    return checkText(this.corpus, text, { publicNames: this.publicNames, ...reading });
   }
 
   code(path: string, text: string): Finding[] {
@@ -66,8 +73,8 @@ export class Gate {
    * Whether a command's output shows the original. What the role could already read passes, in whatever frame a test
    * runner prints it. A lone name passes too, since runtimes print their own in stack traces.
    */
-  outputLeaks(output: string, alreadySeen: () => string): boolean {
-    const matches = this.text(output).filter(
+  outputLeaks(output: string, alreadySeen: () => string, reading?: Reading): boolean {
+    const matches = this.text(output, reading).filter(
       (finding) => isBlocking(finding) && (finding.kind === "exact" || finding.kind === "words"),
     );
     if (matches.length === 0) return false;
@@ -81,8 +88,8 @@ export class Gate {
     });
   }
 
-  private blocking(value: unknown): JsonFinding[] {
-    return checkJson(this.corpus, value, { publicNames: this.publicNames }).filter(isBlocking);
+  private blocking(value: unknown, reading: Reading = {}): JsonFinding[] {
+    return checkJson(this.corpus, value, { publicNames: this.publicNames, ...reading }).filter(isBlocking);
   }
 }
 

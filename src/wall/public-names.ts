@@ -1,5 +1,6 @@
 import type { Goal } from "../artifacts/goal.js";
 import type { PublicNames } from "../artifacts/ledgers.js";
+import type { Observations } from "../artifacts/parity.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
 import { readSourceText } from "../source/files.js";
 import { keyOf } from "./leak/phrases.js";
@@ -47,7 +48,29 @@ export class NameJudge {
     this.privateKeys = new Set([...this.declared].filter((name) => !this.basisOf(name)).map(keyOf));
   }
 
-  standingOf(name: string): Standing {
+  /** `probes` are what the original was seen to give. */
+  standingOf(name: string, probes: Observations["probes"] = []): Standing {
+    const standing = this.standingInFiles(name);
+    const unearned = standing === "private" || standing === "unlisted";
+    return unearned && this.wasObserved(name, probes) ? "observed" : standing;
+  }
+
+  /** What the original only echoes proves nothing. An error counts whole, since its text may name what is private. */
+  private wasObserved(name: string, probes: Observations["probes"]): boolean {
+    const isName = NAME.test(name);
+    if (name.length > MAX_LENGTH || !(isName || this.mayBeExact(name))) return false;
+    return probes.some(({ asked, answered, errors }) => {
+      const given = isName ? new Set(answered.match(TERM)).has(name.replace(/^[-@]+/, "")) : answered.includes(name);
+      return (given || errors.includes(name)) && !keyOf(asked).includes(keyOf(name));
+    });
+  }
+
+  private mayBeExact(literal: string): boolean {
+    const allowed = this.goal.compatibility_policy.allowed_exactness.some((kind) => !NAMES_ONLY.includes(kind));
+    return allowed && !CODE.test(literal) && !this.spellsPrivateName(literal);
+  }
+
+  private standingInFiles(name: string): Standing {
     if (name.length > MAX_LENGTH) return "unlisted";
     if (this.goal.public_names.includes(name)) return "approved-by-user";
     if (!NAME.test(name)) return this.standingOfLiteral(name);
@@ -59,9 +82,7 @@ export class NameJudge {
   }
 
   private standingOfLiteral(literal: string): Standing {
-    const allowed = this.goal.compatibility_policy.allowed_exactness.some((kind) => !NAMES_ONLY.includes(kind));
-    if (!allowed || CODE.test(literal) || this.spellsPrivateName(literal)) return "unlisted";
-    return this.basisOfText(literal) ?? "unlisted";
+    return (this.mayBeExact(literal) && this.basisOfText(literal)) || "unlisted";
   }
 
   /** An exemption holds in any casing, so one for `read.header` or "read header" would free `readHeader` too. */

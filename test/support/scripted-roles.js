@@ -34,6 +34,13 @@ assert.strictEqual(countWords("  red   green "), 2);
 `,
 };
 
+const WORDS = "oak birch larch elm rowan yew maple fir hazel pine alder teak cedar".split(" ");
+
+/** The inputs of the scripted cases, as lists of words. No two have the same initials. */
+export const SENTENCES = Array.from({ length: 26 }, (_, at) =>
+  Array.from({ length: 5 + (at % 2) }, (_, word) => WORDS[(at + word * (1 + (at % 3))) % WORDS.length]),
+);
+
 const COUNTING = {
   name: "countWords",
   kind: "function",
@@ -114,9 +121,28 @@ const STEPS = {
 
   sanitize: () => ({ "out/sanitizer-review.json": { status: "passed", notes: "Nothing had to change." } }),
 
+  cases: ({ name }) => ({
+    "out/cases.json": {
+      cases: SENTENCES.map((words) => ({
+        call: name,
+        args: [words.join(" ")],
+        returns: name === "countWords" ? words.length : words.map(([first]) => first.toUpperCase()).join(""),
+      })),
+    },
+  }),
+
+  outline(feature) {
+    const skeleton = STEPS.plan(feature)["out/skeleton-draft.json"];
+    skeleton.areas[0].spec_ids = [...new Set(["spec-foundation", `spec-${feature.stem}`])];
+    return { "out/skeleton-draft.json": skeleton };
+  },
+
+  appraise: (feature) => STEPS.verify(feature),
+
   plan: ({ path, testPath, obligations }) => ({
     "out/skeleton-draft.json": {
       architecture_summary: "One small library.",
+      entry: { module: path },
       areas: [
         {
           area_id: "library",

@@ -26,9 +26,11 @@ export const INITIALS = "unit-initials";
  * - A turn is a list of calls, or a loopback reply such as `{ text }` or `{ fault }`.
  * A model that runs out of turns blocks, with its last result as the summary.
  *
- * `units` is the manager's split, `original` the source's files, and all else goes to `createTask`.
+ * `units` is the manager's split, `original` the source's files, `withCases` turns the case writer on,
+ * and all else goes to `createTask`.
  */
-export async function scriptedTask({ script = {}, units = [FOUNDATION], original = ORIGINAL, ...request } = {}) {
+export async function scriptedTask(options = {}) {
+  const { script = {}, units = [FOUNDATION], original = ORIGINAL, withCases = false, ...request } = options;
   const home = tempFolder();
   const source = writeTree(join(home, "wordtally"), original);
   const server = await startLoopback(({ messages }) => reply(room.script, units, messages));
@@ -46,6 +48,7 @@ export async function scriptedTask({ script = {}, units = [FOUNDATION], original
     allowUnattended: true,
     ...(!request.model && { model: "compatible:scripted", baseUrl: server.url }),
     ...request,
+    config: { ...request.config, pipeline: { cases: withCases, ...request.config?.pipeline } },
   });
   const events = (type) => [...task.store.journal.entries()].filter((entry) => entry.type === type);
   const room = {
@@ -70,7 +73,13 @@ export async function scriptedTask({ script = {}, units = [FOUNDATION], original
     sentToDenied: () =>
       server.requests
         .map(({ conversation }) => JSON.stringify(conversation))
-        .filter((text) => /# Brief\\nSession (sanitize|plan|implement|polish)\./.test(text))
+        .filter((text) => /# Brief\\nSession (sanitize|cases|outline|plan|implement|polish)\./.test(text))
+        .join("\n"),
+    /** The same, for the clean side alone. */
+    sentToClean: () =>
+      server.requests
+        .map(({ conversation }) => JSON.stringify(conversation))
+        .filter((text) => /# Brief\\nSession (outline|plan|implement|polish)\./.test(text))
         .join("\n"),
     git: (...args) => execFileSync("git", args, { cwd: task.roots.implementation, encoding: "utf8" }).trim(),
   };

@@ -1,11 +1,12 @@
 import { statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
-import type { Command } from "../../artifacts/plan.js";
 import type { Observed, VerificationResult } from "../../artifacts/reports.js";
 import { EXIT, UserError } from "../../support/errors.js";
 import { headAndTail, shellLine } from "../../support/text.js";
 import { Mounts } from "../../wall/mounts.js";
 import { countTests } from "../../wall/sandbox/test-count.js";
+import { visibleCases } from "../cases/case-sets.js";
+import { checkVisibleCases, VISIBLE_CASES } from "../cases/visible-check.js";
 import { specMount } from "../clean-mounts.js";
 import type { Run } from "../context.js";
 import { planOf, workOf } from "../units.js";
@@ -32,7 +33,7 @@ export async function observe(run: Run): Promise<Observed> {
   const { unit, covered } = workOf(run);
   const plan = planOf(run, covered);
   const tree = currentTree(run);
-  const verification_results = await runChecks(run, plan.verification_strategy, "fresh");
+  const verification_results = await runChecks(run, checkIds(run), "fresh");
   const tree_sha256 = treeHash(tree);
   const { backend } = await run.commands.sandbox();
   const passed = allPassed(verification_results);
@@ -40,8 +41,15 @@ export async function observe(run: Run): Promise<Observed> {
   return { tree_sha256, changed_paths: changedPaths(tree, plan), verification_results };
 }
 
-export async function runChecks(run: Run, commands: Command[], copy: "fresh" | "incremental") {
+/** The plan's commands, and the visible cases where there are any. */
+export function checkIds(run: Run): string[] {
+  const commands = planOf(run, workOf(run).covered).verification_strategy.map(({ command_id }) => command_id);
+  return [...commands, ...(visibleCases(run).length > 0 ? [VISIBLE_CASES] : [])];
+}
+
+export async function runChecks(run: Run, ids: string[], copy: "fresh" | "incremental") {
   const tree = currentTree(run);
+  const commands = planOf(run, workOf(run).covered).verification_strategy.filter((c) => ids.includes(c.command_id));
   if (copy === "fresh") removeScratch(run);
 
   const results: VerificationResult[] = [];
@@ -56,6 +64,11 @@ export async function runChecks(run: Run, commands: Command[], copy: "fresh" | "
     const shown = headAndTail(output, passed ? PASSED_OUTPUT_CHARS : FAILED_OUTPUT_CHARS);
     const output_summary = idle ? `${shown}\n${NO_TESTS}` : shown;
     results.push({ command_id, command, status: passed ? "passed" : "failed", tests_run, output_summary });
+  }
+  if (ids.includes(VISIBLE_CASES)) {
+    const { result, printed } = await checkVisibleCases(run);
+    if (run.wall.gate.outputLeaks(printed, () => readableText(run), { testCases: true })) throw new OutputLeak(printed);
+    results.push(result);
   }
   return results;
 }
@@ -81,7 +94,7 @@ export function allPassed(results: VerificationResult[]): boolean {
 
 export function describeResults(results: VerificationResult[]): string {
   const describe = ({ command_id, command, status, output_summary }: VerificationResult) =>
-    `${command_id} ${status}: ${shellLine(command)}\n${output_summary.trimEnd()}`;
+    `${command_id} ${status}${command.length > 0 ? `: ${shellLine(command)}` : ""}\n${output_summary.trimEnd()}`;
   return results.map(describe).join("\n\n");
 }
 

@@ -1,3 +1,5 @@
+import { RoleId } from "../../artifacts/common.js";
+import type { Config } from "../../artifacts/config.js";
 import type { Manifest } from "../../artifacts/manifest.js";
 import type { PartialGoal } from "../../artifacts/partial.js";
 
@@ -44,6 +46,21 @@ export const TERMS = {
   ],
   evidence_handling: "Evidence stays in the contaminated root. Only sanitized artifacts cross to the clean side.",
 } satisfies Partial<Manifest["authorization"]>;
+
+export const SOURCE_SCOPE = {
+  source: "Every file under the source roots.",
+  screenshots: "The screenshots under the source roots.",
+  "black-box": "What the program does when it is run. No role opens its files.",
+};
+
+/** The roles that the config leaves on. */
+export function rolesOf({ pipeline }: Config): RoleId[] {
+  const optional: Partial<Record<RoleId, boolean>> = {
+    "contaminated-case-writer": pipeline.cases,
+    "clean-polish-reviewer": pipeline.polish,
+  };
+  return RoleId.options.filter((role) => optional[role] ?? true);
+}
 
 export const HANDOFF_SEQUENCE: Manifest["handoff_sequence"] = (
   [

@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Config } from "../../artifacts/config.js";
 import type { Stated } from "../../artifacts/partial.js";
+import { readRecorded } from "../../models/replay.js";
 import { DEFAULT_MODELS, parseSeat } from "../../models/seat.js";
 import { UserError } from "../../support/errors.js";
 import { expandPath } from "../../support/paths.js";
@@ -45,6 +48,13 @@ export function chooseModels({ model, baseUrl, config }: InitRequest): Stated<Co
 export function defaultModel(): string {
   const { ANTHROPIC_API_KEY, OPENAI_API_KEY } = process.env;
   return !ANTHROPIC_API_KEY?.trim() && OPENAI_API_KEY?.trim() ? DEFAULT_MODELS.openai : DEFAULT_MODELS.anthropic;
+}
+
+/** Whether the model replays a recording that was made without a case writer. */
+export function replaysWithoutCases(model: string): boolean {
+  const seat = parseSeat(model);
+  const file = seat.kind === "replay" && join(seat.folder, "recording.json");
+  return file !== false && existsSync(file) && !readRecorded("recording", file).pipeline.cases;
 }
 
 export function needsServer(model: string): boolean {

@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
 import { basename, relative } from "node:path";
-import { RoleId } from "../../artifacts/common.js";
 import { Config } from "../../artifacts/config.js";
 import { Goal } from "../../artifacts/goal.js";
 import { Manifest } from "../../artifacts/manifest.js";
@@ -11,8 +10,17 @@ import { isInside } from "../../support/paths.js";
 import { REFS } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
 import { checked } from "./checked.js";
-import { BUILT_IN_TESTS, DEFAULT_GOAL, DEFAULT_PROFILE, HANDOFF_SEQUENCE, TERMS } from "./defaults.js";
-import { chooseModels } from "./models.js";
+import {
+  BUILT_IN_TESTS,
+  DEFAULT_GOAL,
+  DEFAULT_PROFILE,
+  HANDOFF_SEQUENCE,
+  rolesOf,
+  SOURCE_SCOPE,
+  TERMS,
+} from "./defaults.js";
+import { chooseModels, replaysWithoutCases } from "./models.js";
+import { checkOriginal, statedOriginal, withScreenshotQuestions } from "./original.js";
 import { hasContent, type Place, placeTask } from "./place.js";
 import { type InitRequest, missingFlags, statedGoal } from "./request.js";
 
@@ -30,20 +38,13 @@ export function planTask(request: InitRequest): TaskPlan {
       remedy: "Add what is missing, or run `cleanroom init` in a terminal, without --yes, to be asked.",
     });
   }
-  refuseSpecOnly(request);
   const place = placeTask(request);
   const now = new Date().toISOString();
-  const goal = goalOf(request, place, now);
+  const stated = goalOf(request, place, now);
   const config = configOf(request, place, now);
+  checkOriginal(config.original, place.roots.sources);
+  const goal = withScreenshotQuestions(stated, config.original);
   return { ...place, goal, config, manifest: manifestOf(request, { ...place, goal, config }, now) };
-}
-
-export function refuseSpecOnly({ goal }: InitRequest): void {
-  if (goal?.end_goal?.destination_kind !== "spec-only" && goal?.end_goal?.intent !== "test-spec-generation-only")
-    return;
-  throw new UserError("SPEC_ONLY", "The goal asks for specs without code (spec-only), which is not supported yet.", {
-    remedy: "Change the goal's end_goal.destination_kind and end_goal.intent to ones that build code.",
-  });
 }
 
 /** Relative when it lies inside the task's folder, so that the folder can be moved. */
@@ -72,6 +73,8 @@ function goalOf(request: InitRequest, { id, dir, roots }: Place, now: string): G
 }
 
 function configOf(request: InitRequest, { id, dir, roots }: Place, now: string): Config {
+  const models = chooseModels(request);
+  const cases = replaysWithoutCases(models.default_model ?? "") ? false : request.cases;
   return checked("config", Config, {
     config_id: `config-${id}`,
     created_at: now,
@@ -82,7 +85,9 @@ function configOf(request: InitRequest, { id, dir, roots }: Place, now: string):
       include: request.include,
       exclude: request.exclude,
     }),
-    model_preferences: chooseModels(request),
+    original: statedOriginal(request),
+    pipeline: overlay<Config["pipeline"]>(request.config?.pipeline ?? {}, { cases }),
+    model_preferences: models,
     root_preferences: {
       source_roots: roots.sources,
       contaminated_artifact_root: storedPath(dir, roots.contaminated),
@@ -104,13 +109,13 @@ function manifestOf(request: InitRequest, { id, roots, goal, config }: Omit<Task
     source_acquisition_basis: request.acquisition?.trim() || "Not stated.",
     license_contract_notes: goal.license_policy.source_license_notes,
     authorization: { requester: request.requester, scope_statement: request.authorization, ...TERMS },
-    source_scope: "Every file under the source roots.",
+    source_scope: SOURCE_SCOPE[config.original.evidence],
     clean_scope: goal.end_goal.success_definition,
     preflight_goal_ref: REFS.goal,
     preflight_goal_sha256: sha256(serialize(goal)),
     initialization_snapshot: config,
     run_state: { generation: 1, started_at: now, ...request.generation },
-    role_pipeline: RoleId.options.filter((role) => config.pipeline.polish || role !== "clean-polish-reviewer"),
+    role_pipeline: rolesOf(config),
     handoff_sequence: HANDOFF_SEQUENCE,
     controller_policy: { mode, max_iterations, max_units_per_iteration: 1 },
     units: [],

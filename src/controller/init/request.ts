@@ -32,16 +32,25 @@ export interface InitRequest {
   /** Added to the goal's blocklist, so that a flag never unblocks anything. */
   block?: string[];
   maxCostUsd?: number;
+  evidence?: Config["original"]["evidence"];
+  /** One line, which is split into the program and its arguments. */
+  originalCommand?: string;
+  screenshotAnswers?: Goal["screenshot_answers"];
+  specOnly?: boolean;
+  parityThreshold?: number;
+  cases?: boolean;
   generation?: Partial<Manifest["run_state"]>;
 }
 
 /** The goal as far as the request states it. */
 export function statedGoal({ goal = {}, ...flags }: InitRequest): PartialGoal {
   return overlay<Goal>(goal, {
-    end_goal: { success_definition: flags.success },
+    end_goal: { success_definition: flags.success, destination_kind: flags.specOnly ? "spec-only" : undefined },
     target_stack: { language: flags.language, test_framework: flags.testFramework },
     license_policy: { destination_license: flags.license, source_license_notes: flags.sourceLicense },
     controller_policy: { unattended_allowed_after_preflight: flags.allowUnattended, max_cost_usd: flags.maxCostUsd },
+    parity_policy: flags.parityThreshold === undefined ? undefined : { threshold: flags.parityThreshold },
+    screenshot_answers: flags.screenshotAnswers,
     public_names: flags.publicNames,
     blocklist: flags.block && [...new Set([...(goal.blocklist ?? []), ...flags.block])],
   });

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { referenceMount } from "../../artifacts/clean-context.js";
 import { type Hold, SeatStepName } from "../../artifacts/progress.js";
+import { isLegalQuestion } from "../../artifacts/stops.js";
 import { UserError } from "../../support/errors.js";
 import { REFS } from "../../task/layout.js";
 import { adoptEdits, handEdits } from "../code/hand-edits.js";
@@ -21,7 +22,7 @@ export function pauseFor(hold: Hold): Pause {
 }
 
 function blocked({ id, message, unit_id }: Hold): Pause {
-  const legal = id === "counsel-needed" || id === "authorization-missing";
+  const legal = isLegalQuestion(id);
   return {
     describe: ({ roots }) => ({
       title: `${unit_id ?? "The task"} cannot go on: ${id}`,
@@ -63,7 +64,7 @@ function blocked({ id, message, unit_id }: Hold): Pause {
 function passOn(run: Run, step: string | undefined, unitId: string | null, guidance: string, trouble: string): void {
   const { progress } = run.state;
   if (progress.rescope || step === "decompose") giveFeedback(run, "decompose", guidance);
-  else if (step === "verify") giveFeedback(run, "verify", guidance);
+  else if (step === "verify" || step === "appraise") giveFeedback(run, step, guidance);
   else {
     giveFeedback(run, "analyse", `The work had stopped. ${trouble}`, guidance);
     if (progress.iteration) windBack(run, "analyse");

@@ -1,8 +1,10 @@
 import type { Observed } from "../../artifacts/reports.js";
 import { claimsOf } from "../../artifacts/spec.js";
-import { UserError } from "../../support/errors.js";
-import { plural, someOf } from "../../support/text.js";
-import { draftRef, iterationRef, REFS, type Ref } from "../../task/layout.js";
+import { parityLines } from "../../parity/tally.js";
+import { plural } from "../../support/text.js";
+import { caseSetRef, draftRef, iterationRef, REFS, type Ref } from "../../task/layout.js";
+import { pendingTestPlan } from "../cases/case-sets.js";
+import { observationsOf } from "../cases/probing.js";
 import { handEdits } from "../code/hand-edits.js";
 import type { Run } from "../context.js";
 import { estimateOf } from "../estimate.js";
@@ -10,7 +12,8 @@ import { capWarning, describeEstimate } from "../estimate-words.js";
 import { giveFeedback, windBack } from "../iteration.js";
 import { sectionsOf } from "../question.js";
 import { Budget } from "../seats/budget.js";
-import { describeTicket, markUnit, workOf } from "../units.js";
+import { crossingTickets } from "../steps/hand-off.js";
+import { describeTicket, markUnit, requireUnits, workOf } from "../units.js";
 import { type Pause, type Shown, ticketFromPerson } from "./pause.js";
 
 /** The approval is recorded by whoever asks, and that is all that it takes. */
@@ -50,11 +53,13 @@ const scope: Pause = {
 
 const handoff: Pause = {
   describe(run) {
-    const { iteration, unit } = workOf(run);
+    const { iteration, unit, covered } = workOf(run);
     const specRef = draftRef(unit.unit_id, "sanitized", "spec-draft");
     const ticketsRef = draftRef(unit.unit_id, "sanitized", "tickets");
     const spec = iteration.revises_spec ? run.read(specRef) : undefined;
-    const { tickets } = run.read(ticketsRef);
+    const tickets = crossingTickets(run);
+    const cases = pendingTestPlan(run, covered);
+    const probes = observationsOf(run);
     const review = run.read(draftRef(unit.unit_id, "sanitized", "sanitizer-review"));
     const size = spec && `${plural(claimsOf(spec).length, "claim")}, ${plural(spec.test_scenarios.length, "scenario")}`;
     return {
@@ -62,15 +67,18 @@ const handoff: Pause = {
       sections: sectionsOf({
         Spec: spec && size ? [spec.summary, size] : [],
         "Public names":
-          spec?.public_surface.map(({ name, kind }) => `${name} (${kind}; ${run.wall.names.standingOf(name)})`) ?? [],
+          spec?.public_surface.map(
+            ({ name, kind }) => `${name} (${kind}; ${run.wall.names.standingOf(name, probes)})`,
+          ) ?? [],
         "Open questions": spec?.open_questions ?? [],
+        Cases: cases ? [`${plural(cases.length, "visible case")}. The sealed ones stay behind.`] : [],
         Tickets: tickets.map(describeTicket),
         "The sanitizer says": [review.notes, ...review.dropped.map(({ ref, reason }) => `Dropped ${ref}: ${reason}`)],
       }),
-      files: pathsOf(run, spec ? specRef : ticketsRef),
+      files: pathsOf(run, spec ? specRef : ticketsRef, ...(cases ? [caseSetRef(unit.unit_id)] : [])),
       onApprove: "This crosses the wall, and can no longer be changed.",
       onReject: "The analyst revises the spec, with your reason.",
-      subject: [spec, tickets],
+      subject: [spec, tickets, ...(cases ?? [])],
     };
   },
   approve: goOn,
@@ -122,7 +130,11 @@ const coverage: Pause = {
     );
     return {
       title: "Final coverage",
-      sections: sectionsOf({ Units: lines, "Edited outside cleanroom, and not verified": [...edits.keys()] }),
+      sections: sectionsOf({
+        Units: lines,
+        Parity: parityLines(run.find(REFS.parity)),
+        "Edited outside cleanroom, and not verified": [...edits.keys()],
+      }),
       files: [run.roots.implementation, ...pathsOf(run, REFS.coverage)],
       onApprove: "The task is complete.",
       onReject: "Your reason is sanitized, and becomes a ticket on the last unit (or the one that --unit names).",
@@ -133,11 +145,7 @@ const coverage: Pause = {
   reject(run, { reason, unit }) {
     const ids = run.state.manifest.units.map(({ unit_id }) => unit_id);
     const unitId = unit ?? ids.at(-1) ?? "";
-    if (!ids.includes(unitId)) {
-      throw new UserError("UNKNOWN_UNIT", `This task has no unit ${unitId}.`, {
-        remedy: `Its units are ${someOf(ids, 20)}.`,
-      });
-    }
+    requireUnits(run.state.manifest, [unitId]);
     ticketFromPerson(run, unitId, reason);
     markUnit(run, unitId, "gap");
   },

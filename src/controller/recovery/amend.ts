@@ -1,4 +1,5 @@
 import { cleanContextOf } from "../../artifacts/clean-context.js";
+import { hasEvidence, indexFor } from "../../source/sealed.js";
 import { EXIT, UserError } from "../../support/errors.js";
 import { digestOf } from "../../support/hash.js";
 import { someOf } from "../../support/text.js";
@@ -10,6 +11,7 @@ import { giveFeedback } from "../iteration.js";
 import { isFoundation } from "../next-step.js";
 import { closeSession } from "../seats/sessions.js";
 import { recordStatus } from "../status.js";
+import { requireUnits } from "../units.js";
 import { type Amendment, type AmendRequest, proposeAmendment } from "./amendment.js";
 import { refuseArchived } from "./archive.js";
 import { replaceIndex } from "./reindex.js";
@@ -21,7 +23,7 @@ const REACH = {
   specs: /^goal\.(end_goal|target_stack|compatibility_policy|feature_policy)\./,
   foundation: /^goal\.(license_policy\.(?!source_license_notes)|dependency_policy\.|blocklist)/,
   plan: /^goal\.code_hygiene_policy\.|^config\.user_rules\.clean_safe/,
-  index: /^config\.(root_preferences\.source_roots|source\.)/,
+  index: /^config\.(root_preferences\.source_roots|source\.|original\.evidence)/,
 };
 
 export interface Proposal {
@@ -68,15 +70,10 @@ function reindexes({ store }: Task, amendment: Amendment): boolean {
 
 function describe(task: Task, amendment: Amendment, units: string[] | undefined): Proposal {
   const { changes, changedSources, referencesChanged } = amendment;
-  const known = task.store.read(REFS.manifest).units.map(({ unit_id }) => unit_id);
-  const unknown = units?.filter((id) => !known.includes(id)) ?? [];
-  if (unknown.length > 0) {
-    throw new UserError("UNKNOWN_UNIT", `This task has no unit ${someOf(unknown)}.`, {
-      remedy: "`cleanroom status` lists them.",
-    });
-  }
+  const manifest = task.store.read(REFS.manifest);
+  requireUnits(manifest, units ?? []);
   const when = (holds: unknown, line: string) => (holds ? [line] : []);
-  const begun = known.length > 0;
+  const begun = manifest.units.length > 0;
   const which = units ? someOf(units) : "each unit that has one (--unit narrows that)";
   const rework = [
     ...when(
@@ -114,7 +111,7 @@ function describe(task: Task, amendment: Amendment, units: string[] | undefined)
 async function indexOf(task: Task, { config }: Amendment) {
   const { buildIndex } = await import("../../source/build-index.js");
   const index = await buildIndex(rootsOf(task, config).sources, config.source);
-  if (index.files.length > 0) return index;
+  if (hasEvidence(indexFor(index, config.original))) return index;
   throw new UserError("SOURCE_EMPTY", "The amended source holds no readable text.", {
     remedy: "Name other folders or patterns.",
   });

@@ -15,7 +15,7 @@ import { rootsOf, type Task } from "../../task/task.js";
 import { hashFolder } from "../../wall/safe-files.js";
 import { checked } from "../init/checked.js";
 import { chooseModels } from "../init/models.js";
-import { refuseSpecOnly } from "../init/plan-task.js";
+import { withScreenshotQuestions } from "../init/original.js";
 import { type InitRequest, statedGoal } from "../init/request.js";
 
 /** The flags of `init` that can change, and two of its own. */
@@ -54,14 +54,16 @@ export function proposeAmendment(task: Task, request: AmendRequest): Amendment {
     config: published(task, REFS.config),
     authorization: store.read(REFS.manifest).authorization.scope_statement,
   };
+  const goal = amendedGoal(asEdited(task, REFS.goal) ?? before.goal, request);
+  const config = amendedConfig(asEdited(task, REFS.config) ?? before.config, request);
   const after = {
-    goal: amendedGoal(asEdited(task, REFS.goal) ?? before.goal, request),
-    config: amendedConfig(asEdited(task, REFS.config) ?? before.config, request),
+    goal: withScreenshotQuestions(goal, config.original),
+    config,
     authorization: request.authorization ?? before.authorization,
   };
   const changes = differences(before, after);
   const roots = rootsOf(task, after.config);
-  refuseSpecOnly(after);
+  refuseOtherEvidence(changes);
   refuseRoots(
     rootProblems(task.id, roots),
     changes.filter(({ field }) => FIXED_ROOTS.test(field)),
@@ -127,6 +129,14 @@ function refuseRoots(problems: string[], moved: Change[]): void {
       remedy: "Take that change back, or create a new task with `cleanroom init`.",
     },
   );
+}
+
+/** What a role has seen cannot be made unseen, and the units' refs belong to one kind of index. */
+function refuseOtherEvidence(changes: Change[]): void {
+  if (!changes.some(({ field }) => field === "config.original.evidence")) return;
+  throw new UserError("EVIDENCE_IS_FIXED", "A task's kind of evidence cannot change.", {
+    remedy: "Take that change back, or create a new task with `cleanroom init`.",
+  });
 }
 
 function differences(from: unknown, to: unknown, field = ""): Change[] {

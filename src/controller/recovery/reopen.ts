@@ -1,3 +1,4 @@
+import { isLegalQuestion } from "../../artifacts/stops.js";
 import type { TicketDraft } from "../../artifacts/ticket.js";
 import type { Run } from "../context.js";
 import { setReportsAside } from "../iteration.js";
@@ -24,8 +25,8 @@ export function abandonIteration(run: Run, why: string): void {
   if (!iteration) return;
   setReportsAside(run, `superseded/${run.task.store.journal.length}`);
   // A legal question is still for a person to answer.
-  const isLegal = hold?.id === "counsel-needed" || hold?.id === "authorization-missing";
-  if (hold?.question === "dependencies" || (hold?.question === "blocked" && !isLegal)) progress.hold = null;
+  if (hold?.question === "dependencies" || (hold?.question === "blocked" && !isLegalQuestion(hold.id)))
+    progress.hold = null;
   Object.assign(progress, { iteration: null, failures: 0, stalled_unit: null });
   run.emit({
     type: "iteration.ended",

@@ -35,13 +35,15 @@ export type Role = z.infer<typeof FrontMatter> & { prompt: string };
 const EVERYONE: MountName[] = ["refs", "schemas", "out"];
 const TOOLS = ["list_files", "read_file", "search", "write_file", "edit_file", "delete_file", "submit", "block"];
 const WRITER = { writes: ["out"], tools: TOOLS };
+const STUDENT = { writes: ["out"], tools: [...TOOLS, "probe", "view_image"] };
 const BUILDER = { mounts: ["spec", "code", ...EVERYONE], writes: ["out", "code"], tools: [...TOOLS, "run_check"] };
 
 /** The most that a role file may ask for. The wall rests on this table, not on the files. */
 const CEILINGS: Record<RoleId, Record<"mounts" | "writes" | "tools", string[]>> = {
-  "contaminated-manager-verifier": { ...WRITER, mounts: ["source", "ledgers", "spec", "code", ...EVERYONE] },
-  "contaminated-source-analyst": { ...WRITER, mounts: ["source", "ledgers", "spec", ...EVERYONE] },
+  "contaminated-manager-verifier": { ...STUDENT, mounts: ["source", "ledgers", "spec", "code", ...EVERYONE] },
+  "contaminated-source-analyst": { ...STUDENT, mounts: ["source", "ledgers", "spec", ...EVERYONE] },
   "contaminated-handoff-sanitizer": { ...WRITER, mounts: ["draft", ...EVERYONE] },
+  "contaminated-case-writer": { ...WRITER, mounts: ["draft", ...EVERYONE] },
   "clean-architect": { ...WRITER, mounts: ["spec", "code", ...EVERYONE] },
   "clean-qa-editor": BUILDER,
   "clean-polish-reviewer": BUILDER,

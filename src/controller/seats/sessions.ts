@@ -9,6 +9,7 @@ import { sha256 } from "../../support/hash.js";
 import { packagePath } from "../../support/paths.js";
 import { refTo, sessionFolder } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
+import { keepProbes } from "../cases/probing.js";
 import { removeScratch } from "../code/scratch.js";
 import { foldWrites } from "../code/tree.js";
 import type { Run } from "../context.js";
@@ -74,6 +75,7 @@ export function closeSession(run: Run, outcome: string): void {
   const open = state.progress.session;
   if (!open) return;
   foldWrites(run);
+  keepProbes(run);
   removeScratch(run);
   state.progress.recent_costs = withSession(state.progress.recent_costs, open, transcriptOf(task, open.session_id));
   if (!state.progress.iteration) bookCosts(run);

@@ -9,12 +9,13 @@ import type { Transcript } from "../../session/transcript.js";
 import { writingTools } from "../../session/writing-tools.js";
 import { messageOf } from "../../support/errors.js";
 import type { Mounts } from "../../wall/mounts.js";
-import { describeResults, OutputLeak, runChecks } from "../code/verification.js";
+import { probingTools } from "../cases/probing.js";
+import { checkIds, describeResults, OutputLeak, runChecks } from "../code/verification.js";
 import type { Run } from "../context.js";
-import { planOf, workOf } from "../units.js";
 import type { Role } from "./roles.js";
 import { inFile, unless } from "./seat-step.js";
 import { SEAT_STEPS } from "./seat-steps.js";
+import { viewingTools } from "./viewing.js";
 
 export interface Desk {
   open: OpenSession;
@@ -32,6 +33,8 @@ export function toolsFor(run: Run, { open, role, mounts, transcript, outputs }: 
   }
   const tools = [
     ...readingTools(mounts),
+    ...viewingTools(run, mounts),
+    ...probingTools(run),
     ...writingTools(mounts),
     endingOnLeak(checkTool(run)),
     endingOnLeak(submitTool(transcript, review)),
@@ -43,13 +46,12 @@ export function toolsFor(run: Run, { open, role, mounts, transcript, outputs }: 
 function checkTool(run: Run): Tool {
   return defineTool(
     "run_check",
-    "Run the plan's verification commands on a copy of code/, in a sandbox without a network.",
-    { id: z.string().optional().describe("A command_id of the plan. Left out: all of them.") },
+    "Run the plan's verification commands and the visible cases on a copy of code/, in a sandbox without a network.",
+    { id: z.string().optional().describe("One check that the brief lists. Left out: all of them.") },
     async ({ id }) => {
-      const all = planOf(run, workOf(run).covered).verification_strategy;
-      const commands = all.filter(({ command_id }) => !id || command_id === id);
-      if (commands.length === 0) return failed(`The plan's commands are ${all.map((c) => c.command_id).join(", ")}.`);
-      const results = await runChecks(run, commands, "incremental");
+      const all = checkIds(run);
+      if (id && !all.includes(id)) return failed(`The checks are ${all.join(", ")}.`);
+      const results = await runChecks(run, id ? [id] : all, "incremental");
       return (results.every(({ status }) => status === "passed") ? ok : failed)(describeResults(results));
     },
   );

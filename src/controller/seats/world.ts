@@ -10,6 +10,7 @@ import { writeGuard } from "../code/ownership.js";
 import { keepBlob } from "../code/restore.js";
 import { currentTree, visibleFiles } from "../code/tree.js";
 import type { Run } from "../context.js";
+import { screenshotsOf } from "../evidence.js";
 import { unitOf } from "../units.js";
 import { type MountName, type Role, readsSource } from "./roles.js";
 
@@ -46,8 +47,10 @@ function mount(run: Run, open: OpenSession, role: Role, name: MountName): Mount[
 
 function sourceMounts(run: Run, { step, unit_id }: OpenSession): Mount[] {
   const index = run.read(REFS.index);
-  const files =
+  const readable = () =>
     step === "analyse" && unit_id ? readableFor(index, unitOf(run, unit_id).unit.source_index_refs) : index.files;
+  // One screen leads to another, so an analyst may look at them all. A black box has neither files nor screenshots.
+  const files = run.config.original.evidence === "source" ? readable() : screenshotsOf(run);
   return index.source_roots.map(({ root_id, path }) => ({
     name: index.source_roots.length > 1 ? `source/${root_id}` : "source",
     root: path,

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { numbered } from "../../artifacts/common.js";
 import type { Problem } from "../../artifacts/problems.js";
 import type { Analysis } from "../../artifacts/reviews.js";
@@ -6,9 +5,9 @@ import { CLAIM_LISTS, claimsOf, type SpecDraft, specIdOf } from "../../artifacts
 import { mountPath } from "../../source/files.js";
 import { Multimap } from "../../source/graph.js";
 import { filesOfRefs, segmentsOfRefs } from "../../source/refs.js";
-import { packagePath } from "../../support/paths.js";
 import { draftRef, REFS } from "../../task/layout.js";
 import type { Run } from "../context.js";
+import { evidenceLines, evidenceRules, outline, screenshotsOf } from "../evidence.js";
 import { advance } from "../iteration.js";
 import { isFoundation } from "../next-step.js";
 import { sectionsOf } from "../question.js";
@@ -21,6 +20,16 @@ import { specProblems } from "./spec-checks.js";
 const MAX_LISTED = 40;
 const MAX_SOURCE_LIST_CHARS = 12_000;
 const SOURCE_LIST = "ledgers/unit-source.md";
+const ALSO_MOUNTED = {
+  source: ["source/ also holds what these import, and the tests and docs that cover them."],
+  screenshots: ["source/ also holds the screenshots of the other units."],
+  "black-box": [],
+};
+const HOW_TO_CITE = {
+  source: "Name one file of source/, as in source/a/b.js:10-24.",
+  screenshots: "Name one screenshot of source/, as in source/first.png.",
+  "black-box": "No file of a black box is read. What a probe showed is a runtime-observation.",
+};
 
 /** The analyst describes what one unit of the original does. */
 export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
@@ -32,11 +41,8 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
     const { manifest } = run.state;
     const specId = specIdOf(unit.unit_id);
     const earlier = run.find(draftRef(unit.unit_id, "analysed", "spec-draft"));
-    const outline = readFileSync(
-      packagePath("roles", "outlines", `${isFoundation(unit) ? "foundation" : unit.spec_outline}.md`),
-      "utf8",
-    );
-    const source = sourceLines(run, work);
+    const { evidence } = run.config.original;
+    const source = evidence === "source" ? sourceLines(run, work) : evidenceLines(run, unit);
     const listed = leadingLines(source);
     const unlisted = source.length - listed.length;
     return {
@@ -46,9 +52,10 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
         "Its source": [
           ...listed,
           ...(unlisted > 0 ? [`And ${unlisted} more. ${SOURCE_LIST} lists them all.`] : []),
-          "source/ also holds what these import, and the tests and docs that cover them.",
+          ...ALSO_MOUNTED[evidence],
         ],
-        "What such a spec covers": outline.trim().replace(/^- /, "").split("\n- "),
+        ...evidenceRules(run),
+        "What such a spec covers": outline(isFoundation(unit) ? "foundation" : unit.spec_outline),
         "Obligation refs": [`Each public_surface entry is the obligation public_surface:${specId}:<kind>:<name>.`],
         "Other units": neighbours(run, work).map(({ unit_id, intent }) => `${unit_id}: ${intent}`),
         "Leads from other units": leadsFor(run, unit.unit_id).map(({ description }) => description),
@@ -183,11 +190,7 @@ function analysisProblems(
     ),
     ...evidence.flatMap(({ evidence_type, evidence_location_ref: place }, at) => {
       const lost = evidence_type === "source-observation" && !hashes.has(fileOf(place));
-      return problemIf(
-        lost,
-        `$.evidence[${at}].evidence_location_ref`,
-        "Name one file of source/, as in source/a/b.js:10-24.",
-      );
+      return problemIf(lost, `$.evidence[${at}].evidence_location_ref`, HOW_TO_CITE[run.config.original.evidence]);
     }),
     ...discovery_leads.flatMap(({ follow_up_unit: id }, at) =>
       problemIf(
@@ -204,7 +207,8 @@ function analysisProblems(
 
 function sourceHashes(run: Run): Map<string, string> {
   const index = run.read(REFS.index);
-  return new Map(index.files.map((file) => [`source/${mountPath(index, file)}`.normalize(), file.sha256]));
+  const files = [...index.files, ...screenshotsOf(run)];
+  return new Map(files.map((file) => [`source/${mountPath(index, file)}`.normalize(), file.sha256]));
 }
 
 /** An accented letter has two spellings, and a model may not use the one on the disk. */

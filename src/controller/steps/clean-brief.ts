@@ -1,5 +1,7 @@
+import { isSpecOnly } from "../../artifacts/goal.js";
 import { obligationsOf } from "../../artifacts/spec.js";
 import { REFS, ticketRef } from "../../task/layout.js";
+import { casesSection } from "../cases/briefing.js";
 import type { Run } from "../context.js";
 import { describeTicket, inSpecMount, openTickets, specOf, workOf } from "../units.js";
 
@@ -16,6 +18,7 @@ export function cleanBrief(run: Run): {
     sections: {
       "The unit": [`A ${unit.unit_kind} unit: ${unit.intent}`],
       "Tickets to meet": tickets.map(({ ticket_id }) => describeTicket(run.read(ticketRef(ticket_id)))),
+      Cases: isSpecOnly(run.goal) ? [] : casesSection(run),
       "The user's rules": run.read(REFS.context).user_rules.clean_safe,
     },
     readFirst: [REFS.context, covered.spec_ref, run.find(REFS.skeleton) && REFS.skeleton]

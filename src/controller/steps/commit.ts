@@ -1,13 +1,14 @@
 import { existsSync, lstatSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { CodeTree } from "../../artifacts/progress.js";
-import { EXIT, UserError } from "../../support/errors.js";
-import { printable, someOf } from "../../support/text.js";
+import { printable } from "../../support/text.js";
 import { iterationRef, REFS, ticketRef } from "../../task/layout.js";
+import { testPlanRefOf, unitsWithCases } from "../cases/case-sets.js";
 import { Git } from "../code/git.js";
 import { currentTree, hashIn, readCode, treeHash } from "../code/tree.js";
 import type { Run } from "../context.js";
-import { advance } from "../iteration.js";
+import { requireIntact } from "../intact.js";
+import { advance, scoringSteps } from "../iteration.js";
 import { workOf } from "../units.js";
 
 /** The iteration's one local commit, of exactly the paths that builders changed, as they were verified and screened. */
@@ -16,7 +17,7 @@ export async function commit(run: Run): Promise<void> {
   const tree = currentTree(run);
   const tree_sha256 = treeHash(tree);
   if (run.read(iterationRef("contaminated", iteration.number, "code-check")).tree_sha256 !== tree_sha256) {
-    iteration.todo = ["screen", "verify", "commit", "settle"];
+    iteration.todo = ["screen", ...scoringSteps(run), "verify", "commit", "settle"];
     return;
   }
   checkInputs(run);
@@ -38,19 +39,9 @@ export async function commit(run: Run): Promise<void> {
 /** What the code was built from, and the policy that it was built under, must be as published. */
 function checkInputs(run: Run): void {
   const { spec_ref, plan_ref } = workOf(run).covered;
-  const edited = run.task.store.edited([
-    REFS.goal,
-    REFS.config,
-    REFS.context,
-    REFS.skeleton,
-    spec_ref ?? "",
-    plan_ref ?? "",
-  ]);
-  if (edited.length === 0) return;
-  throw new UserError("ARTIFACT_DAMAGED", `Changed during the run: ${someOf(edited)}. Nothing was committed.`, {
-    remedy: "`cleanroom refocus` sets the changed file aside and restores what was published.",
-    exit: EXIT.stopped,
-  });
+  const policy = [REFS.goal, REFS.config, REFS.context, REFS.skeleton];
+  const testPlans = unitsWithCases(run).map(testPlanRefOf);
+  requireIntact(run, [...policy, spec_ref ?? "", plan_ref ?? "", ...testPlans], "Nothing was committed.");
 }
 
 async function makeCommit(run: Run, tree: CodeTree, paths: string[]): Promise<string> {

@@ -3,11 +3,10 @@ import { UnitDraft } from "../../artifacts/manifest.js";
 import type { Problem } from "../../artifacts/problems.js";
 import type { Decomposition } from "../../artifacts/reviews.js";
 import { specIdOf } from "../../artifacts/spec.js";
-import { renderOverview } from "../../source/overview.js";
-import { unassignedBatches, unknownRefs } from "../../source/refs.js";
 import { someOf } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
 import type { Run } from "../context.js";
+import { evidenceRules, overviewOf, refFaults, screenshotsOf } from "../evidence.js";
 import { isFoundation } from "../next-step.js";
 import { sectionsOf } from "../question.js";
 import { inFile, type Outputs, problemIf, repeatedIn, type SeatStep, unless } from "../seats/seat-step.js";
@@ -20,14 +19,14 @@ export const decompose: SeatStep<Outputs<"units">> = {
 
   async assign(run) {
     const { units, out_of_scope, authorization } = run.state.manifest;
-    const overview = renderOverview(run.read(REFS.index), run.config.context_budget.max_referenced_artifact_bytes / 2);
-    const pages = Object.entries(overview).map(([name, text]) => [`ledgers/${name}`, text]);
+    const pages = Object.entries(overviewOf(run)).map(([name, text]) => [`ledgers/${name}`, text]);
     const drafts = units.map(({ status: _status, ...draft }) => UnitDraft.parse(draft));
     return {
       nextAction: units.length > 0 ? "Your job: revise the split into units." : "Your job: split the work into units.",
       sections: sectionsOf({
         Authorization: [`${authorization.requester}: ${authorization.scope_statement}`],
         "The user's rules": userRules(run),
+        ...evidenceRules(run),
         "Units that must stay": mustStay(run),
         "Units to replace by smaller ones with new ids": splitRequests(run).map(
           (t) => `${t.unit_id}: ${describeTicket(t)}`,
@@ -128,14 +127,13 @@ function checkUnits(_run: Run, { units }: Decomposition): Problem[] {
 }
 
 function checkRefs(run: Run, { units, out_of_scope }: Decomposition): Problem[] {
-  const index = run.read(REFS.index);
   const refs = [
     ...new Set([...units.flatMap((unit) => unit.source_index_refs), ...out_of_scope.map(({ ref }) => ref)]),
   ];
-  const unknown = unknownRefs(index, refs);
-  const left = unassignedBatches(index, refs);
+  const { unknown, left } = refFaults(run, refs);
+  const example = `${run.config.original.evidence === "screenshots" ? "visual" : "source"}-index:batch-0001`;
   return [
-    ...problemIf(unknown.length, "$", `The index has no ${someOf(unknown)}. A ref looks like source-index:batch-0001.`),
+    ...problemIf(unknown.length, "$", `The index has no ${someOf(unknown)}. A ref looks like ${example}.`),
     ...problemIf(left.length, "$", `Some or all of ${someOf(left, 30)} is neither in a unit nor in out_of_scope.`),
   ];
 }
@@ -163,10 +161,13 @@ function checkWording(run: Run, decomposition: Decomposition): Problem[] {
       .toLowerCase()
       .replace(/[^a-z0-9]+/g, "-");
   const code = run.read(REFS.index).files.filter(({ category }) => category === "code");
-  const stems = code
+  const screenshots = screenshotsOf(run);
+  const stems = [...code, ...screenshots]
     .flatMap(({ path }) => [path, posix.basename(path)])
     .flatMap((name) => [name, name.replace(/\.\w+$/, "")]);
-  const echoes = new Set(stems.map(slug));
+  // Screenshots are often numbered, as in 01-sign-in.png.
+  const unnumbered = screenshots.map(({ path }) => posix.parse(path).name.replace(/^[\d\W_]+|[\d\W_]+$/g, ""));
+  const echoes = new Set([...stems, ...unnumbered].map(slug));
   const { units } = decomposition;
   return [
     ...units.flatMap(({ unit_id }, at) => {

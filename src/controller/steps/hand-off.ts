@@ -1,8 +1,11 @@
 import { Material, numbered } from "../../artifacts/common.js";
+import { isSpecOnly } from "../../artifacts/goal.js";
 import type { HandoffPackage } from "../../artifacts/handoff.js";
 import { listProblems } from "../../artifacts/problems.js";
 import { CLAIM_LISTS, type Spec, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
+import { CleanTicket } from "../../artifacts/ticket.js";
 import { draftRef, REFS, refTo, specRef, ticketRef } from "../../task/layout.js";
+import { pendingTestPlan, testPlanRefOf, withholdStopped } from "../cases/case-sets.js";
 import type { Run } from "../context.js";
 import { advance, giveFeedback, windBack } from "../iteration.js";
 import type { Halt } from "../stops.js";
@@ -19,12 +22,13 @@ export function handOff(run: Run): Halt | undefined {
   const { iteration, unit, covered } = workOf(run);
   const { unit_id } = unit;
   const spec = iteration.revises_spec ? run.read(draftRef(unit_id, "sanitized", "spec-draft")) : undefined;
-  const { tickets } = run.read(draftRef(unit_id, "sanitized", "tickets"));
+  const tickets = crossingTickets(run);
 
   // The gate may have become stricter since the sanitizer submitted.
   const problems = [
     ...(spec ? specProblems(run, specIdOf(unit_id), spec, "source-reading") : []),
-    ...run.wall.gate.problems({ tickets }, "source-reading"),
+    // A parity ticket holds only the controller's words, case ids and paths of the new code.
+    ...run.wall.gate.problems({ tickets: scrubbedTickets(run) }, "source-reading"),
   ];
   if (problems.length > 0) {
     if (spec) giveFeedback(run, "analyse", listProblems(problems));
@@ -69,6 +73,14 @@ export function handOff(run: Run): Halt | undefined {
     covered.spec_ref = ref;
     delete covered.stale_spec;
   }
+  withholdStopped(run, unit_id);
+  const cases = pendingTestPlan(run, covered);
+  if (cases) {
+    covered.cases_version = (covered.cases_version ?? 0) + 1;
+    const ref = testPlanRefOf(covered);
+    cross("test-plan", `cases-${unit_id}`, "contaminated-case-writer", ref, run.put(ref, { unit_id, cases }));
+    run.state.progress.holdout_due ||= spec !== undefined && !isSpecOnly(run.goal);
+  }
   for (const ticket of openTickets(run, unit_id)) {
     const scrubbed = tickets.find(({ ticket_id }) => ticket_id === ticket.ticket_id);
     if (!scrubbed) continue;
@@ -100,6 +112,20 @@ export function handOff(run: Run): Halt | undefined {
   iteration.revises_spec = false;
   advance(run);
   return undefined;
+}
+
+/** The tickets that the next handoff takes across. */
+export function crossingTickets(run: Run): CleanTicket[] {
+  const measured = openTickets(run, workOf(run).unit.unit_id).filter((ticket) => ticket.parity && !ticket.handed_off);
+  return [...scrubbedTickets(run), ...measured.map((ticket) => CleanTicket.strip().parse(ticket))];
+}
+
+function scrubbedTickets(run: Run): CleanTicket[] {
+  const { unit_id } = workOf(run).unit;
+  const waiting = openTickets(run, unit_id).flatMap(({ ticket_id, handed_off }) => (handed_off ? [] : ticket_id));
+  return run
+    .read(draftRef(unit_id, "sanitized", "tickets"))
+    .tickets.filter(({ ticket_id }) => waiting.includes(ticket_id));
 }
 
 /** Adds what takes no judgement. */

@@ -4,6 +4,7 @@ import { shellLine, someOf } from "../../support/text.js";
 import { iterationRef, REFS } from "../../task/layout.js";
 import { isUnder, plannedPaths, workableAreas } from "../code/ownership.js";
 import { currentTree, hashIn } from "../code/tree.js";
+import { checkIds } from "../code/verification.js";
 import type { Run } from "../context.js";
 import { openIncident } from "../incident.js";
 import { advance } from "../iteration.js";
@@ -39,7 +40,10 @@ export const implement: SeatStep<Reports, Reports & { observed: Observed }> = {
         ...sections,
         "You may write, below code/": [areas.flatMap((area) => area.owned_path_prefixes).join(", ")],
         "Work items": plan.work_items.map(({ work_item_id, status }) => `${work_item_id} (${status})`),
-        "Checks, for run_check": plan.verification_strategy.map((c) => `${c.command_id}: ${shellLine(c.command)}`),
+        "Checks, for run_check": [
+          ...plan.verification_strategy.map((c) => `${c.command_id}: ${shellLine(c.command)}`),
+          ...checkIds(run).slice(plan.verification_strategy.length),
+        ],
       }),
       readFirst: [...readFirst, inSpecMount(covered.plan_ref)],
       outputs: ["implementation-draft", "qc-draft"],

@@ -1,6 +1,8 @@
 import type { Dependency, PlanDraft, SkeletonDraft } from "../../artifacts/plan.js";
 import { closest, type Problem } from "../../artifacts/problems.js";
 import { obligationsOf } from "../../artifacts/spec.js";
+import { entryProblems } from "../cases/briefing.js";
+import { VISIBLE_CASES } from "../cases/visible-check.js";
 import { ownerOf, plannedPaths } from "../code/ownership.js";
 import type { Run } from "../context.js";
 import { planPolicyProblems } from "../dependencies/policy.js";
@@ -18,7 +20,7 @@ const MANIFESTS: [RegExp, string[]][] = [
 export async function planProblems(run: Run, skeleton: SkeletonDraft, plan: PlanDraft): Promise<Problem[]> {
   const { programs } = await run.commands.toolchain();
   return [
-    ...inFile("skeleton-draft", [...areaProblems(run, skeleton), ...codeProblems(skeleton)]),
+    ...inFile("skeleton-draft", [...skeletonProblems(run, skeleton), ...entryProblems(run, skeleton)]),
     ...inFile("plan-draft", [
       ...pathProblems(run, skeleton, plan),
       ...obligationProblems(run, plan),
@@ -27,6 +29,10 @@ export async function planProblems(run: Run, skeleton: SkeletonDraft, plan: Plan
       ...codeProblems(plan),
     ]),
   ];
+}
+
+export function skeletonProblems(run: Run, skeleton: SkeletonDraft): Problem[] {
+  return [...areaProblems(run, skeleton), ...codeProblems(skeleton)];
 }
 
 function areaProblems(run: Run, skeleton: SkeletonDraft): Problem[] {
@@ -95,10 +101,7 @@ function obligationProblems(run: Run, { work_items }: PlanDraft): Problem[] {
 function commandProblems({ verification_strategy: commands }: PlanDraft, programs: string[]): Problem[] {
   const outside = /(^|=)(\/(?!work\/|tmp\/|dev\/null)|~)|(^|[=/])\.\.(\/|$)/;
   return [
-    ...repeatedIn(
-      commands.map(({ command_id }) => command_id),
-      "$.verification_strategy",
-    ),
+    ...repeatedIn([VISIBLE_CASES, ...commands.map(({ command_id }) => command_id)], "$.verification_strategy"),
     ...problemIf(
       !commands.some(({ run_type }) => run_type === "test"),
       "$.verification_strategy",

@@ -50,12 +50,7 @@ export const plan: SeatStep<Outputs<"skeleton-draft" | "plan-draft">> = {
   accept(run, { "skeleton-draft": skeleton, "plan-draft": draft }) {
     const { iteration, unit, covered } = workOf(run);
     const ref = iterationRef("clean", iteration.number, "implementation-plan");
-    run.put(REFS.skeleton, {
-      manifest_id: `skeleton-${run.task.id}`,
-      target_language: run.goal.target_stack.language,
-      ...skeleton,
-      implementation_forbidden_material: Material.options,
-    });
+    storeSkeleton(run, skeleton);
     run.put(ref, {
       plan_id: `plan-${iteration.number}`,
       unit_id: unit.unit_id,
@@ -69,6 +64,15 @@ export const plan: SeatStep<Outputs<"skeleton-draft" | "plan-draft">> = {
     advance(run);
   },
 };
+
+export function storeSkeleton(run: Run, skeleton: SkeletonDraft): void {
+  run.put(REFS.skeleton, {
+    manifest_id: `skeleton-${run.task.id}`,
+    target_language: run.goal.target_stack.language,
+    ...skeleton,
+    implementation_forbidden_material: Material.options,
+  });
+}
 
 function latestCommands(run: Run): string[] {
   const planned = run.state.coverage.source_units.filter((row) => row.plan_ref);

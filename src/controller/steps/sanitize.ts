@@ -5,13 +5,12 @@ import type { CleanTicket } from "../../artifacts/ticket.js";
 import { draftRef, REFS } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
 import type { Run } from "../context.js";
-import { advance, giveFeedback, windBack } from "../iteration.js";
+import { advance, giveFeedback, MAX_REDRAFTS, windBack } from "../iteration.js";
 import { sectionsOf } from "../question.js";
 import { inFile, type Outputs, problemIf, type SeatStep, unless } from "../seats/seat-step.js";
 import { holdForPerson, openTickets, workOf } from "../units.js";
 import { earnedNames, specProblems } from "./spec-checks.js";
 
-const MAX_REDRAFTS = 3;
 const WITHHELD = "The gate withheld this text. Check the unit against its spec once more.";
 
 /** The sanitizer, who never sees the source, scrubs a draft and the tickets that go with it. */
@@ -91,7 +90,7 @@ function draftsOf(run: Run): { spec?: SpecDraft; tickets: CleanTicket[] } {
   const { iteration, unit } = workOf(run);
   const passing = (text: string) => (run.wall.gate.problems(text, "source-denied").length > 0 ? WITHHELD : text);
   const tickets = openTickets(run, unit.unit_id)
-    .filter((ticket) => !ticket.handed_off)
+    .filter((ticket) => !ticket.handed_off && !ticket.parity)
     .map(({ ticket_id, kind, summary, requested_clean_change }) => ({
       ticket_id,
       kind,

@@ -1,20 +1,29 @@
+import { isSpecOnly } from "../../artifacts/goal.js";
+import type { UnitCoverage } from "../../artifacts/ledgers.js";
 import { iterationRef } from "../../task/layout.js";
+import { closeParityTickets, feedBack, parityCheckOf, parityGaps } from "../cases/feedback.js";
+import { hasConfirmedCases, recordParity } from "../cases/parity-record.js";
 import type { Run } from "../context.js";
 import { judgeCoverage } from "../coverage.js";
 import { fingerprintOf } from "../iteration.js";
 import { bookCosts } from "../spending.js";
 import type { Halt } from "../stops.js";
 import { holdForPerson, markUnit, openTickets, planOf, raiseTicket, specOf, workOf } from "../units.js";
+import { judgeSpec } from "./spec-only.js";
 
 /** Ends an iteration: the controller, not a model, decides whether the unit is covered. */
-export function settle(run: Run): Halt | undefined {
+export async function settle(run: Run): Promise<Halt | undefined> {
   const { iteration, unit, covered } = workOf(run);
   const { progress, manifest } = run.state;
   const { unit_id } = unit;
 
-  const codeGaps = judgeCode(run);
+  const check = parityCheckOf(run);
+  const codeGaps = [...judgeWork(run), ...(check ? parityGaps(run, check) : [])];
+  if (check) closeParityTickets(run);
   takeTickets(run);
   askOpenQuestions(run);
+  if (check) recordParity(run, check);
+  if (check && codeGaps.length + openTickets(run, unit_id).length > 0) await feedBack(run, check);
   if (codeGaps.length > 0 && openTickets(run, unit_id).length === 0) {
     const ticket = {
       kind: "test-gap",
@@ -33,7 +42,7 @@ export function settle(run: Run): Halt | undefined {
   ];
   reopenForLeads(run);
   const done = covered.gaps.length === 0;
-  covered.assurance = done ? "self-tested" : undefined;
+  covered.assurance = done ? assuranceOf(run) : undefined;
   markUnit(run, unit_id, done ? "covered" : "gap");
 
   const split = tickets.find(({ kind }) => kind === "split-required");
@@ -57,8 +66,15 @@ export function settle(run: Run): Halt | undefined {
   };
 }
 
-function judgeCode(run: Run): string[] {
+function assuranceOf(run: Run): UnitCoverage["assurance"] {
+  if (isSpecOnly(run.goal)) return "spec-only";
+  return hasConfirmedCases(run, workOf(run).unit.unit_id) ? "measured" : "self-tested";
+}
+
+function judgeWork(run: Run): string[] {
   const { iteration, covered } = workOf(run);
+  const verdict = run.find(iterationRef("contaminated", iteration.number, "coverage-verdict"));
+  if (isSpecOnly(run.goal)) return judgeSpec(run, verdict);
   const report = run.find(iterationRef("clean", iteration.number, "implementation-report"));
   if (!report) return ["There is no report from the implementer."];
   const { obligations, gaps } = judgeCoverage({
@@ -67,7 +83,7 @@ function judgeCode(run: Run): string[] {
     report,
     qc: run.read(iterationRef("clean", iteration.number, "qc-report")),
     check: run.read(iterationRef("contaminated", iteration.number, "code-check")),
-    verdict: run.find(iterationRef("contaminated", iteration.number, "coverage-verdict")),
+    verdict,
   });
   covered.public_surface_coverage = obligations;
   return gaps;

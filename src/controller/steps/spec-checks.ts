@@ -1,6 +1,7 @@
 import type { PublicNames } from "../../artifacts/ledgers.js";
 import { closest, type Problem } from "../../artifacts/problems.js";
 import { claimsOf, obligationRef, obligationsOf, type SpecDraft } from "../../artifacts/spec.js";
+import { observationsOf } from "../cases/probing.js";
 import type { Run } from "../context.js";
 import { problemIf, repeatedIn } from "../seats/seat-step.js";
 
@@ -12,6 +13,7 @@ export function specProblems(
   reader: "source-reading" | "source-denied",
 ): Problem[] {
   const earned = earnedNames(run, specId, spec).map(({ name }) => name);
+  const probes = observationsOf(run);
   const loose = spec.compatibility_level === "best-effort" || spec.compatibility_level === "unspecified";
   const mirrored = run.goal.compatibility_policy.mirror_public_behavior;
   const message = "The goal mirrors public behaviour, so this is exact-public-contract or behavior-compatible.";
@@ -20,19 +22,25 @@ export function specProblems(
     ...problemIf(spec.leakage_risk === "blocked", "$.leakage_risk", "A blocked spec cannot cross. Rewrite it.", "leak"),
     ...linkProblems(specId, spec),
     ...spec.public_surface.flatMap(({ name }, at) =>
-      problemIf(run.wall.names.standingOf(name) === "private", `$.public_surface[${at}].name`, UNEARNED, "leak"),
+      problemIf(
+        run.wall.names.standingOf(name, probes) === "private",
+        `$.public_surface[${at}].name`,
+        UNEARNED,
+        "leak",
+      ),
     ),
     ...run.wall.gate.exempting(earned).problems(withoutRefs(spec), reader),
   ];
 }
 
 const UNEARNED =
-  "This name is neither exported nor in the user documentation or a reference, so it is private. Leave it out. " +
+  "This name is neither exported, nor in the user documentation or a reference, nor in what a probe gave, so it is private. Leave it out. " +
   "If callers truly need it, say so in open_questions without the name, and a person can approve it.";
 
 export function earnedNames(run: Run, specId: string, spec: SpecDraft): PublicNames["names"] {
+  const probes = observationsOf(run);
   return spec.public_surface.flatMap(({ name, kind, compatibility_reason }) => {
-    const basis = run.wall.names.standingOf(name);
+    const basis = run.wall.names.standingOf(name, probes);
     return basis === "private" || basis === "unlisted"
       ? []
       : { name, kind, spec_id: specId, basis, compatibility_reason };

@@ -3,21 +3,24 @@ import { referenceMount } from "../../artifacts/clean-context.js";
 import { listProblems } from "../../artifacts/problems.js";
 import type { ReferenceIndex } from "../../artifacts/progress.js";
 import type { SourceIndex } from "../../artifacts/source-index.js";
+import { hasEvidence, indexFor } from "../../source/sealed.js";
 import { decodeText } from "../../support/encoding.js";
 import { plural } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
 import { readDenylist } from "../../wall/denylist.js";
-import { corpusOf, Gate, isBlocking } from "../../wall/gate.js";
+import { Gate, isBlocking } from "../../wall/gate.js";
 import { hashFolder, hashOfFile, readRegularFile } from "../../wall/safe-files.js";
 import type { Run } from "../context.js";
+import { storeIndex } from "../evidence.js";
 import type { Halt } from "../stops.js";
 import { holdForPerson } from "../units.js";
+import { corpusFor } from "../wall.js";
 
 /** Indexes the source, then puts what the user wrote or chose for the clean side through the gate. */
 export async function survey(run: Run): Promise<Halt | undefined> {
   const index = run.find(REFS.index) ?? (await indexSource(run));
   if (!index) {
-    const message = `There is no readable text in ${run.roots.sources.join(", ")}, or all of it is skipped. \`cleanroom index\` lists why.`;
+    const message = nothingIn(run.roots.sources.join(", "))[run.config.original.evidence];
     return { id: "preflight-invalid", message, command: ["amend", "--source", "<folder>"] };
   }
 
@@ -52,25 +55,31 @@ export async function survey(run: Run): Promise<Halt | undefined> {
 
 async function indexSource(run: Run): Promise<SourceIndex | undefined> {
   const { buildIndex } = await import("../../source/build-index.js");
-  const index = await buildIndex(run.roots.sources, {
+  const scanned = await buildIndex(run.roots.sources, {
     ...run.config.source,
     onProgress: run.options.onIndexing,
     signal: run.options.signal,
   });
-  if (index.files.length === 0) return undefined;
-  const { files, recommended_batches, source_digest } = index;
-  run.put(REFS.index, index);
-  run.state.manifest.source_index_ref = REFS.index;
-  run.emit({ type: "source.indexed", files: files.length, batches: recommended_batches.length, source_digest });
+  const index = indexFor(scanned, run.config.original);
+  if (!hasEvidence(index)) return undefined;
+  storeIndex(run, index);
   run.save();
   return index;
+}
+
+function nothingIn(folders: string) {
+  return {
+    source: `There is no readable text in ${folders}, or all of it is skipped. \`cleanroom index\` lists why. A task for screenshots or a program needs \`init --screenshots\` or \`init --black-box\`.`,
+    screenshots: `There is no usable PNG, JPEG, GIF or WebP image in ${folders}. \`cleanroom index --screenshots\` lists why.`,
+    "black-box": `There is no file in ${folders}.`,
+  };
 }
 
 /** A copy of a source file's code, or of the denylist, is never a reference. Any other overlap is for a person to approve. */
 function surveyReferences(run: Run, index: SourceIndex): ReferenceIndex {
   if (run.roots.references.length === 0) return { roots: [], overlaps: [] };
   const denylist = readDenylist(process.env);
-  const gate = new Gate(corpusOf(index, [], denylist.terms), run.goal.public_names);
+  const gate = new Gate(corpusFor(index, [], denylist.terms), run.goal.public_names);
   const code = [...index.files, ...index.guarded_files].filter(
     ({ category }) => category === "code" || category === "test",
   );

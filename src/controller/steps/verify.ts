@@ -2,11 +2,13 @@ import type { Problem } from "../../artifacts/problems.js";
 import type { CodeCheck } from "../../artifacts/reports.js";
 import type { CoverageVerdict } from "../../artifacts/reviews.js";
 import { obligationsOf } from "../../artifacts/spec.js";
-import { mountPath } from "../../source/files.js";
-import { filesOfRefs } from "../../source/refs.js";
+import type { Ticket } from "../../artifacts/ticket.js";
 import { someOf } from "../../support/text.js";
-import { iterationRef, REFS } from "../../task/layout.js";
+import { iterationRef } from "../../task/layout.js";
+import { exclusionProblems, scoringSections, withGrounds } from "../cases/briefing.js";
+import { parityCheckOf } from "../cases/feedback.js";
 import type { Run } from "../context.js";
+import { evidenceLines } from "../evidence.js";
 import { openIncident } from "../incident.js";
 import { advance } from "../iteration.js";
 import { sectionsOf } from "../question.js";
@@ -22,7 +24,6 @@ export const verify: SeatStep<Outputs<"coverage-verdict">> = {
 
   async assign(run) {
     const { iteration, unit, covered } = workOf(run);
-    const index = run.read(REFS.index);
     const check = checkOf(run);
     const later = run.state.manifest.units.filter((other) => other !== unit && other.status !== "complete");
     const report = run.read(iterationRef("clean", iteration.number, "implementation-report"));
@@ -30,7 +31,7 @@ export const verify: SeatStep<Outputs<"coverage-verdict">> = {
     const lists = {
       "The unit": [`A ${unit.unit_kind} unit: ${unit.intent}`, unit.description],
       "Left to later units": later.map(({ unit_id, intent }) => `${unit_id}: ${intent}`),
-      "Its source": filesOfRefs(index, unit.source_index_refs).map((file) => `source/${mountPath(index, file)}`),
+      "Its source": evidenceLines(run, unit),
       "Changed in this iteration": check.changed_paths.map(({ path, action }) => `code/${path} (${action})`),
       "The implementer says": [report.summary, ...[...report.findings, ...qc.findings].map(({ summary }) => summary)],
       "The controller's own run": check.verification_results.map(
@@ -49,8 +50,9 @@ export const verify: SeatStep<Outputs<"coverage-verdict">> = {
       nextAction: "Your job: verify this unit's coverage.",
       sections: sectionsOf({
         ...Object.fromEntries(Object.entries(lists).map(([heading, lines]) => [heading, lines.slice(0, MAX_LISTED)])),
+        ...scoringSections(run),
         "Obligation refs": obligations(run),
-        "Open tickets": openTickets(run, unit.unit_id).map(describeTicket),
+        "Open tickets": ticketsToJudge(run).map(describeTicket),
       }),
       readFirst: ["ledgers/goal.json", inSpecMount(covered.spec_ref)],
       inputs: goalInput(run),
@@ -63,7 +65,7 @@ export const verify: SeatStep<Outputs<"coverage-verdict">> = {
   },
 
   accept(run, { "coverage-verdict": verdict }) {
-    run.put(iterationRef("contaminated", workOf(run).iteration.number, "coverage-verdict"), verdict);
+    run.put(iterationRef("contaminated", workOf(run).iteration.number, "coverage-verdict"), withGrounds(run, verdict));
     advance(run);
     const { verdict: finding, paths, notes } = verdict.resemblance;
     if (finding === "independent") return;
@@ -81,21 +83,32 @@ function obligations(run: Run): string[] {
   return obligationsOf(spec.spec_id, spec);
 }
 
-function verdictProblems(run: Run, verdict: CoverageVerdict): Problem[] {
+/** The next scoring settles a parity ticket. */
+function ticketsToJudge(run: Run): Ticket[] {
+  return openTickets(run, workOf(run).unit.unit_id).filter((ticket) => !ticket.parity);
+}
+
+export function verdictProblems(run: Run, verdict: CoverageVerdict): Problem[] {
   const { abstract_delta_tickets, resolved_tickets, resemblance, ...notes } = verdict;
   const needed = obligations(run);
   const judged = verdict.obligations.map(({ ref }) => ref);
-  const open = openTickets(run, workOf(run).unit.unit_id).map(({ ticket_id }) => ticket_id);
+  const open = ticketsToJudge(run).map(({ ticket_id }) => ticket_id);
   const hasGap = verdict.obligations.some(({ status }) => status === "gap");
   const hasTicket = abstract_delta_tickets.length > 0 || open.some((id) => !resolved_tickets.includes(id));
+  const hasMismatch = (parityCheckOf(run)?.mismatches.length ?? 0) > verdict.excluded_mismatches.length;
   return [
+    ...exclusionProblems(run, verdict),
     ...repeatedIn(judged, "$.obligations"),
     ...needed.flatMap((ref) => problemIf(!judged.includes(ref), "$.obligations", `${ref} has no verdict.`)),
     ...judged.flatMap((ref) =>
       problemIf(!needed.includes(ref), "$.obligations", `${ref} is no obligation of this unit.`),
     ),
     ...resolved_tickets.flatMap((id) => problemIf(!open.includes(id), "$.resolved_tickets", `${id} is not open.`)),
-    ...problemIf(hasGap && !hasTicket, "$.abstract_delta_tickets", "A gap needs a ticket that says what falls short."),
+    ...problemIf(
+      hasGap && !hasTicket && !hasMismatch,
+      "$.abstract_delta_tickets",
+      "A gap needs a ticket that says what falls short.",
+    ),
     ...problemIf(
       resemblance.verdict === "suspected" && !resemblance.paths.length,
       "$.resemblance.paths",

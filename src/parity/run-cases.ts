@@ -1,0 +1,17 @@
+import type { CaseInput, Outcome } from "../artifacts/cases.js";
+import { runLibraryCases } from "./library.js";
+import { runProgramCases } from "./program.js";
+import type { Subject } from "./subject.js";
+
+export const UNANSWERED: Outcome = { no_answer: "It was not run." };
+
+/** One outcome for each input, in order. An input of a kind that the subject does not take has no answer. */
+export async function runCases(subject: Subject, inputs: CaseInput[]): Promise<Outcome[]> {
+  const { library, command } = subject;
+  const calls = inputs.filter((input) => "calls" in input);
+  const runs = inputs.filter((input) => "argv" in input);
+  const returned = library && calls.length > 0 ? await runLibraryCases(subject, library, calls) : [];
+  const printed = command && runs.length > 0 ? await runProgramCases(subject, command, runs) : [];
+  const [fromCalls, fromRuns] = [returned.values(), printed.values()];
+  return inputs.map((input) => ("calls" in input ? fromCalls : fromRuns).next().value ?? UNANSWERED);
+}
