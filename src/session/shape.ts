@@ -15,6 +15,8 @@ function sketch(schema: Schema, indent: string): string {
   if (schema.anyOf) return schema.anyOf.map((option) => sketch(option, indent)).join(" | ");
   if (schema.type === "array") return `[${sketch(schema.items as Schema, indent)}]`;
   if (!schema.type) return "any";
+  if (!schema.properties && typeof schema.additionalProperties === "object")
+    return `{ <key>: ${sketch(schema.additionalProperties as Schema, indent)} }`;
   if (!schema.properties) return schema.pattern?.startsWith("^[a-z0-9]") ? "lowercase-slug" : String(schema.type);
   const fields = Object.entries(schema.properties as Record<string, Schema>).map(([key, field]) => {
     const optional = schema.required?.includes(key) ? "" : "?";
