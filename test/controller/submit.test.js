@@ -75,7 +75,7 @@ test("a spec may not hold a private name, a source path or a comment, and its re
       "- out/spec-draft.json $.summary: "splitIntoChunks" holds a name that is private to the original, or not listed in public_surface. Say it in other words, or with another example.",
       "- out/spec-draft.json $.summary: "lib/tally-engine.js" names a path of the original. Say it in other words, or with another example.",
       "- out/spec-draft.json $.summary: "Runs of blanks collapse before anything else happens, so that a stray tab never yields a phantom empty word" repeats a run of words from the original. Say it in other words, or with another example.",
-      "- out/spec-draft.json $.public_surface[1].name: This name is neither exported nor in the user documentation or a reference, so it is private. Leave it out. If callers truly need it, say so in open_questions without the name, and a person can approve it.
+      "- out/spec-draft.json $.public_surface[1].name: This name is neither exported, nor in the user documentation or a reference, nor in what a probe gave, so it is private. Leave it out. If callers truly need it, say so in open_questions without the name, and a person can approve it.
     - out/spec-draft.json $.public_surface[1].name: "splitIntoChunks" holds a name that is private to the original, or not listed in public_surface. Say it in other words, or with another example.",
       "- out/spec-draft.json $.test_scenarios[0].coverage: "public_surface:unit-foundation:package:wordtally" is no claim id or obligation ref. Did you mean public_surface:spec-foundation:package:wordtally?
     - out/spec-draft.json $.test_scenarios: No scenario has "public_surface:spec-foundation:package:wordtally" in its coverage.",
