@@ -41,6 +41,16 @@ export async function confirmDrafts(run: Run, drafts: CaseDraft[], earned: Reado
   return { cases, problems, disputes };
 }
 
+/** Earlier cases, without those that the original no longer bears out: its source may have been amended. */
+export async function stillTrue(run: Run, cases: Case[]): Promise<Case[]> {
+  if (await run.original.obstacle()) return cases;
+  const outcomes = await run.original.answer(cases.map(({ input }) => input));
+  return cases.filter(
+    ({ standing, expected }, at) =>
+      standing !== "confirmed" || agrees(expected, outcomes[at] ?? UNANSWERED, "same-language"),
+  );
+}
+
 function complaintAbout(outcome: Outcome | "unstable"): string {
   if (outcome === "unstable") return UNSTABLE;
   return "no_answer" in outcome ? NO_ANSWER : DIFFERS;

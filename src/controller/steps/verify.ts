@@ -8,7 +8,7 @@ import { iterationRef } from "../../task/layout.js";
 import { exclusionProblems, scoringSections, withGrounds } from "../cases/briefing.js";
 import { parityCheckOf } from "../cases/feedback.js";
 import type { Run } from "../context.js";
-import { evidenceLines } from "../evidence.js";
+import { evidenceLines, evidenceRules } from "../evidence.js";
 import { openIncident } from "../incident.js";
 import { advance } from "../iteration.js";
 import { sectionsOf } from "../question.js";
@@ -32,6 +32,7 @@ export const verify: SeatStep<Outputs<"coverage-verdict">> = {
       "The unit": [`A ${unit.unit_kind} unit: ${unit.intent}`, unit.description],
       "Left to later units": later.map(({ unit_id, intent }) => `${unit_id}: ${intent}`),
       "Its source": evidenceLines(run, unit),
+      ...evidenceRules(run),
       "Changed in this iteration": check.changed_paths.map(({ path, action }) => `code/${path} (${action})`),
       "The implementer says": [report.summary, ...[...report.findings, ...qc.findings].map(({ summary }) => summary)],
       "The controller's own run": check.verification_results.map(
