@@ -2,6 +2,7 @@ import { referenceMount } from "../artifacts/clean-context.js";
 import { REFS } from "../task/layout.js";
 import type { Mount } from "../wall/mounts.js";
 import type { Run } from "./context.js";
+import { denseJson } from "./dense.js";
 
 /** The clean root without its incidents, since no builder learns of a match. */
 export function specMount(run: Run, only = ""): Mount {
@@ -10,7 +11,7 @@ export function specMount(run: Run, only = ""): Mount {
   run.task.store.inventory.forEach((hash, ref) => {
     if (ref.startsWith(prefix) && !ref.startsWith("clean/incidents/")) files.set(ref.slice("clean/".length), hash);
   });
-  return { name: "spec", root: run.roots.clean, files };
+  return { name: "spec", root: run.roots.clean, files, render: denseJson };
 }
 
 export function referenceMounts(run: Run): Mount[] {

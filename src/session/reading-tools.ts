@@ -1,6 +1,5 @@
 import { RE2JS } from "re2js";
 import { z } from "zod";
-import { decodeText } from "../support/encoding.js";
 import { messageOf } from "../support/errors.js";
 import { plural } from "../support/text.js";
 import type { Mounts } from "../wall/mounts.js";
@@ -34,7 +33,7 @@ export function readingTools(mounts: Mounts): Tool[] {
         limit: Whole.optional().describe("The most lines to show."),
       },
       ({ path, offset = 1, limit = Number.POSITIVE_INFINITY }) => {
-        const text = decodeText(mounts.read(path))?.text;
+        const text = mounts.readText(path);
         return text === undefined ? failed(`${path} is not text.`) : page(linesOf(text), offset, limit);
       },
     ),
@@ -94,7 +93,7 @@ function search(mounts: Mounts, pattern: string, path: string): ToolResult {
   const deadline = Date.now() + SEARCH_MS;
   const found: string[] = [];
   for (const file of files) {
-    for (const [at, line] of linesOf(decodeText(mounts.read(file))?.text ?? "").entries()) {
+    for (const [at, line] of linesOf(mounts.readText(file) ?? "").entries()) {
       if (matcher.test(line)) found.push(`${file}:${at + 1}: ${aroundMatch(matcher, line)}`);
       if (found.length >= MAX_MATCHES || Date.now() > deadline) {
         return ok([...found, `[Stopped early, in ${file}. Narrow the pattern or the path.]`].join("\n"));

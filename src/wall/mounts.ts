@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { RelativePath } from "../artifacts/common.js";
+import { decodeText } from "../support/encoding.js";
 import { sha256 } from "../support/hash.js";
 import { hasRealFolders, readRegularFile, STAGING_NAME, settleFile, stageBytes } from "./safe-files.js";
 
@@ -13,6 +14,8 @@ export interface Mount {
   files: Map<string, string>;
   /** Why `path` may not be written, if it may not. A mount without this is read-only. */
   refuseWrite?(path: string): string | undefined;
+  /** How a text file is shown, if not as it is. Only for a read-only mount, since edits match the stored text. */
+  render?(path: string, text: string): string;
   /** Given a file's bytes before they are replaced or removed. */
   preserve?(bytes: Buffer): void;
 }
@@ -80,6 +83,13 @@ export class Mounts {
     const bytes = readRegularFile(join(mount.root, file));
     if (bytes && sha256(bytes) === hash) return bytes;
     throw new AccessError(`${path} was changed outside this session, and cannot be read.`, true);
+  }
+
+  /** A file as a role is shown it. Undefined if it is not text. */
+  readText(path: string): string | undefined {
+    const { mount, file } = this.resolve(path);
+    const text = decodeText(this.read(path))?.text;
+    return text !== undefined && mount.render ? mount.render(file, text) : text;
   }
 
   has(path: string): boolean {

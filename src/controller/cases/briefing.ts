@@ -26,7 +26,7 @@ export function casesSection(run: Run): string[] {
   const ref = testPlanRefOf(covered);
   const needed = entryNeeded(run, first.input);
   return [
-    `${inSpecMount(ref)} holds ${plural(run.read(ref).cases.length, "case")}, for look-up. run_check runs them, and all must pass. ` +
+    `${inSpecMount(ref)} holds ${plural(run.read(ref).cases.length, "case")}, which you need not read: run_check runs them and shows those that fail. All must pass. ` +
       "Others like them are sealed, and decide coverage.",
     ...(run.original.strictness === "across-languages" && "calls" in first.input ? [NATIVE] : []),
     ...(needed ? [`They reach the code through the skeleton's entry.${needed}.`] : []),

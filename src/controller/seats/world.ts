@@ -10,6 +10,7 @@ import { writeGuard } from "../code/ownership.js";
 import { keepBlob } from "../code/restore.js";
 import { currentTree, visibleFiles } from "../code/tree.js";
 import type { Run } from "../context.js";
+import { denseJson } from "../dense.js";
 import { screenshotsOf } from "../evidence.js";
 import { unitOf } from "../units.js";
 import { type MountName, type Role, readsSource } from "./roles.js";
@@ -30,8 +31,9 @@ function mount(run: Run, open: OpenSession, role: Role, name: MountName): Mount[
     case "source":
       return sourceMounts(run, open);
     case "ledgers":
-    case "draft":
       return [asBriefed(run, open, whole(join(folder, name)))];
+    case "draft":
+      return [{ ...asBriefed(run, open, whole(join(folder, name))), render: denseJson }];
     case "spec":
       return [specMount(run, open.step === "analyse" ? "specs/" : "")];
     case "refs":
