@@ -7,7 +7,7 @@ import { demoTask, ORIGINAL, recordedAnswers, recording, sessionIdOf } from "./s
 import { tempFolder } from "./support/files.js";
 import { startLoopback } from "./support/loopback-server.js";
 
-const SOURCE_DENIED = /^(sanitize|plan|implement|polish)\./;
+const SOURCE_DENIED = /^(sanitize|cases|plan|implement|polish)\./;
 
 /** Each session first reads all that it can, and asks for the source, as a curious model would. */
 function lookAround(id) {

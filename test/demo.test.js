@@ -29,6 +29,14 @@ describe("the demo", () => {
     expect(new Set(demo.json.units.map(({ status }) => status))).toEqual(new Set(["complete"]));
   });
 
+  test("shows its parity, measured on cases that the original confirmed", () => {
+    const { confirmed, visible, sealed, fuzz, holdout } = demo.json.parity;
+    expect(confirmed).toBe(true);
+    for (const { passed, total } of [visible, sealed, fuzz, holdout])
+      expect([passed, total > 10]).toEqual([total, true]);
+    expect(demo.stderr).toMatch(/holdout +\d+ of \d+ \(100%\)/);
+  });
+
   test("leaves a git repository with nothing uncommitted, no dependencies, and tests that pass", async () => {
     const inCode = execa({ cwd: demo.json.roots.implementation });
     expect((await inCode`git status --porcelain`).stdout).toBe("");
@@ -66,6 +74,11 @@ test("--play hands over one role's seat, and an unfinished task has no recording
     input: '{"path": "source/index.js"}',
   });
   expect([source.exitCode, source.stdout]).toEqual([4, expect.stringContaining("Access denied")]);
+
+  const note = 'a "quoted" \\n line';
+  await cleanroom(["seat", "call", "write_file", ...seat, "--write", "out/note.txt"], { input: note });
+  const written = await cleanroom(["seat", "call", "read_file", ...seat, "--args", '{"path": "out/note.txt"}']);
+  expect(written.stdout).toBe(`1\t${note}`);
 
   const exported = await cleanroom(["recording", "export", "--out", join(base, "out"), "--base", base, "--json"]);
   expect([exported.json.error.code, existsSync(join(base, "out"))]).toEqual(["TASK_UNFINISHED", false]);

@@ -14,7 +14,8 @@ export default class SeatCall extends CleanroomCommand {
   static override examples = [
     "cleanroom seat call list_files --token TOKEN",
     `cleanroom seat call read_file --token TOKEN --args '{"path": "out/spec.json"}'`,
-    "cleanroom seat call write_file --token TOKEN --args - < arguments.json",
+    "cleanroom seat call edit_file --token TOKEN --args - < arguments.json",
+    "cleanroom seat call write_file --token TOKEN --write code/main.py < main.py",
     "cleanroom seat call submit --token TOKEN",
   ];
   static override args = {
@@ -25,6 +26,11 @@ export default class SeatCall extends CleanroomCommand {
       summary: "The tool's arguments as a JSON object, or - to read them from stdin.",
       helpValue: "JSON|-",
       default: "{}",
+    }),
+    write: textFlag({
+      summary: "For write_file, in place of --args: the path to write. The content is read from stdin, as it is.",
+      helpValue: "PATH",
+      exclusive: ["args"],
     }),
     save: textFlag({
       summary: "A new file for the picture that view_image shows. Without it, --json holds the picture as base64.",
@@ -37,15 +43,14 @@ export default class SeatCall extends CleanroomCommand {
     const { args, flags } = await this.parse(SeatCall);
     const { findSeat, seatCall } = await import("../../src/controller/seat.js");
     const task = findSeat(flags, flags.token);
-    const result = await seatCall(
-      task,
-      flags.token,
-      args.tool,
-      flags.args === "-" ? await text(process.stdin) : flags.args,
-      flags.save,
-    );
+    const result = await seatCall(task, flags.token, args.tool, await argumentsOf(flags), flags.save);
     const exit = { ok: EXIT.done, error: EXIT.failed, denied: EXIT.refused }[result.outcome];
     const hint = result.image ? ["To get the picture, add --save FILE or --json."] : [];
     return { json: result, lines: [result.text.replace(/\n$/, ""), ...hint], exit };
   }
+}
+
+async function argumentsOf({ args, write }: { args: string; write?: string }): Promise<string> {
+  if (write) return JSON.stringify({ path: write, content: await text(process.stdin) });
+  return args === "-" ? text(process.stdin) : args;
 }

@@ -43,10 +43,11 @@ export function seatBrief(task: Task, token: string): Promise<{ session_id: stri
 const HOW_TO_CALL = `You act through one command, run as you ran \`seat brief\`, with the same token and flags:
 
     cleanroom seat call read_file --token <token> --args '{"path": "out/example.json"}'
-    cleanroom seat call write_file --token <token> --args - <<'EOF'
-    {"path": "out/example.json", "content": {"for a .json file": "content may be the value itself"}}
+    cleanroom seat call write_file --token <token> --write out/example.json <<'EOF'
+    {"the file's text": "as it is, with no more escaping"}
     EOF
 
+\`--args -\` reads the arguments from standard input. You may make several calls in one go.
 Use nothing else: no other command, no file read directly, no web.`;
 
 const HOW_TO_VIEW = `The one exception is a picture. Have view_image save it to a new file of your own, look at that, then delete it:
