@@ -12,7 +12,7 @@ export type Trial = z.infer<typeof Trial>;
 export const Mismatch = z.strictObject({
   case_id: Slug,
   unit_id: Slug,
-  trial: Trial,
+  trial: z.enum([...Trial.options, "manager"]),
   covers: Texts,
   input: CaseInput,
   expected: Outcome,
@@ -24,7 +24,9 @@ export type Mismatch = z.infer<typeof Mismatch>;
 export const ParityCheck = z.strictObject({
   tree_sha256: Sha256,
   runs: z.array(z.strictObject({ unit_id: Slug, trial: Trial, covers: Texts, ...Tally.shape })),
-  mismatches: z.array(Mismatch).describe("Each failed case, and a shrunk sample of what fuzzing found."),
+  mismatches: z
+    .array(Mismatch)
+    .describe("Each failed case, a shrunk sample of what fuzzing found, and the manager's counterexamples."),
   shortcuts: z.array(
     z.strictObject({ kind: z.enum(["stub", "table"]), path: RelativePath, line: Count, detail: Text }),
   ),

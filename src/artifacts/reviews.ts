@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { InputDraft } from "./cases.js";
 import { Slug, Text, Texts } from "./common.js";
 import { EvidenceDraft, LeadDraft } from "./ledgers.js";
 import { OutOfScope, UnitDraft } from "./manifest.js";
@@ -51,6 +52,11 @@ export const CoverageVerdict = z.strictObject({
     .describe("One for each obligation ref in the brief."),
   resolved_tickets: z.array(Slug).default([]).describe("Those of the brief's open tickets that are now met."),
   abstract_delta_tickets: z.array(TicketDraft).default([]).describe("New gaps."),
+  counterexamples: z
+    .array(InputDraft)
+    .max(40)
+    .default([])
+    .describe("Inputs on which the new code differs from the original. Each is tried, and becomes a case."),
   excluded_mismatches: z
     .array(z.strictObject({ case_id: Slug, ground: Text.describe("One of the brief's grounds, by its id.") }))
     .default([])

@@ -2,13 +2,14 @@ import { isSpecOnly } from "../artifacts/goal.js";
 import type { UnitCoverage } from "../artifacts/ledgers.js";
 import type { Unit } from "../artifacts/manifest.js";
 import type { IterationStep, SeatStepName } from "../artifacts/progress.js";
+import { obligationsOf } from "../artifacts/spec.js";
 import type { Ticket } from "../artifacts/ticket.js";
 import { digestOf } from "../support/hash.js";
 import { caseSetRef, draftRef, iterationRef, REFS, type Ref } from "../task/layout.js";
 import { unitsWithCases } from "./cases/case-sets.js";
 import type { Run } from "./context.js";
 import { isFoundation } from "./next-step.js";
-import { markUnit, openTickets, planOf, unitOf, workOf } from "./units.js";
+import { markUnit, openTickets, planOf, specOf, unitOf, workOf } from "./units.js";
 
 /** Where an iteration's work begins. Each includes all that comes after it. */
 export type Depth = "analyse" | "plan" | "implement";
@@ -74,6 +75,25 @@ export function windBack(run: Run, depth: Depth): void {
     ...(specOnly ? when(true, "outline", "appraise") : building),
     "settle",
   ];
+}
+
+const REPLANNING: IterationStep[] = ["plan", "polish", "review-polish"];
+
+/** A spec that tickets revised, and that has the obligations of its committed plan, is only a repair: the plan stands. */
+export function keepPlanIfItFits(run: Run): void {
+  const { iteration, covered } = workOf(run);
+  if (!covered.plan_ref || covered.commits.length === 0) return;
+  const [plan, spec] = [planOf(run, covered), specOf(run, covered)];
+  const planned = new Set(plan.work_items.flatMap((item) => item.public_contract_refs));
+  const asked = openTickets(run, iteration.unit_id).some(({ kind }) => DEPTH_OF[kind] === "plan");
+  const fits = obligationsOf(spec.spec_id, spec).every((ref) => planned.has(ref));
+  const reachable = covered.cases_version !== undefined || !run.find(caseSetRef(iteration.unit_id));
+  if (asked || !fits || !reachable || plan.work_items.some(({ status }) => status === "blocked")) return;
+
+  const ref = iterationRef("clean", iteration.number, "implementation-plan");
+  run.put(ref, { ...plan, source_artifacts: [REFS.context, covered.spec_ref ?? ""] });
+  covered.plan_ref = ref;
+  iteration.todo = [...new Set(iteration.todo.filter((step) => !REPLANNING.includes(step)))];
 }
 
 /** Any change to the code is scored, once some unit has cases. */

@@ -5,6 +5,7 @@ import { caseSetRef, REFS, testPlanRef } from "../../src/task/layout.js";
 import { blocks, call, FOUNDATION, handIn, INITIALS, ORIGINAL, readTree, scriptedTask } from "../support/scripted.js";
 
 const CODE = "code/src/initials.js";
+const VERDICT = "out/coverage-verdict.json";
 const CASES = "out/cases.json";
 
 const parityTask = (script, request) =>
@@ -87,6 +88,20 @@ test("a planted bug that passes its own tests and every written case is found by
     { passed: 6, total: 6 },
     { passed: 60, total: 60 },
   ]);
+});
+
+test("the manager's counterexample is tried on both programs, and one that holds is repaired in two sessions", async () => {
+  const showing = (files, text) =>
+    handIn({ [VERDICT]: { ...files[VERDICT], counterexamples: [{ call: "initialsOf", args: [text] }] } });
+  const room = await parityTask({
+    [`implement.${INITIALS}.1`]: builds(`s === "9 lives" ? "" : ${RIGHT}`),
+    [`verify.${INITIALS}.1`]: (files) => [showing(files, "8 lives"), showing(files, "9 lives")],
+  });
+  expect((await room.run()).id).toBe("coverage-complete");
+
+  expect(room.results(`verify.${INITIALS}.1`, "submit")[0].text).toContain("Both programs give the same.");
+  expect(room.sessions().slice(-3, -1)).toEqual([`verify.${INITIALS}.1`, `implement.${INITIALS}.2`]);
+  expect(room.read(testPlanRef(INITIALS, 2)).cases.at(-1).expected).toEqual({ returns: "9L" });
 });
 
 test("code that answers from a table of the visible cases is flagged, and each failed sealed case is replaced", async () => {

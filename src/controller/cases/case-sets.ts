@@ -1,10 +1,12 @@
 import type { Case, CaseInput, CaseSet, Outcome, VisibleCase } from "../../artifacts/cases.js";
 import { numbered } from "../../artifacts/common.js";
 import type { UnitCoverage } from "../../artifacts/ledgers.js";
-import { specIdOf } from "../../artifacts/spec.js";
+import { obligationRef, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
+import { namesIn } from "../../parity/drafts.js";
 import { digestOf } from "../../support/hash.js";
 import { caseSetRef, REFS, type Ref, testPlanRef } from "../../task/layout.js";
 import type { Run } from "../context.js";
+import { workOf } from "../units.js";
 
 /** A copy, to change and `put`. */
 export function caseSetOf(run: Run, unitId: string): CaseSet {
@@ -43,6 +45,14 @@ export function withholdStopped(run: Run, unitId: string): void {
   const stopped = set.cases.filter((entry) => entry.tier === "visible" && !gate.admitsCase(entry));
   for (const entry of stopped) entry.tier = "withheld";
   if (stopped.length > 0) run.put(caseSetRef(unitId), set);
+}
+
+/** The obligations of the unit at hand whose names the input spells, or `named` lists. All test the package's own name. */
+export function obligationsTestedBy(run: Run, spec: SpecDraft, input: CaseInput, named: string[] = []): string[] {
+  const specId = specIdOf(workOf(run).unit.unit_id);
+  const spelt = new Set([...namesIn(input), ...named, ...run.goal.public_names]);
+  const isSpelt = (name: string) => spelt.has(name) || spelt.has(name.replace(/\(\)$/, "").split(".").at(-1) ?? "");
+  return spec.public_surface.filter(({ name }) => isSpelt(name)).map((entry) => obligationRef(specId, entry));
 }
 
 export function isSealed({ tier }: Case): boolean {

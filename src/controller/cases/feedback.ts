@@ -1,7 +1,7 @@
 import type { Case } from "../../artifacts/cases.js";
 import type { Mismatch, ParityCheck, Tally } from "../../artifacts/parity.js";
 import { scoresOf, shareOf, tallyWords } from "../../parity/tally.js";
-import { someOf } from "../../support/text.js";
+import { plural, someOf } from "../../support/text.js";
 import { caseSetRef, iterationRef } from "../../task/layout.js";
 import type { Run } from "../context.js";
 import { openTickets, raiseTicket, workOf } from "../units.js";
@@ -33,6 +33,8 @@ export function parityGaps(run: Run, check: ParityCheck): string[] {
         : [];
     }),
   );
+  const shown = kept.filter(({ trial }) => trial === "manager").length;
+  if (shown > 0) shortfalls.push(`The manager showed ${plural(shown, "input")} on which the programs differ.`);
   return [...shortfalls, ...check.shortcuts.map(({ path, line, detail }) => `${path}:${line}: ${detail}`)];
 }
 
@@ -63,7 +65,7 @@ export async function feedBack(run: Run, check: ParityCheck): Promise<void> {
     .filter((mismatch) => mismatch.trial !== "visible" && gate.admitsCase(mismatch))
     .map(({ case_id, unit_id: owner, trial, covers, input, expected }): Case => {
       const sealed = trial === "sealed" && run.read(caseSetRef(owner)).cases.find((entry) => entry.case_id === case_id);
-      const { origin = "mutated", standing = "confirmed" } = sealed || {};
+      const { origin = trial === "manager" ? "written" : "mutated", standing = "confirmed" } = sealed || {};
       return { case_id: nextCaseId(set, unit_id), input, expected, covers, tier: "visible", origin, standing };
     });
   const case_ids = shown.map(({ case_id }) => case_id);

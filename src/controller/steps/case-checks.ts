@@ -1,8 +1,9 @@
 import type { CaseDraft, CaseList, CaseSet } from "../../artifacts/cases.js";
 import type { Problem } from "../../artifacts/problems.js";
 import { obligationRef, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
-import { caseProblem, inputOf, keyOf, namesIn } from "../../parity/drafts.js";
+import { caseProblem, inputOf, keyOf } from "../../parity/drafts.js";
 import { draftRef, REFS } from "../../task/layout.js";
+import { obligationsTestedBy } from "../cases/case-sets.js";
 import type { Run } from "../context.js";
 import { problemIf } from "../seats/seat-step.js";
 import { workOf } from "../units.js";
@@ -25,12 +26,7 @@ export function goalChanges(run: Run): string[] {
 }
 
 export function coverageOf(run: Run, draft: CaseDraft): string[] {
-  const specId = specIdOf(workOf(run).unit.unit_id);
-  const spelt = new Set([...namesIn(inputOf(draft)), ...(draft.covers ?? []), ...run.goal.public_names]);
-  const isSpelt = (name: string) => spelt.has(name) || spelt.has(name.replace(/\(\)$/, "").split(".").at(-1) ?? "");
-  return approvedSpec(run)
-    .public_surface.filter(({ name }) => isSpelt(name))
-    .map((entry) => obligationRef(specId, entry));
+  return obligationsTestedBy(run, approvedSpec(run), inputOf(draft), draft.covers);
 }
 
 export function draftProblems(run: Run, { cases, retired }: CaseList, set: CaseSet): Problem[] {

@@ -7,7 +7,7 @@ import { CleanTicket } from "../../artifacts/ticket.js";
 import { draftRef, REFS, refTo, specRef, ticketRef } from "../../task/layout.js";
 import { pendingTestPlan, testPlanRefOf, withholdStopped } from "../cases/case-sets.js";
 import type { Run } from "../context.js";
-import { advance, giveFeedback, windBack } from "../iteration.js";
+import { advance, giveFeedback, keepPlanIfItFits, windBack } from "../iteration.js";
 import type { Halt } from "../stops.js";
 import { now, openTickets, workOf } from "../units.js";
 import { evidenceId } from "./analyse.js";
@@ -71,6 +71,7 @@ export function handOff(run: Run): Halt | undefined {
     );
     listNames(run, specIdOf(unit_id), spec);
     covered.spec_ref = ref;
+    if (!covered.stale_spec) keepPlanIfItFits(run);
     delete covered.stale_spec;
   }
   withholdStopped(run, unit_id);

@@ -19,7 +19,7 @@ import { specOf, workOf } from "../units.js";
 /** Of the inputs that fuzzing finds, this many are shrunk and shown. The rest only count. */
 const MAX_SHRUNK = 15;
 
-type Result = Mismatch & { passed: boolean };
+type Result = Mismatch & { trial: Trial; passed: boolean };
 
 /** Measures the iteration's code: on every unit's visible and sealed cases, and on fresh variants of this unit's. */
 export async function score(run: Run): Promise<void> {

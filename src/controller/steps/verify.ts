@@ -1,3 +1,4 @@
+import type { Mismatch } from "../../artifacts/parity.js";
 import type { Problem } from "../../artifacts/problems.js";
 import type { CodeCheck } from "../../artifacts/reports.js";
 import type { CoverageVerdict } from "../../artifacts/reviews.js";
@@ -6,6 +7,7 @@ import type { Ticket } from "../../artifacts/ticket.js";
 import { someOf } from "../../support/text.js";
 import { iterationRef } from "../../task/layout.js";
 import { exclusionProblems, scoringSections, withGrounds } from "../cases/briefing.js";
+import { tryCounterexamples } from "../cases/counterexamples.js";
 import { parityCheckOf } from "../cases/feedback.js";
 import type { Run } from "../context.js";
 import { evidenceLines, evidenceRules } from "../evidence.js";
@@ -18,8 +20,10 @@ import { goalInput, userRules } from "./ledger-inputs.js";
 
 const MAX_LISTED = 60;
 
+type Verdict = Outputs<"coverage-verdict">;
+
 /** The manager compares the new code with the original: for gaps in behaviour, and for resemblance. */
-export const verify: SeatStep<Outputs<"coverage-verdict">> = {
+export const verify: SeatStep<Verdict, Verdict & { shown?: Mismatch[] }> = {
   role: "contaminated-manager-verifier",
 
   async assign(run) {
@@ -62,10 +66,17 @@ export const verify: SeatStep<Outputs<"coverage-verdict">> = {
   },
 
   async review(run, outputs) {
-    return unless(inFile("coverage-verdict", verdictProblems(run, outputs["coverage-verdict"])), outputs);
+    const problems = verdictProblems(run, outputs["coverage-verdict"]);
+    const tried =
+      problems.length > 0 ? unless(problems, []) : await tryCounterexamples(run, outputs["coverage-verdict"]);
+    if (!tried.ok) return { ok: false, problems: inFile("coverage-verdict", tried.problems) };
+    return { ok: true, value: { ...outputs, shown: tried.value } };
   },
 
-  accept(run, { "coverage-verdict": verdict }) {
+  accept(run, { "coverage-verdict": verdict, shown = [] }) {
+    const check = parityCheckOf(run);
+    const checkRef = iterationRef("contaminated", workOf(run).iteration.number, "parity-check");
+    if (check && shown.length > 0) run.put(checkRef, { ...check, mismatches: [...check.mismatches, ...shown] });
     run.put(iterationRef("contaminated", workOf(run).iteration.number, "coverage-verdict"), withGrounds(run, verdict));
     advance(run);
     const { verdict: finding, paths, notes } = verdict.resemblance;
@@ -90,13 +101,14 @@ function ticketsToJudge(run: Run): Ticket[] {
 }
 
 export function verdictProblems(run: Run, verdict: CoverageVerdict): Problem[] {
-  const { abstract_delta_tickets, resolved_tickets, resemblance, ...notes } = verdict;
+  const { abstract_delta_tickets, resolved_tickets, resemblance, counterexamples, ...notes } = verdict;
   const needed = obligations(run);
   const judged = verdict.obligations.map(({ ref }) => ref);
   const open = ticketsToJudge(run).map(({ ticket_id }) => ticket_id);
   const hasGap = verdict.obligations.some(({ status }) => status === "gap");
   const hasTicket = abstract_delta_tickets.length > 0 || open.some((id) => !resolved_tickets.includes(id));
-  const hasMismatch = (parityCheckOf(run)?.mismatches.length ?? 0) > verdict.excluded_mismatches.length;
+  const hasMismatch =
+    (parityCheckOf(run)?.mismatches.length ?? 0) + counterexamples.length > verdict.excluded_mismatches.length;
   return [
     ...exclusionProblems(run, verdict),
     ...repeatedIn(judged, "$.obligations"),
