@@ -78,7 +78,7 @@ test("code for a revised spec is still polished after a rejection", async () => 
   const gap = sets("coverage-verdict", { abstract_delta_tickets: [ticket("ambiguity")] });
   const room = await scriptedTask({ script: { [`verify.${FOUNDATION}.1`]: gap } });
   await attend(room, "review-implementation", { decision: "reject", reason: REASON }, 2);
-  expect(steps(room).slice(7).join(" ")).toBe("analyse sanitize plan implement sanitize implement polish verify");
+  expect(steps(room).slice(7).join(" ")).toBe("analyse sanitize implement sanitize implement polish verify");
 });
 
 test("rejecting a blocked unit sets it aside with its code, and --unit takes it up again", async () => {

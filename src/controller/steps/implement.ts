@@ -34,7 +34,7 @@ export const implement: SeatStep<Reports, Reports & { observed: Observed }> = {
     const areas = run.read(REFS.skeleton).areas.filter(({ area_id }) => workableAreas(plan).has(area_id));
     return {
       nextAction: covered.report_ref
-        ? "This unit has code already. Bring it up to the present spec and plan, and meet the tickets."
+        ? "This unit has code already. Meet the tickets, and bring it up to the present spec. Work items that are done stay done."
         : "Carry out the plan's work items.",
       sections: sectionsOf({
         ...sections,
