@@ -10,7 +10,7 @@ export type ErrorKind = z.infer<typeof ErrorKind>;
 
 export const Call = z
   .strictObject({
-    call: z.string().max(200).describe('A public name, dotted if nested. "" is the package itself.'),
+    call: z.string().max(200).describe('A public name, dotted if nested. "" is a package that is itself a function.'),
     args: z.array(Value).optional(),
     options: z.record(z.string(), Value).optional().describe("Named arguments."),
     on: Count.optional().describe("The position of an earlier call, on whose result the name is looked up."),

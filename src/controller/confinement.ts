@@ -54,6 +54,16 @@ export class Confinement {
     return this.proven;
   }
 
+  /** What the toolchain's main program says of its version, if it knows `--version`. */
+  async runtimeVersion(): Promise<string | undefined> {
+    const [program = ""] = (await this.toolchain()).programs;
+    const { exitCode, output } = await inTrialFolder(this.run, (folder) =>
+      this.execute([program, "--version"], folder),
+    );
+    const version = /\d+(\.\d+)+/.exec(output)?.[0];
+    return exitCode === 0 && version ? `${program} ${version}` : undefined;
+  }
+
   async execute(argv: string[], scratch: string): Promise<CommandResult> {
     const { roots } = this.run;
     const toolchain = await this.toolchain();

@@ -1,5 +1,5 @@
-/** What a claim or a spec says of its evidence. It points into the contaminated side, and no reader can follow it. */
-const UNFOLLOWABLE = ["evidence_refs", "source_unit_refs"];
+/** Such a ref points into the contaminated side, where no reader of a spec can follow it. */
+const LEDGER_REF = /^evidence-ledger:/;
 
 /** A stored artifact as a role reads it, at about half the size: one line to a field or list entry, and no empty lists. */
 export function denseJson(path: string, text: string): string {
@@ -17,7 +17,6 @@ function row(entry: unknown): string {
 }
 
 function informative(record: object): [string, unknown][] {
-  return Object.entries(record).filter(
-    ([key, value]) => !UNFOLLOWABLE.includes(key) && !(Array.isArray(value) && value.length === 0),
-  );
+  const isIdle = (entry: unknown) => typeof entry === "string" && LEDGER_REF.test(entry);
+  return Object.entries(record).filter(([, value]) => !(Array.isArray(value) && value.every(isIdle)));
 }

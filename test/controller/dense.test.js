@@ -8,7 +8,7 @@ test("an artifact is shown one entry to a line, without what a reader cannot use
     summary: "s",
     inputs: [],
     claims: [
-      { id: 1, evidence_refs: ["e1"] },
+      { id: 1, evidence_refs: ["evidence-ledger:unit.e1"] },
       { id: 2, expected },
     ],
   };

@@ -2,7 +2,17 @@ import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { summarize } from "../../src/controller/summary.js";
 import { caseSetRef, REFS, testPlanRef } from "../../src/task/layout.js";
-import { blocks, call, FOUNDATION, handIn, INITIALS, ORIGINAL, readTree, scriptedTask } from "../support/scripted.js";
+import {
+  blocks,
+  call,
+  FOUNDATION,
+  handIn,
+  INITIALS,
+  ORIGINAL,
+  readTree,
+  scriptedTask,
+  tries,
+} from "../support/scripted.js";
 
 const CODE = "code/src/initials.js";
 const VERDICT = "out/coverage-verdict.json";
@@ -169,6 +179,20 @@ test("a case that the original fails goes back to its writer, then to the analys
   expect(room.brief(`analyse.${INITIALS}.2`)).toContain('By the spec: returns "qz". The original: returns "QZ".');
   expect(room.events("gate.crossed").filter(({ unit_id }) => unit_id === INITIALS)).toHaveLength(1);
   expect(room.read(caseSetRef(INITIALS)).cases.at(-1).expected).toEqual({ raises: "type" });
+});
+
+test("the analyst of a port is told how it is compared, and no case may pass what the target cannot express", async () => {
+  const unportable = { call: "initialsOf", args: [{ $undefined: true }], raises: "type" };
+  const room = await parityTask(
+    { cases: tries((files) => void files[CASES].cases.push(unportable)) },
+    { language: "Python", goal: { end_goal: { destination_kind: "spec-only" } } },
+  );
+  await room.run();
+  expect(room.brief(`analyse.${INITIALS}.1`)).toContain("No case passes undefined as an input.");
+  expect(room.results(`cases.${INITIALS}.1`, "submit").map(({ text }) => text)).toEqual([
+    expect.stringContaining("$.cases[26]: The new code's language has no undefined."),
+    expect.stringContaining("Accepted"),
+  ]);
 });
 
 test("a case that matches the source is withheld and replaced, and its writer is not told", async () => {

@@ -69,6 +69,30 @@ test("a spec gap makes a second version of the spec, and leaves the first as it 
   expect(room.brief(`implement.${FOUNDATION}.2`)).toContain("- spec/specs/spec-foundation/v2/behavior-spec.json");
 });
 
+test("a revised spec with the same obligations keeps its plan, and its code is not polished again", async () => {
+  const room = await scriptedTask({
+    script: { [`verify.${FOUNDATION}.1`]: raises("ambiguity"), [`implement.${FOUNDATION}.2`]: addsFile },
+  });
+  expect((await room.run()).id).toBe("coverage-complete");
+  expect(stepsAfter(room, `verify.${FOUNDATION}.1`)).toEqual(["analyse", "sanitize", "implement", "verify"]);
+});
+
+test("a later unit's roles read the foundation's spec, and get only a line on each other spec", async () => {
+  const units = [unitDraft(FOUNDATION), unitDraft(COUNTING), { ...unitDraft(INITIALS), depends_on: [COUNTING] }];
+  const room = await scriptedTask({
+    config: QUICK,
+    script: { decompose: sets("units", { units }), [`plan.${INITIALS}`]: blocks("unit-blocked") },
+  });
+  await room.run();
+  for (const step of ["analyse", "plan"]) {
+    const brief = room.brief(`${step}.${INITIALS}.1`);
+    const readFirst = brief.split("## Read first")[1].split("##")[0];
+    expect([readFirst.includes("spec-foundation"), readFirst.includes("spec-counting")]).toEqual([true, false]);
+    expect(brief).toContain("spec-counting/v1/behavior-spec.json: Provide the counting part. Its names: countWords.");
+  }
+  expect(room.brief(`plan.${INITIALS}.1`)).toContain(`It has node ${process.versions.node}.`);
+});
+
 test("a unit that was set aside between its new spec and its new plan is planned when it is taken up", async () => {
   const room = await scriptedTask({
     config: QUICK,

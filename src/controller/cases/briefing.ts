@@ -18,6 +18,17 @@ const NATIVE =
   "Cases spell names as public_surface does. In Python they reach the same name or its snake_case form, at the top of " +
   "the package, with `options` as keyword arguments. In Node they reach its camelCase form, with `options` as one last object.";
 
+const VALUES =
+  "In results, undefined and an array's holes equal null or None, and the order of keys does not count. " +
+  "No case passes undefined as an input. Dates, bytes, patterns and callbacks reach each side as its own kind.";
+
+/** What the analyst of a port must know, so that the spec promises what the cases can check. */
+export function portSection({ config, original }: Run): string[] {
+  return config.pipeline.cases && original.setup?.library && original.strictness === "across-languages"
+    ? [NATIVE, VALUES]
+    : [];
+}
+
 /** What a clean role must know of the cases. */
 export function casesSection(run: Run): string[] {
   const { covered } = workOf(run);
@@ -28,7 +39,7 @@ export function casesSection(run: Run): string[] {
   return [
     `${inSpecMount(ref)} holds ${plural(run.read(ref).cases.length, "case")}, which you need not read: run_check runs them and shows those that fail. All must pass. ` +
       "Others like them are sealed, and decide coverage.",
-    ...(run.original.strictness === "across-languages" && "calls" in first.input ? [NATIVE] : []),
+    ...(run.original.strictness === "across-languages" && "calls" in first.input ? [NATIVE, VALUES] : []),
     ...(needed ? [`They reach the code through the skeleton's entry.${needed}.`] : []),
     ...(needed === "adapter" ? [readFileSync(packagePath("docs", "adapters.md"), "utf8")] : []),
   ];

@@ -5,6 +5,7 @@ import { obligationRef, type SpecDraft, specIdOf } from "../../artifacts/spec.js
 import { namesIn } from "../../parity/drafts.js";
 import { digestOf } from "../../support/hash.js";
 import { caseSetRef, REFS, type Ref, testPlanRef } from "../../task/layout.js";
+import { stackOf } from "../../wall/sandbox/stacks.js";
 import type { Run } from "../context.js";
 import { workOf } from "../units.js";
 
@@ -53,6 +54,12 @@ export function obligationsTestedBy(run: Run, spec: SpecDraft, input: CaseInput,
   const spelt = new Set([...namesIn(input), ...named, ...run.goal.public_names]);
   const isSpelt = (name: string) => spelt.has(name) || spelt.has(name.replace(/\(\)$/, "").split(".").at(-1) ?? "");
   return spec.public_surface.filter(({ name }) => isSpelt(name)).map((entry) => obligationRef(specId, entry));
+}
+
+/** The new code would get null for it, and could not tell the two apart. */
+export function portabilityProblem({ goal }: Run, input: CaseInput): string | undefined {
+  const unportable = stackOf(goal.target_stack)?.name !== "Node" && JSON.stringify(input).includes('{"$undefined":');
+  return unportable ? "The new code's language has no undefined. Leave it out of the input." : undefined;
 }
 
 export function isSealed({ tier }: Case): boolean {

@@ -7,7 +7,7 @@ import { describeInput } from "../../parity/outcomes.js";
 import type { Run } from "../context.js";
 import { problemIf, unless } from "../seats/seat-step.js";
 import { specOf, workOf } from "../units.js";
-import { answered, obligationsTestedBy } from "./case-sets.js";
+import { answered, obligationsTestedBy, portabilityProblem } from "./case-sets.js";
 import { parityCheckOf } from "./feedback.js";
 import { withMarker } from "./marking.js";
 
@@ -17,7 +17,10 @@ export async function tryCounterexamples(run: Run, { counterexamples }: Coverage
   const pathOf = (at: number) => `$.counterexamples[${at}]`;
   const malformed = [
     ...problemIf(!parityCheckOf(run), "$.counterexamples", "This unit is not scored on cases. Write tickets instead."),
-    ...counterexamples.flatMap((draft, at) => problemIf(inputProblem(draft), pathOf(at), inputProblem(draft) ?? "")),
+    ...counterexamples.flatMap((draft, at) => {
+      const fault = inputProblem(draft) ?? portabilityProblem(run, inputOf(draft)) ?? "";
+      return problemIf(fault, pathOf(at), fault);
+    }),
   ];
   if (malformed.length > 0) return unless(malformed, []);
 

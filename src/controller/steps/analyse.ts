@@ -6,14 +6,16 @@ import { mountPath } from "../../source/files.js";
 import { Multimap } from "../../source/graph.js";
 import { filesOfRefs, segmentsOfRefs } from "../../source/refs.js";
 import { draftRef, REFS } from "../../task/layout.js";
+import { portSection } from "../cases/briefing.js";
 import type { Run } from "../context.js";
 import { evidenceLines, evidenceRules, outline, screenshotsOf } from "../evidence.js";
 import { advance } from "../iteration.js";
 import { isFoundation } from "../next-step.js";
 import { sectionsOf } from "../question.js";
 import { inFile, type Outputs, problemIf, repeatedIn, type SeatStep, unless } from "../seats/seat-step.js";
-import { describeTicket, inSpecMount, leadsFor, openTickets, type Work, workOf } from "../units.js";
+import { describeTicket, leadsFor, openTickets, type Work, workOf } from "../units.js";
 import { urgentLeads } from "./decompose.js";
+import { groundworkOf } from "./groundwork.js";
 import { goalInput, userRules } from "./ledger-inputs.js";
 import { specProblems } from "./spec-checks.js";
 
@@ -45,6 +47,7 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
     const source = evidence === "source" ? sourceLines(run, work) : evidenceLines(run, unit);
     const listed = leadingLines(source);
     const unlisted = source.length - listed.length;
+    const groundwork = groundworkOf(run);
     return {
       nextAction: `${earlier ? "Revise" : "Write"} the spec ${specId}, for this ${unit.unit_kind} unit.`,
       sections: sectionsOf({
@@ -56,14 +59,16 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
         ],
         ...evidenceRules(run),
         "What such a spec covers": outline(isFoundation(unit) ? "foundation" : unit.spec_outline),
+        "How the port will be compared with the original": portSection(run),
         "Obligation refs": [`Each public_surface entry is the obligation public_surface:${specId}:<kind>:<name>.`],
+        ...groundwork.sections,
         "Other units": neighbours(run, work).map(({ unit_id, intent }) => `${unit_id}: ${intent}`),
         "Leads from other units": leadsFor(run, unit.unit_id).map(({ description }) => description),
         "Tickets to meet in the spec": openTickets(run, unit.unit_id).map(describeTicket),
         "The user's rules": [manifest.authorization.evidence_handling, ...userRules(run)],
         Goal: [`SHA-256 ${manifest.preflight_goal_sha256}`],
       }),
-      readFirst: ["ledgers/goal.json", ...groundwork(run, work)],
+      readFirst: ["ledgers/goal.json", ...groundwork.readFirst],
       inputs: { ...goalInput(run), ...(unlisted > 0 && { [SOURCE_LIST]: `${source.join("\n")}\n` }) },
       outputs: ["spec-draft", "analysis"],
       seeds: { "spec-draft": earlier, analysis: run.find(draftRef(unit.unit_id, "analysed", "analysis")) },
@@ -117,15 +122,6 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
 
 export function evidenceId(unitId: string, localId: string): string {
   return `${unitId}.${localId}`;
-}
-
-/** The approved specs that this unit builds on, as mount paths. */
-export function groundwork({ state }: Run, { unit }: Work): string[] {
-  const needed = state.manifest.units.filter(
-    (other) => other !== unit && (isFoundation(other) || unit.depends_on.includes(other.unit_id)),
-  );
-  const rows = state.coverage.source_units.filter((row) => needed.some(({ unit_id }) => unit_id === row.unit_id));
-  return rows.flatMap(({ spec_ref }) => (spec_ref ? inSpecMount(spec_ref) : []));
 }
 
 function neighbours({ state }: Run, { unit }: Work) {

@@ -3,7 +3,7 @@ import type { Problem } from "../../artifacts/problems.js";
 import { obligationRef, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
 import { caseProblem, inputOf, keyOf } from "../../parity/drafts.js";
 import { draftRef, REFS } from "../../task/layout.js";
-import { obligationsTestedBy } from "../cases/case-sets.js";
+import { obligationsTestedBy, portabilityProblem } from "../cases/case-sets.js";
 import type { Run } from "../context.js";
 import { problemIf } from "../seats/seat-step.js";
 import { workOf } from "../units.js";
@@ -35,7 +35,9 @@ export function draftProblems(run: Run, { cases, retired }: CaseList, set: CaseS
     ...cases.flatMap((draft, at) => {
       const unfounded = draft.goal_change !== undefined && !changes.includes(draft.goal_change);
       const fault =
-        caseProblem(draft) ?? (unfounded ? "goal_change must be one of the brief's entries, as written." : "");
+        caseProblem(draft) ??
+        portabilityProblem(run, inputOf(draft)) ??
+        (unfounded ? "goal_change must be one of the brief's entries, as written." : "");
       return problemIf(fault, `$.cases[${at}]`, fault);
     }),
     ...retired.flatMap((id) =>

@@ -7,8 +7,8 @@ import { advance } from "../iteration.js";
 import { sectionsOf } from "../question.js";
 import { type Outputs, type SeatStep, unless } from "../seats/seat-step.js";
 import { now, planOf, workOf } from "../units.js";
-import { groundwork } from "./analyse.js";
 import { cleanBrief } from "./clean-brief.js";
+import { groundworkOf } from "./groundwork.js";
 import { planProblems } from "./plan-checks.js";
 
 /** The architect keeps the map of the destination, and plans one unit's work. */
@@ -22,6 +22,8 @@ export const plan: SeatStep<Outputs<"skeleton-draft" | "plan-draft">> = {
     const earlier = work.covered.plan_ref ? planOf(run, work.covered) : undefined;
     const { programs } = await run.commands.toolchain();
     const working = await run.commands.workingCommands();
+    const version = await run.commands.runtimeVersion();
+    const groundwork = groundworkOf(run);
     return {
       nextAction: earlier ? "Revise the plan, for the present spec and the tickets." : "Plan this unit's work.",
       sections: sectionsOf({
@@ -30,11 +32,13 @@ export const plan: SeatStep<Outputs<"skeleton-draft" | "plan-draft">> = {
         "The sandbox": [
           `A verification command starts with one of: ${programs.join(", ")}.`,
           "It runs in a copy of code/, with no network, no shell and nothing installed but the plan's dependencies.",
+          ...(version ? [`It has ${version}.`] : []),
           ...(working.length > 0 ? [`Tried, and known to work there: ${working.join("; ")}. Others may not.`] : []),
         ],
+        ...groundwork.sections,
         "The last plan verified with": latestCommands(run),
       }),
-      readFirst: [...readFirst, ...groundwork(run, work)],
+      readFirst: [...readFirst, ...groundwork.readFirst],
       outputs: ["skeleton-draft", "plan-draft"],
       seeds: {
         "skeleton-draft": skeleton && SkeletonDraft.strip().parse(skeleton),

@@ -1,7 +1,7 @@
 import type { CaseList, CaseSet } from "../../artifacts/cases.js";
 import { specIdOf } from "../../artifacts/spec.js";
 import { describeInput } from "../../parity/outcomes.js";
-import { beside, caseSetRef, draftRef } from "../../task/layout.js";
+import { caseSetRef, draftRef } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
 import { caseSetOf, earnedSoFar } from "../cases/case-sets.js";
 import { confirmDrafts, stillTrue } from "../cases/confirming.js";
@@ -10,9 +10,9 @@ import { advance, giveFeedback, MAX_REDRAFTS, windBack } from "../iteration.js";
 import { sectionsOf } from "../question.js";
 import { inFile, type Outputs, type SeatStep, unless } from "../seats/seat-step.js";
 import { holdForPerson, workOf } from "../units.js";
-import { groundwork } from "./analyse.js";
 import { approvedSpec, breadthProblems, draftProblems, goalChanges, testableNames } from "./case-checks.js";
 import { addCases } from "./case-dealing.js";
+import { groundworkOf } from "./groundwork.js";
 import { earnedNames } from "./spec-checks.js";
 
 const MAX_DISPUTES_SHOWN = 30;
@@ -29,9 +29,7 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
     const earlier = caseSetOf(run, work.unit.unit_id).cases;
     const { gate } = run.wall;
     const listed = earlier.filter((entry) => entry.tier !== "holdout" && gate.admitsCase(entry));
-    const built = groundwork(run, work).map((path) =>
-      run.read(beside(path.replace(/^spec/, "clean"), "behavior-spec")),
-    );
+    const built = groundworkOf(run).specs;
     const inputs = {
       "draft/spec.json": serialize(spec),
       ...Object.fromEntries(built.map((other) => [`draft/earlier/${other.spec_id}.json`, serialize(other)])),
@@ -47,7 +45,7 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
         "The unit": [work.unit.intent, ...kindOfCases(run)],
         "Public names to test": [testableNames(run, spec).join(", ") || "None."],
         "Where the goal has the new code differ, for goal_change": goalChanges(run),
-        "For look-up": Object.keys(inputs).slice(1),
+        "To search, only where the spec leans on them": Object.keys(inputs).slice(1),
       }),
       readFirst: ["draft/spec.json"],
       inputs,

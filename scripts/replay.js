@@ -1,0 +1,48 @@
+// Fetches the pinned original of a recorded run into a temporary folder, and replays the run: npm run replay -- qs
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+/** By recording: fills a folder, and returns the source root in it. */
+const ORIGINALS = {
+  ini: (folder) => fromNpm(folder, "ini", "4.1.3"),
+  qs: (folder) => fromNpm(folder, "qs", "6.13.0"),
+  num2words(folder) {
+    run(folder, "apt-get", "download", "-qq", "python3-num2words=0.5.10-2");
+    run(folder, "dpkg-deb", "--extract", readdirSync(folder)[0], ".");
+    return join(folder, "usr/lib/python3/dist-packages");
+  },
+};
+
+const [name, ...flags] = process.argv.slice(2);
+if (!Object.hasOwn(ORIGINALS, name)) fail(`Name a recording: ${Object.keys(ORIGINALS).join(", ")}.`);
+// The task goes on pointing at its source, so the folder stays.
+const folder = join(mkdtempSync(join(tmpdir(), "cleanroom-original-")), "files");
+mkdirSync(folder);
+const source = ORIGINALS[name](folder);
+const replay = ["recording", "replay", join(root, "fixtures/recordings", name), "--source", source, ...flags];
+process.exitCode = spawnSync(process.execPath, [join(root, "bin/run.js"), ...replay], { stdio: "inherit" }).status ?? 1;
+
+function fromNpm(into, pkg, version) {
+  run(into, "npm", "install", "--silent", "--ignore-scripts", "--prefix", ".", `${pkg}@${version}`);
+  return join(into, "node_modules", pkg);
+}
+
+function run(cwd, program, ...args) {
+  try {
+    execFileSync(program, args, { cwd, stdio: ["ignore", 2, 2] });
+  } catch {
+    fail(
+      `\`${program} ${args.join(" ")}\` failed. Fetch the original yourself, and name it to \`cleanroom recording replay\`.`,
+    );
+  }
+}
+
+function fail(message) {
+  console.error(message);
+  process.exit(2);
+}
