@@ -18,8 +18,15 @@ const NAME = /^[-@]{0,2}[\p{L}_$][\p{L}\p{N}_$]*((\.|::|#|-|\/)[\p{L}\p{N}_$]+){
 const CODE = /[\r\n;]|=>|[=!]==|\)\s*\{|&&|\|\|/;
 const NAMES_ONLY = ["public API names", "nothing exact, behavior only"];
 /** Written for those who work on the original, and so free to name what is private. */
-export const INSIDERS_DOC =
+const INSIDERS_DOC =
   /(^|\/)(agents|architecture|claude|contributing|develop(ers?|ing|ment)|hacking|internals?|todo)(\.\w+$|\/|$)/i;
+
+/** An installed or packed Python distribution keeps its README in one of these. */
+const PACKAGE_DESCRIPTION = /(^|\/)(PKG-INFO|[^/]+\.dist-info\/METADATA)$/;
+
+export function isUserDoc({ category, path }: { category: string; path: string }): boolean {
+  return PACKAGE_DESCRIPTION.test(path) || (category === "doc" && !INSIDERS_DOC.test(path));
+}
 
 /** Decides which `public_surface` entries have earned their exemption from the leak check. */
 export class NameJudge {
@@ -30,9 +37,7 @@ export class NameJudge {
 
   constructor(index: SourceIndex, goal: Goal, references: string[]) {
     const code = index.files.filter((file) => file.category === "code");
-    const docs = index.files
-      .filter((file) => file.category === "doc" && !INSIDERS_DOC.test(file.path))
-      .map((file) => readSourceText(index, file));
+    const docs = index.files.filter(isUserDoc).map((file) => readSourceText(index, file));
     const texts: [Basis, string[]][] = [
       ["exported", [...index.package_names, ...code.flatMap((file) => file.exports)]],
       ["documented", docs],

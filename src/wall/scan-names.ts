@@ -2,7 +2,7 @@ import { packageOf } from "../source/packages.js";
 import type { CorpusFile } from "./leak/corpus.js";
 import { findPhrases, keyOf, partsOf } from "./leak/phrases.js";
 import { builtInNames } from "./leak/vocabulary.js";
-import { INSIDERS_DOC } from "./public-names.js";
+import { isUserDoc } from "./public-names.js";
 
 export type SourceFile = CorpusFile & { file: string; language: string };
 
@@ -25,7 +25,7 @@ export class SourceNames {
     this.#unparsed = new Set(files.filter((file) => file.category === "code"));
     for (const { path, text, category } of files) {
       if (category === "config" || category === "other") this.#publish([packageOf(path, text)?.name ?? []].flat());
-      if (category !== "doc" || INSIDERS_DOC.test(path)) continue;
+      if (!isUserDoc({ category, path })) continue;
       // A plain word of a README is English, unless it is marked as code.
       this.#publish([...compoundsIn(text).filter((name) => !name.includes("-")), ...(text.match(MARKED_NAME) ?? [])]);
     }

@@ -65,3 +65,16 @@ test("a literal is earned only if the goal allows more than names", async () => 
     weigh: "exported",
   });
 });
+
+test.each(["kit-1.0.egg-info/PKG-INFO", "kit-1.0.dist-info/METADATA"])(
+  "the README in %s is user documentation",
+  async (path) => {
+    const files = {
+      "kit/__init__.py": "def _run():\n    short_form = 1\n\nclass _A:\n    def long_form(self): pass\n",
+      [path]: "Name: kit\n\nPass ``long_form``.\n",
+    };
+    const goal = { public_names: [], compatibility_policy: { allowed_exactness: [] } };
+    const judge = new NameJudge(await buildIndex([tempFolder(files)]), goal, []);
+    expect(judge.standingOf("long_form")).toBe("documented");
+  },
+);
