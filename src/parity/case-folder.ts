@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { chmodSync, lstatSync, mkdirSync, readdirSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readRegularFile } from "../wall/safe-files.js";
 
@@ -45,16 +45,6 @@ export function readCaseFolder(folder: string, maxBytes: number): Map<string, Bu
   return new Map(files.sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-/** Also when a program has taken away the right to write in a folder. */
-export function removeFolder(folder: string): void {
-  try {
-    rmSync(folder, { recursive: true, force: true });
-  } catch {
-    unlock(folder);
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
-
 /** Bytes as text. Where they are not UTF-8, those beyond ASCII read `\xNN`, so that different bytes stay different. */
 export function textOf(bytes: Buffer): string {
   if (isUtf8(bytes)) return bytes.toString();
@@ -65,10 +55,4 @@ export function replaceBytes(bytes: Buffer, from: string, to: string): Buffer {
   if (!bytes.includes(from)) return bytes;
   const raw = (text: string) => Buffer.from(text).toString("latin1");
   return Buffer.from(bytes.toString("latin1").split(raw(from)).join(raw(to)), "latin1");
-}
-
-function unlock(folder: string): void {
-  if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
-  chmodSync(folder, 0o700);
-  for (const name of readdirSync(folder)) unlock(join(folder, name));
 }

@@ -3,9 +3,10 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, systemCode, UserError } from "../support/errors.js";
+import { removeTree } from "../support/remove-tree.js";
 import { readRegularFile } from "../wall/safe-files.js";
 import { descendants, kill } from "../wall/sandbox/processes.js";
-import { readCaseFolder, removeFolder, writeCaseFolder } from "./case-folder.js";
+import { readCaseFolder, writeCaseFolder } from "./case-folder.js";
 import type { CompareCase } from "./compare-cases.js";
 import { type CommandLine, checkStarted, shellArgv } from "./compare-command.js";
 import { caseScript } from "./program-script.js";
@@ -49,7 +50,7 @@ export async function runOnHost(command: CommandLine, testCase: CompareCase, set
       remedy: "Shorten its arguments and paths, and use no path for both a file and a folder.",
     });
   } finally {
-    removeFolder(place);
+    removeTree(place);
   }
 }
 

@@ -2,8 +2,9 @@ import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { ProgramInput } from "../artifacts/cases.js";
+import { removeTree } from "../support/remove-tree.js";
 import { headAndTail } from "../support/text.js";
-import { removeFolder, textOf } from "./case-folder.js";
+import { textOf } from "./case-folder.js";
 import { readCases } from "./compare-cases.js";
 import { type CommandLine, checkCommand } from "./compare-command.js";
 import { type Run, runOnHost } from "./compare-run.js";
@@ -74,7 +75,7 @@ export async function compare(request: CompareRequest): Promise<Comparison> {
       mismatches.push({ line, name, ...input, differences, original: summaryOf(a), candidate: summaryOf(b) });
     }
   } finally {
-    removeFolder(temporary);
+    removeTree(temporary);
   }
   const total = cases.length;
   const warnings = worked ? [] : [ALL_FAILED];

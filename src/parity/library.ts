@@ -1,7 +1,8 @@
-import { chmodSync, copyFileSync, lstatSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, lstatSync, mkdtempSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type LibraryInput, Outcome } from "../artifacts/cases.js";
 import { packagePath } from "../support/paths.js";
+import { makeWritable, removeTree } from "../support/remove-tree.js";
 import { headAndTail, shellLine } from "../support/text.js";
 import { hasRealFolders, readRegularFile } from "../wall/safe-files.js";
 import type { CommandResult } from "../wall/sandbox/sandbox.js";
@@ -63,7 +64,7 @@ async function runAdapter(subject: Subject, { adapter, module, paths, spelling }
     return { result, lines: readLines(subject.scratch, `${name}/replies`) };
   } finally {
     makeWritable(subject.scratch);
-    remove(folder);
+    removeTree(folder);
   }
 }
 
@@ -102,18 +103,4 @@ function outcomeOf([reply, repeated]: Line[]): Outcome {
 function endOf({ timedOut, exitCode }: CommandResult): string {
   if (timedOut) return "The adapter timed out.";
   return `The adapter ended without a reply (${exitCode === null ? "killed" : `exit code ${exitCode}`}).`;
-}
-
-/** Also what the code under test made read-only. No link is followed. */
-function remove(path: string): void {
-  if (makeWritable(path)) for (const name of readdirSync(path)) remove(join(path, name));
-  rmSync(path, { recursive: true, force: true });
-}
-
-/** False for anything but a real folder. */
-function makeWritable(path: string): boolean {
-  const stats = lstatSync(path, { throwIfNoEntry: false });
-  if (!stats?.isDirectory()) return false;
-  if ((stats.mode & 0o700) !== 0o700) chmodSync(path, stats.mode | 0o700);
-  return true;
 }

@@ -3,9 +3,10 @@ import { basename, join } from "node:path";
 import type { Outcome, ProgramInput } from "../artifacts/cases.js";
 import { RelativePath } from "../artifacts/common.js";
 import { systemCode } from "../support/errors.js";
+import { removeTree } from "../support/remove-tree.js";
 import { hasRealFolders, readRegularFile } from "../wall/safe-files.js";
 import { INSIDE } from "../wall/sandbox/layout.js";
-import { readCaseFolder, removeFolder, replaceBytes, textOf, writeCaseFolder } from "./case-folder.js";
+import { readCaseFolder, replaceBytes, textOf, writeCaseFolder } from "./case-folder.js";
 import { CASE_SECONDS, caseScript, driverScript, MAX_OUTPUT_BYTES } from "./program-script.js";
 import type { Subject } from "./subject.js";
 
@@ -39,7 +40,7 @@ export async function runProgramCases(subject: Subject, command: string[], input
       return outcome ?? { no_answer: timedOut ? "the time for all cases ran out" : "the run ended without a result" };
     });
   } finally {
-    removeFolder(top);
+    removeTree(top);
   }
 }
 

@@ -1,17 +1,7 @@
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  unlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { CodeTree } from "../../artifacts/progress.js";
+import { removeTree } from "../../support/remove-tree.js";
 import { hashOfFile } from "../../wall/safe-files.js";
 import type { Run } from "../context.js";
 import { readCode, visibleFiles } from "./tree.js";
@@ -34,7 +24,7 @@ export function syncScratch(run: Run, tree: CodeTree): string {
   writeFileSync(listing, [...files.keys()].join("\n"));
   for (const path of earlier.filter((path) => !files.has(path))) {
     clearFolder(folder, dirname(path));
-    remove(join(folder, path));
+    removeTree(join(folder, path));
   }
   for (const parent of new Set([...files.keys()].map(dirname))) clearFolder(folder, parent);
   for (const [path, hash] of files) {
@@ -42,7 +32,7 @@ export function syncScratch(run: Run, tree: CodeTree): string {
     const taken = lstatSync(target, { throwIfNoEntry: false }) !== undefined;
     if (taken && hashOfFile(target) === hash) continue;
     const bytes = readCode(run, tree, path);
-    if (taken) remove(target);
+    if (taken) removeTree(target);
     writeFileSync(target, bytes, { flag: "wx", mode: lstatSync(join(run.roots.implementation, path)).mode & 0o777 });
   }
   return folder;
@@ -55,12 +45,12 @@ export async function inTrialFolder<T>(run: Run, work: (folder: string) => Promi
   try {
     return await work(folder);
   } finally {
-    remove(folder);
+    removeTree(folder);
   }
 }
 
 export function removeScratch(run: Run): void {
-  remove(scratchFolder(run));
+  removeTree(scratchFolder(run));
 }
 
 /** Makes `path`, and each folder above it, a real and writable folder. */
@@ -70,21 +60,8 @@ function clearFolder(root: string, path: string): void {
     folder = join(folder, name);
     if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) chmodSync(folder, 0o755);
     else {
-      remove(folder);
+      removeTree(folder);
       mkdirSync(folder);
     }
   }
-}
-
-/** Also what a command made read-only, as Go does with its caches. */
-function remove(path: string): void {
-  if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) {
-    chmodSync(path, 0o700);
-    for (const entry of readdirSync(path, { withFileTypes: true })) {
-      // A name that is not UTF-8 cannot be reached through a string, and is left to `rmSync`.
-      const plain = entry.isFile() && !entry.name.includes("\uFFFD");
-      (plain ? unlinkSync : remove)(join(path, entry.name));
-    }
-  }
-  rmSync(path, { recursive: true, force: true });
 }

@@ -1,7 +1,7 @@
 import type { CodeTree } from "../../artifacts/progress.js";
 import type { CodeCheck, Match, Observed } from "../../artifacts/reports.js";
 import { categoryOf, originalTexts } from "../../source/files.js";
-import { someOf } from "../../support/text.js";
+import { someOf, stringsIn } from "../../support/text.js";
 import { iterationRef, REFS } from "../../task/layout.js";
 import { verdictOf } from "../../wall/leak/finding.js";
 import { unexplainedLiterals } from "../../wall/leak/literals.js";
@@ -73,10 +73,6 @@ function literalsIn(run: Run, tree: CodeTree): CodeCheck["unexplained_literals"]
     .filter((path) => categoryOf(path) === "code")
     .map((path) => ({ path, text: readCodeText(run, tree, path) }));
   return unexplainedLiterals({ source: source(), code, explainedBy: approved() });
-}
-
-function stringsIn(value: unknown): string[] {
-  return typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
 }
 
 function writtenFiles(tree: CodeTree): string[] {

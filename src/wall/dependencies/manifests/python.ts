@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { parse } from "smol-toml";
 import { z } from "zod";
+import { stringsIn } from "../../../support/text.js";
 import { ARCHIVE, canonicalName } from "../names.js";
 import { fromPath, incidental, type PackageManifest, type Requirement, tableOf } from "./manifest.js";
 
@@ -157,8 +158,4 @@ function fromSources(table: Record<string, z.infer<typeof Source>[]>, folder: st
         path && !ARCHIVE.test(path) ? fromPath(name, path, folder) : [{ name, location: git ?? url ?? path }],
       ),
     );
-}
-
-function stringsIn(value: unknown): string[] {
-  return typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
 }
