@@ -63,7 +63,12 @@ const CaseDraft = InputDraft.extend({
   stdout: z.string().optional(),
   exit_code: z.int().optional().describe("Left out, it is 0."),
   files_after: Files.optional().describe("All files of the working folder afterwards. Left out, any will do."),
-  covers: z.array(Text).optional().describe("Public names that it tests, beyond those that its input spells."),
+  covers: z
+    .array(Text)
+    .optional()
+    .describe(
+      "Other public names that it tests, such as an option's value. Calls, option keys and flags count by themselves.",
+    ),
   goal_change: Text.optional().describe("The entry of the brief by which the new code differs here on purpose."),
   insist: z.boolean().optional().describe("The original gives something else, yet the spec says this."),
 });

@@ -72,12 +72,25 @@ function linesOf(text: string): string[] {
 function page(lines: string[], offset: number, limit: number): ToolResult {
   if (lines.length === 0) return ok("The file is empty.");
   if (offset > lines.length) return failed(`The file has only ${plural(lines.length, "line")}.`);
+  const { text, next } = pageFrom(lines, offset, limit);
+  return ok(next > lines.length ? text : `${text}[${lines.length} lines in all. Go on with offset ${next}.]`);
+}
+
+function pageFrom(lines: string[], offset: number, limit = Number.POSITIVE_INFINITY): { text: string; next: number } {
   let text = "";
   let next = offset;
   for (; next <= lines.length && next - offset < limit && text.length < PAGE_CHARS; next++) {
     text += `${next}\t${lines[next - 1]}\n`;
   }
-  return ok(next > lines.length ? text : `${text}[${lines.length} lines in all. Go on with offset ${next}.]`);
+  return { text, next };
+}
+
+/** The `offset` of each `read_file` call that it takes to read all of a text. */
+export function pageOffsets(text: string): number[] {
+  const lines = linesOf(text);
+  const offsets: number[] = [];
+  for (let offset = 1; offset <= lines.length; offset = pageFrom(lines, offset).next) offsets.push(offset);
+  return offsets;
 }
 
 function search(mounts: Mounts, pattern: string, path: string): ToolResult {

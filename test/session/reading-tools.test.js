@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { pageOffsets } from "../../src/session/reading-tools.js";
 import { newDesk } from "./desk.js";
 
 test("read_file numbers lines and pages by offset and limit", async () => {
@@ -19,12 +20,14 @@ test.each([
   ["one huge line", "a😀".repeat(30_000)],
 ])("following the offsets shows all of %s, in bounded pages", async (_, content) => {
   const { call } = newDesk({ f: content });
-  const pages = [];
+  const [pages, offsets] = [[], []];
   for (let offset = 1; offset; ) {
     const [, text] = await call("read_file", { path: "out/f", offset });
     pages.push(text);
+    offsets.push(offset);
     offset = Number(/offset (\d+)\.\]$/.exec(text)?.[1]);
   }
+  expect(pageOffsets(content)).toEqual(offsets);
   expect(Math.max(...pages.map((page) => page.length))).toBeLessThan(33_000);
   expect(pages.join("\n").replace(/^\d+\t|^\[.*\]$|\n/gm, "")).toBe(content.replaceAll("\n", ""));
 });

@@ -2,6 +2,7 @@ import { ROLE_NAMES } from "../../artifacts/common.js";
 import type { OpenSession } from "../../artifacts/progress.js";
 import { jsonSchemaOf } from "../../artifacts/registry.js";
 import type { Brief } from "../../artifacts/status.js";
+import { pageOffsets } from "../../session/reading-tools.js";
 import { shapeOf } from "../../session/shape.js";
 import { EXIT, UserError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
@@ -42,7 +43,7 @@ export function composeBrief(run: Run, open: OpenSession, role: Role, assignment
     ...assignment.sections,
     ...sectionsOf({
       "From the last attempt": progress.feedback[open.step] ?? [],
-      "Read first": readFirst,
+      "Read first": readFirst.map((path) => withPages(path, mounts)),
       "Your folders": [folders.join(", "), `You have ${brief.max_turns} turns. Make independent calls in one turn.`],
     }),
   ];
@@ -59,6 +60,12 @@ export function composeBrief(run: Run, open: OpenSession, role: Role, assignment
 
   checkBudget(brief, role.prompt, text);
   return { brief, text };
+}
+
+/** So that a long file is read in one turn, and none of it is missed. */
+function withPages(path: string, mounts: Mounts): string {
+  const offsets = pageOffsets(mounts.readText(path) ?? "");
+  return offsets.length > 1 ? `${path} (${offsets.length} reads, at the offsets ${offsets.join(", ")})` : path;
 }
 
 function checkBudget({ brief_id, allowed_artifacts, context_budget }: Brief, prompt: string, text: string): void {
