@@ -192,10 +192,17 @@ def message_of(error):
         return ""
 
 
+def text_of(value):
+    """What JavaScript's String() makes of its counterpart, for the kinds that differ most."""
+    if isinstance(value, (bytes, bytearray)):
+        return value.decode("utf-8", "replace")
+    return str(value[0] if isinstance(value, re.Match) else value)
+
+
 FUNCTIONS = {
     "first": lambda a=None, *_, **__: a,
     "second": lambda a=None, b=None, *_, **__: b,
-    "upper": lambda a=None, *_, **__: str(a[0] if isinstance(a, re.Match) else a).upper(),
+    "upper": lambda a=None, *_, **__: text_of(a).upper(),
     "ascending": lambda a, b, *_, **__: (a > b) - (a < b),
     "descending": lambda a, b, *_, **__: (a < b) - (a > b),
 }

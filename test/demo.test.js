@@ -82,4 +82,8 @@ test("--play hands over one role's seat, and an unfinished task has no recording
 
   const exported = await cleanroom(["recording", "export", "--out", join(base, "out"), "--base", base, "--json"]);
   expect([exported.json.error.code, existsSync(join(base, "out"))]).toEqual(["TASK_UNFINISHED", false]);
+  const exportBefore = (id) =>
+    cleanroom(["recording", "export", "--out", join(base, "out"), "--before", id, "--base", base, "--json"]);
+  expect((await exportBefore("plan")).json.error.code).toBe("UNKNOWN_SESSION");
+  expect((await exportBefore("plan.unit-foundation.1")).json.sessions).toBe(3);
 });

@@ -16,5 +16,5 @@ test("the port of ini to Python replays, and scores its holdout again", async ()
     "--json",
   ]);
   expect(json.stop.id).toBe("coverage-complete");
-  expect(json.parity).toMatchObject({ confirmed: true, holdout: { passed: 154, total: 154 } });
+  expect(json.parity).toMatchObject({ confirmed: true, holdout: { passed: 146, total: 146 } });
 });

@@ -11,6 +11,10 @@ export default class RecordingExport extends CleanroomCommand {
   static override examples = ["cleanroom recording export --out recordings/first"];
   static override flags = {
     out: textFlag({ summary: "The folder to write.", helpValue: "DIR", required: true }),
+    before: textFlag({
+      summary: "Save only the sessions before this one, to record the rest again.",
+      helpValue: "SESSION",
+    }),
     ...taskFlags,
   };
 
@@ -18,7 +22,7 @@ export default class RecordingExport extends CleanroomCommand {
     const { flags } = await this.parse(RecordingExport);
     const { findTask } = await import("../../src/task/task.js");
     const { exportRecording } = await import("../../src/controller/recording.js");
-    const saved = await exportRecording(findTask(flags), expandPath(flags.out));
+    const saved = await exportRecording(findTask(flags), expandPath(flags.out), flags.before);
     const held = `${plural(saved.sessions, "session")} and ${plural(saved.calls, "tool call")}`;
     return { json: saved, lines: [[MARKS.done, ` Saved ${held} in ${saved.folder}`]] };
   }

@@ -7,6 +7,7 @@ import { recordedSessionFile } from "../models/replay.js";
 import { decodeArguments } from "../session/tool.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { expandPath } from "../support/paths.js";
+import { someOf } from "../support/text.js";
 import { REFS, sessionFolder } from "../task/layout.js";
 import { serialize } from "../task/store.js";
 import { type Task, withTaskLock } from "../task/task.js";
@@ -18,14 +19,21 @@ import { transcriptOf } from "./spending.js";
 
 type Call = RecordedSession["calls"][number];
 
-/** Writes the models' side of a finished task to a new folder, which `--model replay:<folder>` plays again. */
-export function exportRecording(task: Task, to: string): Promise<{ folder: string; sessions: number; calls: number }> {
+/**
+ * Writes the models' side of a finished task to a new folder, which `--model replay:<folder>` plays again. With `before`,
+ * it writes only the sessions before that one, finished or not, so that the rest can be recorded again.
+ */
+export function exportRecording(
+  task: Task,
+  to: string,
+  before?: string,
+): Promise<{ folder: string; sessions: number; calls: number }> {
   return withTaskLock(task, async () => {
     const run = new Run(task);
     const folder = expandPath(to);
-    checkExportable(run, folder);
+    checkExportable(run, folder, before);
 
-    const sessions = recordedSessions(run);
+    const sessions = recordedSessions(run, before);
     for (const [id, session] of sessions) refuseQuotations(run, id, session);
     const { artifact_base_root: _base, implementation_root: _root, ...output_policy } = run.goal.output_policy;
     const { dependencies: _folders, ...original } = run.config.original;
@@ -47,9 +55,9 @@ export function exportRecording(task: Task, to: string): Promise<{ folder: strin
   });
 }
 
-function checkExportable(run: Run, folder: string): void {
+function checkExportable(run: Run, folder: string, before: string | undefined): void {
   const next = nextStep(run.state);
-  if (next.kind !== "stop" || next.id !== "coverage-complete") {
+  if (!before && (next.kind !== "stop" || next.id !== "coverage-complete")) {
     throw new UserError("TASK_UNFINISHED", "Only a task whose coverage is complete has a recording.", {
       remedy: "Finish it with `cleanroom resume`.",
     });
@@ -59,15 +67,19 @@ function checkExportable(run: Run, folder: string): void {
   }
 }
 
-function recordedSessions(run: Run): Map<string, RecordedSession> {
+function recordedSessions(run: Run, before: string | undefined): Map<string, RecordedSession> {
   const sessions = new Map<string, RecordedSession>();
   for (const entry of run.task.store.journal.entries()) {
     if (entry.type !== "session.started") continue;
     const { session_id, role, unit_id, attempt } = entry;
+    if (session_id === before) return sessions;
     const step = SeatStepName.parse(entry.step);
     sessions.set(session_id, { role, step, unit_id, attempt, calls: callsOf(run, session_id) });
   }
-  return sessions;
+  if (!before) return sessions;
+  throw new UserError("UNKNOWN_SESSION", `This task has no session ${JSON.stringify(before)}.`, {
+    remedy: `Its sessions are ${someOf([...sessions.keys()], 40)}.`,
+  });
 }
 
 /**

@@ -47,6 +47,19 @@ export function namesIn(input: CaseInput): string[] {
   return input.calls.flatMap(({ call, options = {} }) => [call, ...call.split("."), ...Object.keys(options)]);
 }
 
+/**
+ * Tests whether an input's options follow as many arguments as they do in some example. Node passes options as one more
+ * argument and Python by name, so after fewer or more the two would be given different calls.
+ */
+export function placesOptionsLike(examples: CaseInput[]): (input: CaseInput) => boolean {
+  const placesIn = (input: CaseInput) =>
+    "calls" in input
+      ? input.calls.filter(({ options }) => options).map(({ call, args = [] }) => `${args.length} ${call}`)
+      : [];
+  const known = new Set(examples.flatMap(placesIn));
+  return (input) => placesIn(input).every((place) => known.has(place));
+}
+
 /** Tells inputs apart. The order of keys counts, since code can see it. */
 export function keyOf(input: CaseInput): string {
   if ("argv" in input) return JSON.stringify([input.argv, input.stdin ?? "", input.files ?? {}]);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { deal } from "../../src/parity/deal.js";
-import { caseProblem, expectationOf, inputOf, keyOf, namesIn } from "../../src/parity/drafts.js";
+import { caseProblem, expectationOf, inputOf, keyOf, namesIn, placesOptionsLike } from "../../src/parity/drafts.js";
 import { hasTellingGap, parityLines, scoresOf, shareOf, tallyWords } from "../../src/parity/tally.js";
 
 const casesFor = (count, ...covers) =>
@@ -83,4 +83,11 @@ test("the parity lines say all that weakens the figures", () => {
     "Visible cases pass over 15 points more often than sealed ones.",
     "No case was confirmed on the original.",
   ]);
+});
+
+test("in a port, options may follow only as many arguments as in some case", () => {
+  const input = (args, options) => ({ calls: [{ call: "write", args, options }] });
+  const isFair = placesOptionsLike([input([{}], { sort: true }), input([])]);
+  const tried = [input([1], { depth: 2 }), input([], { depth: 2 }), input([1, 2], {}), input([1, 2]), { argv: [] }];
+  expect(tried.map(isFair)).toEqual([true, false, false, true, true]);
 });

@@ -14,6 +14,7 @@ import { testPlanRefOf, visibleCases } from "./case-sets.js";
 import { parityCheckOf } from "./feedback.js";
 
 const MAX_MISMATCHES_SHOWN = 60;
+const UNPORTABLE = "the call means something else in its language, by how arguments or callbacks are passed.";
 const NATIVE =
   "Cases spell names as public_surface does. In Python they reach the same name or its snake_case form, at the top of " +
   "the package, with `options` as keyword arguments. In Node they reach its camelCase form, with `options` as one last object.";
@@ -107,6 +108,11 @@ function groundsOf(run: Run): Map<string, string> {
   return new Map([
     ...listed("goal", "The goal changes or leaves out", [...add_features, ...remove_features, ...non_goals]),
     ...listed("spec", "The spec leaves out", specOf(run, covered).non_goals),
+    ...listed(
+      "port",
+      "The port cannot be given the same input",
+      run.original.strictness === "same-language" ? [] : [UNPORTABLE],
+    ),
     ...later.map(({ unit_id }): [string, string] => [unit_id, `It is left to ${unit_id}.`]),
   ]);
 }

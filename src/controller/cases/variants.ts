@@ -1,4 +1,5 @@
 import type { Case, CaseInput, CaseSet, Outcome } from "../../artifacts/cases.js";
+import { placesOptionsLike } from "../../parity/drafts.js";
 import { mutants } from "../../parity/mutate.js";
 import type { Gate } from "../../wall/gate.js";
 import type { Run } from "../context.js";
@@ -38,7 +39,11 @@ export async function variantsOf(run: Run, breeding: Breeding, gate = run.wall.g
     avoid: inputsOf(known),
   });
   const bred = made.flatMap(({ input, parent: at }) => (parents[at] ? { input, parent: parents[at] } : []));
-  return answered(run, bred);
+  const isFair = run.original.strictness === "same-language" ? () => true : placesOptionsLike(inputsOf(known));
+  return answered(
+    run,
+    bred.filter(({ input }) => isFair(input)),
+  );
 }
 
 /**
