@@ -75,6 +75,10 @@ export const Progress = z.strictObject({
   rescope: z.boolean().describe("The manager must look at the units again."),
   stalled_unit: Slug.nullable().describe("The last iteration worked on it and changed nothing."),
   holdout_due: z.boolean().optional().describe("Some cases are held out, and not yet scored."),
+  runner: z
+    .strictObject({ setup: Sha256, commands: Texts })
+    .optional()
+    .describe("The test commands that were seen to start, and the digest of the toolchain and sandbox that they had."),
   handoffs: Count,
   incidents: Count,
   unsandboxed: z.boolean().describe("Some command ran outside a sandbox. It never goes back to false."),

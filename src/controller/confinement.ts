@@ -3,6 +3,7 @@ import { dirname, join, relative } from "node:path";
 import type { Config, SandboxSettings } from "../artifacts/config.js";
 import { ExecutionPolicy, type Goal } from "../artifacts/goal.js";
 import { EXIT, UserError } from "../support/errors.js";
+import { digestOf } from "../support/hash.js";
 import { isInside, packagePath, realPath } from "../support/paths.js";
 import { REFS } from "../task/layout.js";
 import { CopyFinder } from "../wall/copies.js";
@@ -121,6 +122,10 @@ export class Confinement {
   private async prove(): Promise<string[]> {
     const { target_stack } = this.run.goal;
     const toolchain = await this.toolchain();
+    const { progress } = this.run.state;
+    // Only the proof is kept. Each run that starts a command still searches for copies of the original afresh.
+    const setup = digestOf([toolchain, target_stack, (await this.sandbox()).backend]);
+    if (progress.runner?.setup === setup) return progress.runner.commands;
     const attempt = (argv: string[], files: Record<string, string>) =>
       inTrialFolder(this.run, (folder) => {
         for (const [path, text] of Object.entries(files)) {
@@ -133,6 +138,7 @@ export class Confinement {
     const masked = this.copiesIn(toolchain);
     if (runnerStarts) {
       this.run.task.store.record({ type: "runner.proven", commands: working, masked });
+      progress.runner = { setup, commands: working };
       return working;
     }
     const failures = broken.map(({ command, output }) => `${command}: ${output.trim().slice(-400)}`);

@@ -91,6 +91,11 @@ test("a later unit's roles read the foundation's spec, and get only a line on ea
     expect(brief).toContain("spec-counting/v1/behavior-spec.json: Provide the counting part. Its names: countWords.");
   }
   expect(room.brief(`plan.${INITIALS}.1`)).toContain(`It has node ${process.versions.node}.`);
+
+  await room.approve();
+  await room.run();
+  expect(room.brief(`plan.${INITIALS}.2`)).toContain("known to work there: node --test");
+  expect(room.events("runner.proven")).toHaveLength(1);
 });
 
 test("a unit that was set aside between its new spec and its new plan is planned when it is taken up", async () => {
