@@ -21,6 +21,7 @@ export async function lateTask(home, size, left, lastCalls = []) {
   for (const [path, text] of Object.entries(ORIGINAL)) write(join(home, "wordtally", path), text);
   writeReplay(join(home, "replay"), units, [...units.slice(0, 2), ...units.slice(-left)], lastCalls);
   const task = createTask({
+    config: { pipeline: { cases: false } },
     base: join(home, "tasks"),
     sources: [join(home, "wordtally")],
     language: "JavaScript",
