@@ -1,6 +1,7 @@
 import type { CaseInput, Outcome } from "../../artifacts/cases.js";
 import type { SkeletonDraft } from "../../artifacts/plan.js";
-import { runCases } from "../../parity/run-cases.js";
+import { agrees } from "../../parity/outcomes.js";
+import { runCases, UNANSWERED } from "../../parity/run-cases.js";
 import type { Library, Subject } from "../../parity/subject.js";
 import { headAndTail } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
@@ -9,10 +10,24 @@ import { syncScratch } from "../code/scratch.js";
 import { currentTree } from "../code/tree.js";
 import type { Run } from "../context.js";
 
-export type Answerer = (inputs: CaseInput[]) => Promise<Outcome[]>;
+/** Runs the new code on each input, and compares here, outside its sandbox. A case that it skips has failed. */
+export type Marker = <T extends { input: CaseInput; expected: Outcome }>(
+  cases: T[],
+) => Promise<(T & { actual: Outcome; passed: boolean })[]>;
 
 /** Builds the new code in the builders' sandbox. It is given inputs, and never what they should give. */
-export async function prepareCandidate(run: Run): Promise<Answerer> {
+export async function prepareCandidate(run: Run): Promise<Marker> {
+  const answer = await build(run);
+  return async (cases) => {
+    const outcomes = await answer(cases.map(({ input }) => input));
+    return cases.map((entry, at) => {
+      const actual = outcomes[at] ?? UNANSWERED;
+      return { ...entry, actual, passed: agrees(entry.expected, actual, run.original.strictness) };
+    });
+  };
+}
+
+async function build(run: Run): Promise<(inputs: CaseInput[]) => Promise<Outcome[]>> {
   const { entry = {} } = run.read(REFS.skeleton);
   const scratch = syncScratch(run, currentTree(run));
   const execute = (argv: string[]) => run.commands.execute(argv, scratch);

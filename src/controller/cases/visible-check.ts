@@ -1,6 +1,5 @@
 import type { VerificationResult } from "../../artifacts/reports.js";
-import { agrees, describeInput, describeOutcome } from "../../parity/outcomes.js";
-import { UNANSWERED } from "../../parity/run-cases.js";
+import { describeInput, describeOutcome } from "../../parity/outcomes.js";
 import type { Run } from "../context.js";
 import { prepareCandidate } from "./candidate.js";
 import { visibleCases } from "./case-sets.js";
@@ -12,10 +11,8 @@ const MAX_SHOWN = 20;
 /** `printed` is all in the result that came from the code. */
 export async function checkVisibleCases(run: Run): Promise<{ result: VerificationResult; printed: string }> {
   const cases = visibleCases(run);
-  const outcomes = await (await prepareCandidate(run))(cases.map(({ input }) => input));
-  const failed = cases
-    .map((entry, at) => ({ ...entry, actual: outcomes[at] ?? UNANSWERED }))
-    .filter(({ expected, actual }) => !agrees(expected, actual, run.original.strictness));
+  const mark = await prepareCandidate(run);
+  const failed = (await mark(cases)).filter(({ passed }) => !passed);
   const shown = failed.slice(0, MAX_SHOWN);
   const lines = shown.map(
     ({ case_id, input, expected, actual }) =>
