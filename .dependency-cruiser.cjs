@@ -1,5 +1,17 @@
 /** Top to bottom: a folder of src/ imports only from those after it. */
-const layers = ["ui", "controller", "parity", "session", "models", "wall", "source", "task", "artifacts", "support"];
+const layers = [
+  "ui",
+  "report",
+  "controller",
+  "parity",
+  "session",
+  "models",
+  "wall",
+  "source",
+  "task",
+  "artifacts",
+  "support",
+];
 
 module.exports = {
   forbidden: [

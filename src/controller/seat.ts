@@ -8,9 +8,17 @@ import { shapeOf } from "../session/shape.js";
 import type { Outcome } from "../session/transcript.js";
 import { EXIT, systemCode, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
-import { expandPath, isInside, realPath } from "../support/paths.js";
+import { expandPath, realPath } from "../support/paths.js";
 import { REFS } from "../task/layout.js";
-import { baseFolder, findTask, listTasks, type Task, type TaskSelector, withTaskLock } from "../task/task.js";
+import {
+  baseFolder,
+  belongsToTask,
+  findTask,
+  listTasks,
+  type Task,
+  type TaskSelector,
+  withTaskLock,
+} from "../task/task.js";
 import { finishWrites } from "./code/restore.js";
 import { Run } from "./context.js";
 import { refuseArchived } from "./recovery/archive.js";
@@ -63,7 +71,7 @@ interface SeatResult {
 }
 
 export function seatCall(task: Task, token: string, tool: string, args: string, saveTo?: string): Promise<SeatResult> {
-  return inSeat(task, token, async (session, role, run) => {
+  return inSeat(task, token, async (session, role) => {
     if (session.transcript.turns >= session.maxTurns) {
       throw new UserError("OUT_OF_TURNS", `The ${ROLE_NAMES[role]} has used all ${session.maxTurns} of its calls.`, {
         remedy: "Whoever runs the task can allow more with `cleanroom resume`.",
@@ -76,20 +84,19 @@ export function seatCall(task: Task, token: string, tool: string, args: string, 
     const image = shown && loadImage(session.mounts, shown);
     if (!image) return result;
     if (saveTo === undefined) return { ...result, image: { media_type: image.mediaType, base64: image.base64 } };
-    savePicture(run, saveTo, Buffer.from(image.base64, "base64"));
+    savePicture(task, saveTo, Buffer.from(image.base64, "base64"));
     return result;
   });
 }
 
 /** Never over a file, and never where a role of the task could come upon it. */
-function savePicture({ task, roots }: Run, name: string, bytes: Buffer): void {
+function savePicture(task: Task, name: string, bytes: Buffer): void {
   const refusal = (fault: string) =>
     new UserError("BAD_SAVE", `The picture cannot be saved as ${name}: ${fault}.`, {
       remedy: "Give --save a new file in a folder of your own.",
     });
   const file = realPath(expandPath(name));
-  if ([task.dir, ...Object.values(roots).flat()].some((root) => isInside(realPath(root), file)))
-    throw refusal("that folder belongs to the task");
+  if (belongsToTask(task, file)) throw refusal("that folder belongs to the task");
   try {
     writeFileSync(file, bytes, { flag: "wx", mode: 0o600 });
   } catch (error) {
@@ -97,11 +104,7 @@ function savePicture({ task, roots }: Run, name: string, bytes: Buffer): void {
   }
 }
 
-function inSeat<T>(
-  task: Task,
-  token: string,
-  work: (session: Session, role: RoleId, run: Run) => Promise<T>,
-): Promise<T> {
+function inSeat<T>(task: Task, token: string, work: (session: Session, role: RoleId) => Promise<T>): Promise<T> {
   const seated = async () => {
     refuseArchived(task);
     const run = new Run(task);
@@ -115,7 +118,7 @@ function inSeat<T>(
     finishWrites(run);
     const session = loadSession(run, open);
     if (session.transcript.end) throw spentToken();
-    return work(session, open.role, run);
+    return work(session, open.role);
   };
   return withTaskLock(task, seated, LOCK_WAIT_SECONDS).catch(withoutDetail);
 }

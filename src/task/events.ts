@@ -1,4 +1,5 @@
 import type { Mode, RoleId } from "../artifacts/common.js";
+import type { Envelope } from "../artifacts/envelope.js";
 import type { Scores, Tally } from "../artifacts/parity.js";
 import type { StopId } from "../artifacts/stops.js";
 
@@ -44,7 +45,7 @@ export type TaskEvent =
     } & SessionRef)
   | ({ type: "session.ended"; outcome: string; transcript_sha256: string } & SessionRef)
   | { type: "task.created"; task_id: string; generation: number }
-  | { type: "task.amended"; changes: string[]; reason: string }
+  | { type: "task.amended"; changes: string[]; reason: string; user?: string }
   | { type: "task.refocused"; actions: string[] }
   | { type: "task.archived"; successor: string }
   | { type: "run.started"; mode: Mode; units: string[]; max_iterations?: number; max_cost_usd?: number }
@@ -57,7 +58,23 @@ export type TaskEvent =
   | { type: "artifacts.published"; files: Record<string, string | null> }
   | { type: "gate.crossed"; unit_id: string | null; files: Record<string, string> }
   | { type: "ticket.raised"; ticket_id: string; unit_id: string; kind: string; raised_by: string }
-  | { type: "person.answered"; question: string; decision: "approve" | "reject"; digest: string; reason?: string }
+  | {
+      type: "person.answered";
+      question: string;
+      decision: "approve" | "reject";
+      digest: string;
+      reason?: string;
+      user?: string;
+    }
+  | {
+      type: "team.added";
+      name: string;
+      side: "contaminated" | "clean";
+      role: string;
+      seen_original: boolean;
+      user: string;
+    }
+  | { type: "person.attested"; name: string; public_key: string; envelope: Envelope }
   | { type: "work.quarantined"; folder: string; reason: string }
   | { type: "code.adopted"; paths: string[]; masked: string[] }
   | { type: "code.verified"; unit_id: string; tree_sha256: string; passed: boolean; backend: string }

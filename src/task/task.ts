@@ -4,8 +4,8 @@ import { join } from "node:path";
 import type { Config } from "../artifacts/config.js";
 import { TaskPointer } from "../artifacts/manifest.js";
 import { EXIT, UserError } from "../support/errors.js";
-import { expandPath } from "../support/paths.js";
-import { FORMAT_VERSION } from "./layout.js";
+import { expandPath, isInside, realPath } from "../support/paths.js";
+import { FORMAT_VERSION, REFS } from "./layout.js";
 import { acquire } from "./lock.js";
 import { Store } from "./store.js";
 
@@ -88,6 +88,13 @@ export function rootsOf(task: Task, { root_preferences: roots }: Config): Roots 
     sources: roots.source_roots.map(at),
     references: roots.approved_public_reference_roots.map(at),
   };
+}
+
+/** Whether `path`, with its links resolved, lies in the task's folder or in one of its roots. */
+export function belongsToTask(task: Task, path: string): boolean {
+  const config = task.store.peek(REFS.config);
+  const roots = Object.values(config ? rootsOf(task, config) : task.roots).flat();
+  return [task.dir, ...roots].some((root) => isInside(realPath(root), path));
 }
 
 /** Does `work` as the task's only writer, after finishing whatever a crash cut short. */
