@@ -20,6 +20,11 @@ export function appendLines(file: string, lines: string[]): void {
 
 /** The whole lines from a byte offset on, in flat memory, each with the offset after it. A torn last line is left out. */
 export function* readLines(file: string, from = 0): Generator<{ line: string; end: number }> {
+  for (const { bytes, end } of readRawLines(file, from)) yield { line: bytes.toString(), end };
+}
+
+/** As `readLines`, but not decoded: decoding makes different invalid bytes look the same. */
+export function* readRawLines(file: string, from = 0): Generator<{ bytes: Buffer; end: number }> {
   const fd = openSync(file, "r");
   try {
     let pieces: Buffer[] = [];
@@ -29,7 +34,8 @@ export function* readLines(file: string, from = 0): Generator<{ line: string; en
       if (chunk.length === 0) return;
       let start = 0;
       for (let at = chunk.indexOf(NEWLINE); at >= 0; at = chunk.indexOf(NEWLINE, start)) {
-        yield { line: Buffer.concat([...pieces, chunk.subarray(start, at)]).toString(), end: position + at + 1 };
+        const last = chunk.subarray(start, at);
+        yield { bytes: pieces.length > 0 ? Buffer.concat([...pieces, last]) : last, end: position + at + 1 };
         pieces = [];
         start = at + 1;
       }

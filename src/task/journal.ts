@@ -1,27 +1,29 @@
+import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync, renameSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { appendLines, readLines } from "../support/append-log.js";
+import { appendLines, readRawLines } from "../support/append-log.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import type { JournalEntry, TaskEvent } from "./events.js";
 
-/** The last entry's number and hash, and the journal's length up to it. Kept apart, so that a cut tail shows. */
-const Head = z.strictObject({ seq: z.int().min(0), hash: z.string(), bytes: z.int().min(0) });
-type Head = z.infer<typeof Head>;
+/** An entry's number and hash, and the journal's length up to it. The last one is kept apart, so that a cut tail shows. */
+const Position = z.strictObject({ seq: z.int().min(0), hash: z.string(), bytes: z.int().min(0) });
+export type Position = z.infer<typeof Position>;
 
-const START: Head = { seq: 0, hash: "0".repeat(64), bytes: 0 };
+export const START: Position = { seq: 0, hash: "0".repeat(64), bytes: 0 };
+const HEAD_FILE = "journal-head.json";
 const HASH_SUFFIX_LENGTH = ',"hash":""}'.length + 64;
 
 /** A hash chain in JSON Lines. Each line's `hash` is the SHA-256 of that line without its last field. */
 export class Journal {
   private readonly file: string;
   private readonly headFile: string;
-  private head: Head | undefined;
+  private head: Position | undefined;
 
   constructor(folder: string) {
     this.file = join(folder, "journal.jsonl");
-    this.headFile = join(folder, "journal-head.json");
+    this.headFile = join(folder, HEAD_FILE);
   }
 
   get length(): number {
@@ -48,59 +50,112 @@ export class Journal {
 
   /** Every entry in order. Throws at the first place where the chain is broken. */
   *entries(): Generator<JournalEntry> {
+    for (const { entry } of this.entriesAfter(START)) yield entry;
+  }
+
+  /** As `entries`, from a position that an earlier reading gave. Safe beside a writer, which stores its head last. */
+  *entriesAfter(from: Position): Generator<{ entry: JournalEntry; position: Position }> {
     const stored = this.storedHead();
-    let last = 0;
-    for (const { entry } of this.walk(START)) {
-      if (entry.seq === stored.seq && entry.hash !== stored.hash) throw this.broken(entry.seq, "it is not the head");
-      last = entry.seq;
-      yield entry;
+    const checkHead = ({ seq, hash, bytes }: Position) => {
+      if (seq !== stored.seq) return;
+      if (hash !== stored.hash) throw this.broken(Math.max(seq, 1), `it is not the head that ${HEAD_FILE} names`);
+      if (bytes !== stored.bytes)
+        throw new BrokenJournal(this.headFile, undefined, `it gives ${stored.bytes} bytes for ${bytes}`);
+    };
+    checkHead(from);
+    let last = from;
+    for (const step of this.walk(from)) {
+      last = step.position;
+      checkHead(last);
+      yield step;
     }
-    if (last < stored.seq) throw this.broken(last + 1, `it ends there, but once had ${stored.seq} lines`);
+    if (last.seq < stored.seq)
+      throw this.broken(last.seq + 1, `it ends there, but once had ${stored.seq} lines, as ${HEAD_FILE} says`);
+    if (this.size < last.bytes) throw this.broken(last.seq, "the file was cut while it was read");
+  }
+
+  /** The file's length in bytes, with any torn line. */
+  get size(): number {
+    return statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
+  }
+
+  storedHead(): Position {
+    if (!existsSync(this.file) && !existsSync(this.headFile)) return START;
+    try {
+      return Position.parse(JSON.parse(readFileSync(this.headFile, "utf8")));
+    } catch {
+      throw new BrokenJournal(this.headFile, undefined, "it is missing or damaged");
+    }
   }
 
   /** Takes in whole lines beyond the stored head and cuts off a torn one, both of which a crash can leave. */
-  private recover(): Head {
-    let head = this.storedHead();
-    const size = statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
-    if (size < head.bytes) throw this.broken(head.seq, "the file is shorter than its head says");
-    for (const { entry, end } of this.walk(head)) head = { seq: entry.seq, hash: entry.hash, bytes: end };
+  private recover(): Position {
+    const stored = this.storedHead();
+    const { size } = this;
+    if (size < stored.bytes) throw this.broken(stored.seq, "the file is shorter than its head says");
+    let head = stored;
+    for (const { position } of this.walk(stored)) head = position;
     if (size > head.bytes) truncateSync(this.file, head.bytes);
+    if (head !== stored) this.storeHead(head);
     return head;
   }
 
-  private *walk(from: Head): Generator<{ entry: JournalEntry; end: number }> {
-    if (!existsSync(this.file)) return;
+  private *walk(from: Position): Generator<{ entry: JournalEntry; position: Position }> {
+    if (!statSync(this.file, { throwIfNoEntry: false })?.isFile()) return;
     let { seq, hash } = from;
-    for (const { line, end } of readLines(this.file, from.bytes)) {
+    for (const { bytes, end } of readRawLines(this.file, from.bytes)) {
       seq += 1;
+      if (!isUtf8(bytes)) throw this.broken(seq, "the line was changed, and is not UTF-8");
+      const line = bytes.toString();
       const own = sha256(`${line.slice(0, -HASH_SUFFIX_LENGTH)}}`);
-      if (!line.endsWith(`,"hash":"${own}"}`)) throw this.broken(seq, "the line was changed");
-      const entry: JournalEntry = JSON.parse(line);
+      const entry = line.endsWith(`,"hash":"${own}"}`) ? parseEntry(line) : undefined;
+      if (!entry) throw this.broken(seq, changeIn(line));
       if (entry.seq !== seq || entry.prev !== hash) throw this.broken(seq, "a line was removed, moved or replaced");
       hash = own;
-      yield { entry, end };
+      yield { entry, position: { seq, hash, bytes: end } };
     }
   }
 
   /** After a power cut the head may lag behind, which `recover` mends. The flush keeps it from being empty. */
-  private storeHead(head: Head): void {
+  private storeHead(head: Position): void {
     writeFileSync(`${this.headFile}.new`, JSON.stringify(head), { flush: true });
     renameSync(`${this.headFile}.new`, this.headFile);
   }
 
-  private storedHead(): Head {
-    if (!existsSync(this.file) && !existsSync(this.headFile)) return START;
-    try {
-      return Head.parse(JSON.parse(readFileSync(this.headFile, "utf8")));
-    } catch {
-      throw this.broken(1, "journal-head.json is missing or damaged");
-    }
+  private broken(line: number, why: string): BrokenJournal {
+    return new BrokenJournal(this.file, line, why);
   }
+}
 
-  private broken(line: number, why: string): UserError {
-    return new UserError("JOURNAL_BROKEN", `The journal ${this.file} fails its check at line ${line}: ${why}.`, {
+/** `file` is the journal, or its head, which has no lines. */
+export class BrokenJournal extends UserError {
+  readonly file: string;
+  readonly line: number | undefined;
+  readonly why: string;
+
+  constructor(file: string, line: number | undefined, why: string) {
+    const what = line ? `journal ${file} fails its check at line ${line}` : `journal's head ${file} fails its check`;
+    super("JOURNAL_BROKEN", `The ${what}: ${why}.`, {
       remedy: "Restore the task's folder from a backup, or begin again with `cleanroom start-over`.",
       exit: EXIT.refused,
     });
+    this.file = file;
+    this.line = line;
+    this.why = why;
   }
+}
+
+function parseEntry(line: string): JournalEntry | undefined {
+  try {
+    const entry = JSON.parse(line);
+    return typeof entry.type === "string" && typeof entry.time === "string" ? entry : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function changeIn(line: string): string {
+  if (line.trim() === "") return "the line is blank";
+  if (line.endsWith("\r")) return "the line was changed to end in CRLF";
+  return parseEntry(line) ? "the line was changed" : "the line was changed or inserted, and is no journal entry";
 }

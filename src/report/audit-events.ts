@@ -1,0 +1,127 @@
+import { ROLE_NAMES } from "../artifacts/common.js";
+import { plural, printable, someOf } from "../support/text.js";
+import type { JournalEntry } from "../task/events.js";
+
+type EntryOf<T extends JournalEntry["type"]> = Extract<JournalEntry, { type: T }>;
+
+/** One plain sentence. It quotes users and models as they wrote, so whoever shows it must escape it. */
+export function describeEvent(entry: JournalEntry): string {
+  try {
+    return sentenceOf(entry).replace(/(?<![.!?])$/, ".");
+  } catch {
+    // The chain vouches for a line's bytes, not its fields, and another release may have written other ones.
+    return `${unknown(entry)}.`;
+  }
+}
+
+export function isDenial(entry: JournalEntry): boolean {
+  return entry.type === "tool.called" && entry.outcome === "denied";
+}
+
+/** Time, session, role, tool and path. The last two are a model's words, so they are quoted and cannot forge a field. */
+export function denialLine(entry: JournalEntry): string {
+  const { time, session_id, role, tool, path } = entry as EntryOf<"tool.called">;
+  const asked = [tool, path].map((text) => (text === undefined ? "-" : JSON.stringify(text)));
+  return oneLine([time, session_id, role, ...asked].join(" "));
+}
+
+/** Printable, with line breaks and tabs made visible too. */
+export function oneLine(text: string): string {
+  return printable(text).replace(/[\n\t\u2028\u2029]/g, (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+function sentenceOf(entry: JournalEntry): string {
+  switch (entry.type) {
+    case "task.created":
+      return `The task ${entry.task_id} was created`;
+    case "task.amended":
+      return `${entry.user ?? "The operator"} amended the task (${someOf(entry.changes)})${because(entry.reason)}`;
+    case "task.refocused":
+      return `The task was checked against its record: ${someOf(entry.actions) || "nothing needed mending"}`;
+    case "task.archived":
+      return `The task was archived, and ${entry.successor} took its place`;
+    case "run.started":
+      return `An ${entry.mode} run began${entry.units.length > 0 ? ` on ${someOf(entry.units)}` : ""}`;
+    case "run.stopped":
+      return `The run stopped (${entry.stop}): ${entry.message}`;
+    case "sandbox.ready":
+      return entry.backend === "none"
+        ? "No sandbox was used, so programs ran without isolation"
+        : `The ${entry.backend} sandbox, which isolates the programs that are run, was ready`;
+    case "runner.proven":
+      return `The commands that test the new code were tried out: ${someOf(entry.commands) || "none"}`;
+    case "source.indexed":
+      return `The original was listed and fingerprinted: ${plural(entry.files, "file")}`;
+    case "iteration.started":
+      return `Round ${entry.number} of the work began, on ${entry.unit_id}`;
+    case "iteration.ended":
+      return `Round ${entry.number} ended with ${entry.unit_id} ${entry.covered ? "covered" : "not yet covered"}`;
+    case "session.started":
+      return `The ${actor(entry)} began a fresh session${on(entry)}, with the model ${entry.model}`;
+    case "session.ended":
+      return `The session of the ${actor(entry)} ended (${entry.outcome})`;
+    case "model.replied":
+      return `The model ${entry.model} gave reply ${entry.turn} for the ${actor(entry)} (${entry.ending})`;
+    case "model.waiting":
+      return `The ${actor(entry)} waited ${Math.ceil(entry.seconds)} s to ask its model again${because(entry.reason)}`;
+    case "context.restarted":
+      return `The ${actor(entry)} filled its model's memory, and went on from its notes`;
+    case "tool.called":
+      return callSentence(entry);
+    case "artifacts.published":
+      return `The fingerprints of ${plural(Object.keys(entry.files).length, "document")} were recorded`;
+    case "gate.crossed":
+      return `${plural(Object.keys(entry.files).length, "document")}${on(entry)} crossed the wall to the clean side`;
+    case "ticket.raised":
+      return `Ticket ${entry.ticket_id} (${entry.kind})${on(entry)} was raised by ${entry.raised_by}`;
+    case "person.answered": {
+      const verb = entry.decision === "approve" ? "approved" : "rejected";
+      return `${entry.user ?? "A person"} ${verb} the question "${entry.question}"${because(entry.reason)}`;
+    }
+    case "team.added": {
+      const seen = entry.seen_original ? "having seen" : "not having seen";
+      return `${entry.user} entered ${entry.name} as ${entry.role} on the ${entry.side} side, and as ${seen} the original`;
+    }
+    case "person.attested":
+      return `A signed statement was entered for ${entry.name}`;
+    case "work.quarantined":
+      return `Work was set aside in ${entry.folder}${because(entry.reason)}`;
+    case "code.adopted":
+      return `${plural(entry.paths.length, "file")} from outside any session became part of the new code`;
+    case "code.verified":
+      return `The new code${on(entry)} ${entry.passed ? "passed" : "failed"} its own checks`;
+    case "code.screened":
+      return `The new code${on(entry)} was searched for text of the original, with the verdict "${entry.verdict}"`;
+    case "cases.written": {
+      const count = Object.values(entry.tiers).reduce((sum, cases) => sum + cases, 0);
+      return `The original's behaviour${on(entry)} was recorded in ${plural(count, "test case")}${because(entry.obstacle)}`;
+    }
+    case "cases.revealed":
+      return `The clean side was shown ${plural(entry.case_ids.length, "hidden test case")}${on(entry)}`;
+    case "code.scored":
+      return `The behaviour of the new code${on(entry)} was compared with that of the original`;
+    case "holdout.scored":
+      return "The new code was compared with the original on test cases that were kept back until the end";
+    case "code.committed":
+      return `The new code${on(entry)} was saved as commit ${entry.commit.slice(0, 12)}`;
+    case "dependencies.installed":
+      return `Outside packages were installed for the new code: ${someOf(entry.packages) || "none"}`;
+    case "incident.opened":
+      return `Incident ${entry.incident_id} was opened${on(entry)}${because(entry.cause)}`;
+    case "incident.closed":
+      return `Incident ${entry.incident_id} was closed with the decision to ${entry.decision} the work${because(entry.reason)}`;
+    default:
+      return unknown(entry satisfies never);
+  }
+}
+
+function callSentence(entry: EntryOf<"tool.called">): string {
+  const call = `${entry.tool}${entry.path === undefined ? "" : ` on "${entry.path}"`}`;
+  if (entry.outcome === "denied") return `The ${actor(entry)} was denied the use of ${call}`;
+  return `The ${actor(entry)} used ${call}${entry.outcome === "error" ? ", which failed" : ""}`;
+}
+
+const unknown = ({ type }: { type: string }) => `An event "${type}" was recorded, which this release cannot describe`;
+const actor = ({ role }: { role: keyof typeof ROLE_NAMES }) => ROLE_NAMES[role] ?? role;
+const on = ({ unit_id }: { unit_id: string | null }) => (unit_id ? ` for ${unit_id}` : "");
+const because = (reason?: string) => (reason ? `: ${reason}` : "");
