@@ -91,9 +91,9 @@ async function restart(session: Session, seated: Seated): Promise<void> {
   } catch (error) {
     // A resume would send this request again, and have it refused again. Other faults can be mended from outside.
     if (!(error instanceof ModelError && error.fault === "request")) throw error;
+    session.emit({ type: "context.restarted" });
     transcript.append({ type: "restart", summary: fallback, billing: billingOf(seated, []) });
   }
-  session.emit({ type: "context.restarted" });
 }
 
 function logOf(messages: Message[]): string {
@@ -116,8 +116,11 @@ async function ask(
   const { transcript } = session;
   const lost: Usage[] = [];
   const book = (entry: Entry, ending: Ending, { model, usage, costUsd }: Billing) => {
+    const turn = transcript.billings.length + 1;
+    // Journaled first: a crash can then repeat a line of the journal, but never omit one.
+    session.emit({ type: "model.replied", model, turn, ending, usage, cost_usd: costUsd });
+    if (entry.type === "restart") session.emit({ type: "context.restarted" });
     transcript.append(entry);
-    session.emit({ type: "model.replied", model, turn: transcript.billings.length, ending, usage, cost_usd: costUsd });
   };
   const reply = await seated.model
     .complete({
