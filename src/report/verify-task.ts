@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { transcriptFile } from "../controller/spending.js";
-import { systemCode } from "../support/errors.js";
+import { EXIT, systemCode, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
-import { plural } from "../support/text.js";
+import { plural, someOf } from "../support/text.js";
 import type { JournalEntry } from "../task/events.js";
 import { BrokenJournal, type Position, START } from "../task/journal.js";
 import { sessionFolder } from "../task/layout.js";
@@ -57,6 +57,17 @@ export function verifyTask(task: Task): TaskVerdict {
   }
   const { position, files, transcripts, faults } = reading;
   return { events: position.seq, head: { seq: position.seq, hash: position.hash }, files, transcripts, faults };
+}
+
+/** As `verifyTask`, but a fault is an error. */
+export function requireSound(task: Task): TaskVerdict {
+  const verdict = verifyTask(task);
+  if (verdict.faults.length === 0) return verdict;
+  const faults = someOf(verdict.faults.map(({ place, fault }) => `${place} (${fault})`));
+  throw new UserError("RECORD_BROKEN", `The record of ${task.id} fails its check: ${faults}.`, {
+    remedy: "`cleanroom refocus` restores a changed artifact. Restore a journal or a transcript from a backup.",
+    exit: EXIT.refused,
+  });
 }
 
 function takeIn(task: Task, reading: Reading, entry: JournalEntry): void {

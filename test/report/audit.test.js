@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -8,7 +8,6 @@ import { exportText } from "../../src/report/audit-export.js";
 import { verifyTask } from "../../src/report/verify-task.js";
 import { runSession } from "../../src/session/turn-loop.js";
 import { sha256 } from "../../src/support/hash.js";
-import { acquire } from "../../src/task/lock.js";
 import { Store } from "../../src/task/store.js";
 import { calls, newDesk, scripted } from "../session/desk.js";
 import { tempFolder } from "../support/files.js";
@@ -81,17 +80,17 @@ test.each([
   expect(places(task)).toEqual([place]);
 });
 
-test("a step under way is no fault while its writer lives, and excuses no other change", async () => {
+test("a step under way is no fault while its writer lives, and excuses no other change", () => {
   const task = smallTask();
-  const release = await acquire(join(task.dir, "lock"), "The task");
+  const holder = (pid) => join(task.dir, "lock", `${pid} ${encodeURIComponent(hostname())} nonce`);
+  mkdirSync(holder(process.ppid), { recursive: true });
   writeFileSync(join(task.roots.contaminated, "pending-step.json"), JSON.stringify({ files: { [SPEC]: "two" } }));
   appendFileSync(join(task.dir, JOURNAL), '{"seq":5');
   edit(SPEC, () => "three")(task);
   expect(places(task)).toEqual([SPEC]);
   edit(SPEC, () => "two")(task);
   expect(places(task)).toEqual([]);
-  await release();
-  mkdirSync(join(task.dir, "lock", `${2 ** 30} ${encodeURIComponent(hostname())} dead`), { recursive: true });
+  renameSync(holder(process.ppid), holder(2 ** 30));
   expect(verifyTask(task).faults.map(({ fault }) => fault.includes("cleanroom resume"))).toEqual([true, true]);
 });
 
