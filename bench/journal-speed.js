@@ -11,6 +11,8 @@ import { Store } from "../dist/src/task/store.js";
 import { median, report } from "./support/figures.js";
 
 const EVENTS_PER_SESSION = 100;
+/** Left alone, V8 lets garbage grow with the length of a run. A small heap shows what is really kept. */
+const SMALL_HEAP = ["--max-semi-space-size=4", "--max-old-space-size=32"];
 const TRANSCRIPT = `${JSON.stringify({ type: "note", text: "x".repeat(1000) })}\n`.repeat(50);
 
 if (process.argv[2] === "--verify") {
@@ -20,7 +22,7 @@ if (process.argv[2] === "--verify") {
   console.log("Every 100 events are a session, with a brief and a transcript of 50 kB. Medians of 3, with start-up.");
   const [, middle, large] = [10_000, 100_000, 400_000].map(measure);
   report("100,000 events", middle.seconds, 5, "s");
-  report("peak memory at 400,000 over that at 100,000", large.megabytes / middle.megabytes, 1.25, "times");
+  report("peak memory in a small heap, 400,000 over 100,000", large.capped / middle.capped, 1.25, "times");
 }
 
 function measure(count) {
@@ -31,16 +33,18 @@ function measure(count) {
     const rounds = Array.from({ length: 3 }, () => verifyInChild(dir, count));
     const [seconds, megabytes] = ["seconds", "megabytes"].map((key) => median(rounds.map((round) => round[key])));
     const size = `${count.toLocaleString("en-US")} events, ${(store.journal.size / 1e6).toFixed(0)} MB`;
-    console.log(`${size}: ${seconds.toFixed(2)} s, peak memory ${megabytes.toFixed(0)} MB.`);
-    return { seconds, megabytes };
+    const capped = verifyInChild(dir, count, SMALL_HEAP).megabytes;
+    const memory = `peak memory ${megabytes.toFixed(0)} MB (${capped.toFixed(0)} MB in a small heap, one run)`;
+    console.log(`${size}: ${seconds.toFixed(2)} s, ${memory}.`);
+    return { seconds, capped };
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }
 }
 
-function verifyInChild(dir, count) {
+function verifyInChild(dir, count, nodeFlags = []) {
   const start = performance.now();
-  const output = execFileSync(process.execPath, [fileURLToPath(import.meta.url), "--verify", dir]);
+  const output = execFileSync(process.execPath, [...nodeFlags, fileURLToPath(import.meta.url), "--verify", dir]);
   const { events, faults, megabytes } = JSON.parse(output);
   if (events !== count || faults.length > 0) throw new Error(`The journal did not verify: ${output}`);
   return { seconds: (performance.now() - start) / 1000, megabytes };
