@@ -7,6 +7,7 @@ import { createTask } from "../../src/controller/init/create-task.js";
 import { runTask } from "../../src/controller/run.js";
 import { transcriptOf } from "../../src/controller/spending.js";
 import { tempFolder, writeTree } from "./files.js";
+import "./known-copies.js";
 import { startLoopback } from "./loopback-server.js";
 import { goodFiles, ORIGINAL } from "./scripted-roles.js";
 
