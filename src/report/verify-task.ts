@@ -7,8 +7,8 @@ import { plural, someOf } from "../support/text.js";
 import type { JournalEntry } from "../task/events.js";
 import { BrokenJournal, type Position, START } from "../task/journal.js";
 import { sessionFolder } from "../task/layout.js";
+import { isHeldElsewhere } from "../task/lock.js";
 import type { Task } from "../task/task.js";
-import { hasWriter } from "./audit-writer.js";
 
 export interface Fault {
   place: string;
@@ -99,7 +99,8 @@ function checkPresentState(task: Task, reading: Reading): void {
   }
   reading.files = reading.published.size;
   const { size } = journal;
-  const idle = !hasWriter(task);
+  // This process publishes a step without pausing, so it cannot be in the middle of one.
+  const idle = !isHeldElsewhere(join(task.dir, "lock"));
   const pending = pendingDigests(task);
   let last = reading.position;
   for (const { entry, position } of journal.entriesAfter(last)) {

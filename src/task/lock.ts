@@ -45,6 +45,12 @@ export async function acquire(path: string, what: string, waitSeconds = 0): Prom
   }
 }
 
+/** Whether a live process other than this one holds the lock `path`. */
+export function isHeldElsewhere(path: string): boolean {
+  const holder = holderOf(path);
+  return holder !== undefined && !isGone(holder) && (holder.pid !== process.pid || holder.host !== thisHost());
+}
+
 /** Undefined when another was quicker. */
 function take(path: string): (() => Promise<void>) | undefined {
   const nonce = randomUUID();
