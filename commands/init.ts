@@ -52,7 +52,9 @@ export default class Init extends CleanroomCommand {
     reference: many("DIR", "Public documents that the clean side may read."),
     implementation: one("DIR", "Where the new code goes. The default is inside the task's folder."),
     "allow-unattended": Flags.boolean({ summary: "Allow runs that do not pause for approval." }),
-    profile: Flags.option({ options: TargetProfile.options })({ summary: "The spec layout to record for the task." }),
+    profile: Flags.option({ options: TargetProfile.options })({
+      summary: "The native folder that the specs are also shown in.",
+    }),
     license: one("ID", "The licence of the new code. The default is MIT."),
     "source-license": one("TEXT", "Notes on the original's licence."),
     "test-framework": one("NAME", "The test framework. It is allowed as a dependency."),

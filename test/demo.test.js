@@ -1,13 +1,15 @@
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { packagePath } from "../src/support/paths.js";
 import { countTests } from "../src/wall/sandbox/test-count.js";
 import { cleanroom } from "./support/cli.js";
 import { DEMO, ORIGINAL, recording } from "./support/demo.js";
 import { tempFolder } from "./support/files.js";
+import { validateOpenSpec } from "./support/openspec.js";
 import { disagreements } from "./support/size-inputs.js";
 
 const require = createRequire(import.meta.url);
@@ -47,6 +49,45 @@ describe("the demo", () => {
 
   test("agrees with the original on 1,000 generated inputs", () => {
     expect(disagreements(require(ORIGINAL), require(demo.json.roots.implementation), 1000)).toEqual([]);
+  });
+
+  test("gives a shareable package in which `scan` finds nothing of the original, and no source path", async () => {
+    const folder = tempFolder();
+    const file = join(tempFolder(), "public.tar");
+    const made = await cleanroom(["package", "--shareable", "--out", file, "--base", base, "--json"]);
+    expect(made.json).toMatchObject({ rechecked: true, withheld: [] });
+    await execa`tar -xf ${file} -C ${folder}`;
+    const scanned = await cleanroom(["scan", "--source", ORIGINAL, "--code", folder, "--json"]);
+    expect(scanned.json).toMatchObject({ verdict: "clear", checked_files: made.json.parts });
+    expect(readFileSync(file, "latin1")).not.toMatch(/node_modules\/bytes|source\/|History\.md|Readme\.md/);
+    expect((await cleanroom(["audit", "verify", file, "--source", ORIGINAL])).exitCode).toBe(0);
+  });
+
+  test("gives a package that the manual's OpenSSL recipe accepts, until a byte changes", async () => {
+    const folder = tempFolder();
+    const file = join(folder, "evidence.tar");
+    const env = { CLEAN_ROOM_SIGNING_KEY: join(folder, "signing-key.pem") };
+    await cleanroom(["package", "--out", file, "--base", base], { env });
+    const [, recipe] = /### With OpenSSL.*?```sh\n(.*?)```/s.exec(
+      readFileSync(packagePath("docs/evidence.md"), "utf8"),
+    );
+    const follow = () => execa("sh", ["-c", `rm -rf unpacked\n${recipe}`], { cwd: folder, reject: false });
+    expect(await follow()).toMatchObject({ exitCode: 0, stdout: "Signature Verified Successfully" });
+
+    writeFileSync(
+      file,
+      readFileSync(file, "latin1").replace('"type":"task.created"', '"type":"task.crated!"'),
+      "latin1",
+    );
+    expect((await follow()).exitCode).toBe(1);
+    const verified = await cleanroom(["audit", "verify", file, "--key", `${env.CLEAN_ROOM_SIGNING_KEY}.pub`]);
+    expect([verified.exitCode, verified.stdout]).toEqual([4, expect.stringContaining("contaminated/journal.jsonl")]);
+  });
+
+  test("has specs that OpenSpec's own validator accepts", async () => {
+    const out = tempFolder();
+    await cleanroom(["specs", "--out", out, "--profile", "openspec-delta", "--base", base]);
+    expect(Object.values(await validateOpenSpec(out))).toEqual([true, true, true, true]);
   });
 
   test("exports as the recording that it was played from", async () => {

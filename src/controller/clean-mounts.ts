@@ -1,15 +1,16 @@
 import { referenceMount } from "../artifacts/clean-context.js";
-import { REFS } from "../task/layout.js";
+import { isRendering, REFS } from "../task/layout.js";
 import type { Mount } from "../wall/mounts.js";
 import type { Run } from "./context.js";
 import { denseJson } from "./dense.js";
 
-/** The clean root without its incidents, since no builder learns of a match. */
+/** The clean root without its incidents, since no builder learns of a match, and without what is there for people. */
 export function specMount(run: Run, only = ""): Mount {
   const prefix = `clean/${only}`;
   const files = new Map<string, string>();
   run.task.store.inventory.forEach((hash, ref) => {
-    if (ref.startsWith(prefix) && !ref.startsWith("clean/incidents/")) files.set(ref.slice("clean/".length), hash);
+    if (ref.startsWith(prefix) && !ref.startsWith("clean/incidents/") && !isRendering(ref))
+      files.set(ref.slice("clean/".length), hash);
   });
   return { name: "spec", root: run.roots.clean, files, render: denseJson };
 }

@@ -13,6 +13,7 @@ import { FileHashes } from "./code/file-hashes.js";
 import { Confinement } from "./confinement.js";
 import type { State } from "./next-step.js";
 import type { Answer, Question } from "./question.js";
+import { renderings } from "./rendering/publish.js";
 import { Wall } from "./wall.js";
 
 export interface RunOptions {
@@ -108,6 +109,7 @@ export class Run {
       this.saved.set(part, { text, hash });
       if (hash !== store.inventory.get(REFS[part])) this.files[REFS[part]] = text;
     }
+    Object.assign(this.files, renderings(this, Object.keys(this.files), this.events));
     if (Object.keys(this.files).length > 0) store.publish(this.files, this.events);
     else if (this.events.length > 0) store.record(...this.events);
     this.files = {};

@@ -21,6 +21,8 @@ export interface Answer {
   reason?: string;
   /** The unit that a rejection of final coverage reopens. */
   unit?: string;
+  /** Left out: whoever runs this command. */
+  user?: string;
 }
 
 /** The sections that have something to say. */

@@ -1,8 +1,7 @@
 import { ROLE_NAMES } from "../artifacts/common.js";
 import { plural, printable, someOf } from "../support/text.js";
 import type { JournalEntry } from "../task/events.js";
-
-type EntryOf<T extends JournalEntry["type"]> = Extract<JournalEntry, { type: T }>;
+import type { EntryOf } from "./seating.js";
 
 /** One plain sentence. It quotes users and models as they wrote, so whoever shows it must escape it. */
 export function describeEvent(entry: JournalEntry): string {

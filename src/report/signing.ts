@@ -50,10 +50,19 @@ export function openEnvelope({ payload, signatures: [{ keyid, sig }] }: Envelope
   const [bytes, signature] = [Buffer.from(payload, "base64"), Buffer.from(sig, "base64")];
   // Base64 has spare bits, which would let a changed character pass.
   if (bytes.toString("base64") !== payload || signature.toString("base64") !== sig) return undefined;
+  if (keyIdIn(publicKey) !== keyid || !verify(null, signedBytes(bytes), publicKey, signature)) return undefined;
+  try {
+    return JSON.parse(bytes.toString());
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined unless the PEM holds an Ed25519 key. */
+export function keyIdIn(publicKey: string): string | undefined {
   try {
     const key = createPublicKey(publicKey);
-    const sound = key.asymmetricKeyType === "ed25519" && keyIdOf(key) === keyid;
-    return sound && verify(null, signedBytes(bytes), key, signature) ? JSON.parse(bytes.toString()) : undefined;
+    return key.asymmetricKeyType === "ed25519" ? keyIdOf(key) : undefined;
   } catch {
     return undefined;
   }

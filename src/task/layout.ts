@@ -25,6 +25,11 @@ export function kindOf<K extends Kind>(ref: Ref<K>): K {
   return posix.basename(ref, ".json") as K;
 }
 
+/** Whether the file shows artifacts to people or to another tool. Nothing reads it back. */
+export function isRendering(ref: string): boolean {
+  return ref.endsWith(".md") && ref.startsWith("clean/");
+}
+
 /** The artifacts of which a task has one. */
 export const REFS = {
   goal: refTo("contaminated", "preflight-goal"),

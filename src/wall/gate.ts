@@ -88,7 +88,8 @@ export class Gate {
     });
   }
 
-  private blocking(value: unknown, reading: Reading = {}): JsonFinding[] {
+  /** The findings in a JSON value that would keep it from crossing. */
+  blocking(value: unknown, reading: Reading = {}): JsonFinding[] {
     return checkJson(this.corpus, value, { publicNames: this.publicNames, ...reading }).filter(isBlocking);
   }
 }

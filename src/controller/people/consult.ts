@@ -1,5 +1,6 @@
 import { UserError } from "../../support/errors.js";
 import { digestOf } from "../../support/hash.js";
+import { currentUser } from "../../support/user.js";
 import { handEdits } from "../code/hand-edits.js";
 import type { Run } from "../context.js";
 import { advance } from "../iteration.js";
@@ -63,7 +64,7 @@ export async function applyAnswer(run: Run, next: Next, digest: string, answer: 
     });
   }
   const { pause, question } = pending;
-  const { decision } = answer;
+  const { decision, user = currentUser() } = answer;
   const reason = answer.reason?.trim() || undefined;
   if (!reason && (decision === "reject" || question.reasonNeeded)) {
     throw new UserError("REASON_NEEDED", `To ${decision} this, you must give a reason.`, { remedy: "Pass --reason." });
@@ -74,7 +75,7 @@ export async function applyAnswer(run: Run, next: Next, digest: string, answer: 
   else await pause.reject(run, { ...answer, reason: reason ?? "" });
   if (next.kind === "hold") progress.hold = null;
   else if (decision === "approve") progress.approvals[question.pause] = digest;
-  run.emit({ type: "person.answered", question: question.pause, decision, digest, reason });
+  run.emit({ type: "person.answered", question: question.pause, decision, digest, reason, user });
   return decision === "approve" ? question.onApprove : question.onReject;
 }
 

@@ -3,6 +3,7 @@ import { hasEvidence, indexFor } from "../../source/sealed.js";
 import { EXIT, UserError } from "../../support/errors.js";
 import { digestOf } from "../../support/hash.js";
 import { someOf } from "../../support/text.js";
+import { currentUser } from "../../support/user.js";
 import { REFS } from "../../task/layout.js";
 import { rootsOf, type Task, withTaskLock } from "../../task/task.js";
 import { finishWrites } from "../code/restore.js";
@@ -54,7 +55,7 @@ export function amendTask(
     const changedUnits = index ? takeIndex(run, index) : [];
     windBack(run, amendment, request.units, changedUnits);
     publish(run, amendment, folder.replace("quarantine/", ""));
-    run.emit({ type: "task.amended", changes: proposal.changes, reason: request.reason ?? "" });
+    run.emit({ type: "task.amended", changes: proposal.changes, reason: request.reason ?? "", user: currentUser() });
     run.save();
     recordStatus(task, null);
     return proposal;

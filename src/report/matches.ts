@@ -1,0 +1,140 @@
+import { join } from "node:path";
+import type { Match } from "../artifacts/reports.js";
+import type { IncidentDetail } from "../artifacts/status.js";
+import { readBlob } from "../controller/code/restore.js";
+import { transcriptOf } from "../controller/spending.js";
+import { mountPath, readSourceText } from "../source/files.js";
+import { decodeText } from "../support/encoding.js";
+import { UserError } from "../support/errors.js";
+import { sha256 } from "../support/hash.js";
+import { beside, REFS, type Ref } from "../task/layout.js";
+import { readRegularFile } from "../wall/safe-files.js";
+import type { Dossier } from "./dossier.js";
+import { entriesOf } from "./seating.js";
+
+/** An excerpt is undefined when the text that was compared can no longer be had. */
+export interface ShownMatch extends Match {
+  place: string;
+  disposition: string;
+  ours: string | undefined;
+  theirs: string | undefined;
+}
+
+const MAX_EXCERPT_LINES = 40;
+
+const DECISIONS: Record<IncidentDetail["decision"], string> = {
+  open: "Quarantined. A person has yet to decide.",
+  rebuild: "Quarantined, and written again in a fresh session.",
+  accept: "Quarantined, then kept by a person.",
+};
+
+export function incidentsOf({ run }: Dossier): IncidentDetail[] {
+  return refsOf<"incident-detail">(
+    run.task.store.inventory,
+    /^contaminated\/incidents\/.*\/incident-detail\.json$/,
+  ).map((ref) => run.read(ref));
+}
+
+export function decisionWords({ decision, reason }: IncidentDetail): string {
+  return `${DECISIONS[decision]}${reason ? ` Their reason: ${reason}` : ""}`;
+}
+
+/** Each passage that the check found in both the new code and the original, also in attempts that were set aside. */
+export function matchesOf(dossier: Dossier): ShownMatch[] {
+  const { run } = dossier;
+  const shown = (match: Match, place: string, disposition: string, code: Buffer | undefined): ShownMatch => ({
+    ...match,
+    place,
+    disposition,
+    ours: excerptOf(code && decodeText(code)?.text, match),
+    theirs: match.source && excerptOf(sourceText(dossier, match.source.path), match.source),
+  });
+  const blocked = incidentsOf(dossier).flatMap((incident) =>
+    incident.matches.map((match) => {
+      const kept = join(run.roots.quarantine, incident.quarantine_folder, "code", match.path);
+      return shown(
+        match,
+        incident.incident_id,
+        decisionWords(incident),
+        bytesWith(dossier, incident.files[match.path], kept),
+      );
+    }),
+  );
+  const short = codeChecksOf(dossier).flatMap(({ ref, place, check }) =>
+    check.matches
+      .filter(({ level }) => level === "review")
+      .map((match) => {
+        const code = bytesWith(
+          dossier,
+          writtenBefore(dossier, ref, match.path),
+          join(run.roots.implementation, match.path),
+        );
+        return shown(match, place, dispositionAt(dossier, ref), code);
+      }),
+  );
+  return [...blocked, ...short];
+}
+
+export function codeChecksOf({ run }: Dossier) {
+  return refsOf<"code-check">(run.task.store.inventory, /\/code-check\.json$/).map((ref) => ({
+    ref,
+    place: `iteration ${Number(ref.split("/").at(-2))}`,
+    check: run.read(ref),
+  }));
+}
+
+function dispositionAt({ run }: Dossier, ref: string): string {
+  if (ref.startsWith("quarantine/")) return "Too short to stop the work. That attempt was later set aside.";
+  const verdict = run.find(beside(ref, "coverage-verdict"));
+  return verdict
+    ? `Too short to stop the work. The manager, a model, judged the code ${verdict.resemblance.verdict}: ${verdict.resemblance.notes}`
+    : "Too short to stop the work, and not yet judged.";
+}
+
+/** The hash that the file had when `ref` was published, from the builders' transcripts. */
+function writtenBefore({ run, entries, sessions }: Dossier, ref: string, path: string): string | null | undefined {
+  const published = entriesOf(entries, "artifacts.published").findLast(({ files }) => files[ref])?.seq ?? 0;
+  for (const { start, calls } of sessions.toReversed()) {
+    if (start.seq > published || !calls.some((call) => call.path?.endsWith(`code/${path}`))) continue;
+    const write = transcriptOf(run.task, start.session_id).writes.findLast((one) => one.path === `code/${path}`);
+    if (write) return write.after;
+  }
+  return undefined;
+}
+
+function bytesWith({ run }: Dossier, hash: string | null | undefined, likelyFile: string): Buffer | undefined {
+  if (!hash) return undefined;
+  const bytes = readRegularFile(likelyFile);
+  return bytes && sha256(bytes) === hash ? bytes : readBlob(run, hash);
+}
+
+/** A file without a pinned hash is a secret, which the report never quotes. */
+function sourceText({ run }: Dossier, path: string): string | undefined {
+  const index = run.read(REFS.index);
+  const file = [...index.files, ...index.guarded_files].find((one) => one.sha256 && mountPath(index, one) === path);
+  try {
+    return file && readSourceText(index, file);
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
+function excerptOf(
+  text: string | undefined,
+  { line, end_line }: { line: number; end_line: number },
+): string | undefined {
+  const lines = text
+    ?.split("\n")
+    .slice(line - 1, end_line)
+    .map((one) => one.slice(0, 400).toWellFormed());
+  if (!lines || lines.length <= MAX_EXCERPT_LINES) return lines?.join("\n");
+  return [...lines.slice(0, MAX_EXCERPT_LINES), `[${lines.length - MAX_EXCERPT_LINES} more lines]`].join("\n");
+}
+
+function refsOf<K extends "incident-detail" | "code-check">(
+  inventory: ReadonlyMap<string, string>,
+  pattern: RegExp,
+): Ref<K>[] {
+  return [...inventory.keys()].filter((ref) => pattern.test(ref)) as Ref<K>[];
+}

@@ -1,0 +1,117 @@
+import { readFileSync } from "node:fs";
+import type { Config } from "../artifacts/config.js";
+import { readsSource } from "../controller/seats/roles.js";
+import { transcriptOf } from "../controller/spending.js";
+import { corpusFor } from "../controller/wall.js";
+import type { ToolCall } from "../models/model.js";
+import { pathOf } from "../session/session.js";
+import { buildIndex } from "../source/build-index.js";
+import { indexFor } from "../source/sealed.js";
+import { isRendering, REFS, type Ref, sessionFolder } from "../task/layout.js";
+import type { Task } from "../task/task.js";
+import { readDenylist } from "../wall/denylist.js";
+import { Gate, isBlocking, isSharedRun } from "../wall/gate.js";
+import type { Finding } from "../wall/leak/finding.js";
+import { readFolders } from "../wall/scan-files.js";
+
+export interface Original {
+  sources: string[];
+  references: string[];
+}
+
+export interface Recheck {
+  source_digest: string;
+  sessions: number;
+  files: number;
+  characters: number;
+  findings: { place: string; kind: Finding["kind"]; source: string | null }[];
+}
+
+/** The folders of the clean root that came through the gate. The clean side wrote the others. */
+const CROSSED = /^(clean|spec)\/(specs|tickets|cases|handoffs|clean-run-context\.json)(\/|$)|^draft\//;
+
+/** Runs the leak check again over the clean root and over all that source-denied roles were sent. */
+export async function recheckTask(task: Task, original: Original): Promise<Recheck> {
+  const { store } = task;
+  const earned = store.peek(REFS.publicNames)?.names.map(({ name }) => name) ?? [];
+  const names = [...store.read(REFS.goal).public_names, ...earned];
+  const { gate, result } = await recheckFiles(
+    task,
+    [...store.inventory.keys()],
+    original,
+    names,
+    store.read(REFS.config),
+  );
+  for (const entry of store.journal.entries()) {
+    if (entry.type !== "session.started" || readsSource(entry.role)) continue;
+    const { start, exchanges } = transcriptOf(task, entry.session_id);
+    const sent = [{ call: undefined, result: { text: start.brief } }, ...exchanges];
+    result.sessions += 1;
+    for (const [
+      at,
+      {
+        call,
+        result: { text },
+      },
+    ] of sent.entries()) {
+      const place = `${sessionFolder(entry.session_id)}, ${call ? `call ${at} (${call.name})` : "the brief"}`;
+      tally(result, place, text, sentFindings(gate, call, text));
+    }
+  }
+  return result;
+}
+
+/** For a shareable package, which has the clean root alone. The names that its specs declare count as public. */
+export async function recheckShared(task: Pick<Task, "store">, refs: string[], original: Original): Promise<Recheck> {
+  const specs = refs.filter((ref) => /^clean\/specs\/.*\/behavior-spec\.json$/.test(ref)) as Ref<"behavior-spec">[];
+  const declared = specs.flatMap((ref) => task.store.peek(ref)?.public_surface.map(({ name }) => name) ?? []);
+  const names = [...(task.store.peek(REFS.context)?.goal_contract.public_names ?? []), ...declared];
+  return (await recheckFiles(task, refs, original, names)).result;
+}
+
+/** What would keep a file of the clean root from crossing the gate now. Plans and reports may look like code. */
+export function artifactFindings(gate: Gate, ref: string, text: string): Finding[] {
+  const reading = { testCases: ref.startsWith("clean/cases/") };
+  const findings = isRendering(ref) ? gate.text(text, reading) : gate.blocking(JSON.parse(text), reading);
+  return findings.filter((finding) => isBlocking(finding) && finding.kind !== "code-shape");
+}
+
+async function recheckFiles(
+  { store }: Pick<Task, "store">,
+  refs: string[],
+  original: Original,
+  publicNames: string[],
+  config?: Config,
+): Promise<{ gate: Gate; result: Recheck }> {
+  const scanned = await buildIndex(original.sources, config?.source);
+  const index = config ? indexFor(scanned, config.original) : scanned;
+  const references = readFolders(original.references, "--reference").read.map(({ text }) => text);
+  const gate = new Gate(corpusFor(index, references, readDenylist(process.env).terms), publicNames);
+  const result: Recheck = { source_digest: index.source_digest, sessions: 0, files: 0, characters: 0, findings: [] };
+  for (const ref of refs.filter((name) => name.startsWith("clean/") && !isRendering(name))) {
+    const text = readFileSync(store.pathOf(ref), "utf8");
+    result.files += 1;
+    tally(result, ref, text, unlessChance(ref, artifactFindings(gate, ref, text)));
+  }
+  return { gate, result };
+}
+
+function sentFindings(gate: Gate, call: ToolCall | undefined, sent: string): Finding[] {
+  const path = (call?.name === "read_file" && pathOf(call)?.replace(/^(\.?\/)+/, "")) || "";
+  const text = sent.replace(/^\d+\t/gm, "");
+  if (path.startsWith("code/")) return gate.code(path, text).filter(isBlocking);
+  const testCases = call?.name === "run_check" || /^(spec|out)\/cases/.test(path);
+  const findings = gate.text(text, { testCases }).filter((found) => isBlocking(found) && found.kind !== "code-shape");
+  return unlessChance(path, findings);
+}
+
+/** Builders name their own files and functions, and may hit on a name of the original. A run of its text is no chance. */
+function unlessChance(path: string, findings: Finding[]): Finding[] {
+  return CROSSED.test(path) ? findings : findings.filter(isSharedRun);
+}
+
+function tally(result: Recheck, place: string, text: string, findings: Finding[]): void {
+  result.characters += text.length;
+  for (const { kind, source } of findings)
+    result.findings.push({ place, kind, source: source ? `${source.path}:${source.line}` : null });
+}
