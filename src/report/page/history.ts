@@ -7,7 +7,7 @@ import type { JournalEntry } from "../../task/events.js";
 import { describeEvent, isDenial } from "../audit-events.js";
 import type { Dossier, SessionRecord } from "../dossier.js";
 import { decisionWords, incidentsOf } from "../matches.js";
-import { entriesOf, modelLabel } from "../seating.js";
+import { entriesOf, modelLabel, seatingOf } from "../seating.js";
 import { teamOf } from "../team.js";
 import { shortDigest, timeWords, when } from "./words.js";
 
@@ -41,16 +41,20 @@ export function sessions({ entries, sessions }: Dossier): Content {
   const rows = sessions.map((session) => {
     const { start, end } = session;
     return [
-      when(start),
-      [ROLE_NAMES[start.role], small(start.unit_id), small(modelLabel(start.model))],
+      [
+        html`<span class="mark">#${start.seq} ${ROLE_NAMES[start.role]}</span>`,
+        small(start.unit_id),
+        small(modelLabel(start.model)),
+      ],
       readsSource(start.role) ? badge("warn", "may read it") : badge("good", "denied"),
       readingsOf(session),
       end?.outcome ?? "open",
     ];
   });
   const denials = entries.filter(isDenial).map((entry) => [when(entry), describeEvent(entry)]);
-  return html`<p>Each session begins with a brief. The full package holds every word of each.</p>
-${table(["Began", "Role", "Original", "Files", "Ended"], rows, "No role has worked yet.")}
+  return html`<p>Each session begins with a brief. The full package holds every word of each.
+${sessions.some(({ start }) => seatingOf(start.model) === "recorded") && "A recording leaves out the calls that only read, so a replay cannot list them."}</p>
+${table(["Session", "Original", "Files", "Ended"], rows, "No role has worked yet.")}
 <h3>Refused calls</h3>${table(["When", "What"], denials, "No role asked for anything that it may not have.")}`;
 }
 
