@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { previewRun } from "../../src/controller/preview.js";
 import { summarize } from "../../src/controller/summary.js";
-import { REFS } from "../../src/task/layout.js";
+import { isRendering, REFS } from "../../src/task/layout.js";
 import { loadTask } from "../../src/task/task.js";
 import { COUNTING, FOUNDATION, INITIALS, ORIGINAL, readTree, scriptedTask, unitDraft } from "../support/scripted.js";
 
@@ -36,7 +36,7 @@ test("an unattended run builds the foundation first, commits each iteration and 
 
   const { store, roots, id } = loadTask(room.task.dir);
   expect([...store.journal.entries()].at(-1)).toMatchObject({ type: "run.stopped", stop: "coverage-complete" });
-  for (const ref of store.inventory.keys()) store.read(ref);
+  for (const ref of store.inventory.keys()) if (!isRendering(ref)) store.read(ref);
   const clean = readTree(roots.clean);
   expect(Object.keys(clean).map((path) => `clean/${path}`)).toEqual(
     [...store.inventory.keys()].filter((ref) => ref.startsWith("clean/")).sort(),
