@@ -1,5 +1,6 @@
 import * as Flags from "@oclif/core/flags";
 import { CleanroomCommand, taskFlags } from "../src/ui/command.js";
+import { textFlag } from "../src/ui/flags.js";
 import { note, type Outcome } from "../src/ui/output.js";
 
 const OPENING = [
@@ -24,6 +25,7 @@ export default class Demo extends CleanroomCommand {
       description: "A role's id, or one of: manager, analyst, sanitizer, case-writer, architect, implementer, polish.",
       helpValue: "ROLE",
     }),
+    model: textFlag({ summary: "Let this model fill the seats, in place of the recording.", helpValue: "MODEL" }),
     base: taskFlags.base,
   };
 
@@ -31,7 +33,9 @@ export default class Demo extends CleanroomCommand {
     const { flags } = await this.parse(Demo);
     const { createDemoTask } = await import("../src/controller/replay.js");
     const { showRun } = await import("../src/ui/run.js");
-    const task = createDemoTask({ base: flags.base, play: flags.play });
+    const { base, play, model } = flags;
+    const task = createDemoTask({ base, play, ...(model && { model }) });
+    if (model) return showRun(task, { mode: "unattended" }, { interactive: false });
     const outcome = await showRun(
       task,
       { mode: "unattended" },

@@ -45,7 +45,10 @@ export default class Init extends CleanroomCommand {
     requester: one("NAME", "Who asks for the rebuild."),
     authorization: one("TEXT", "What allows you to study and rebuild the original."),
     acquisition: one("TEXT", "How the original was obtained."),
-    model: one("MODEL", "anthropic:ID, openai:ID, compatible:ID, external or replay:DIR."),
+    model: one(
+      "MODEL",
+      "anthropic:ID, openai:ID, compatible:ID, agent:claude-code, agent:codex, agent:COMMAND, external or replay:DIR.",
+    ),
     "base-url": one("URL", "The server of a compatible: model."),
     goal: one("FILE", "A preflight goal in JSON or YAML. It may be partial."),
     config: one("FILE", "A config in JSON or YAML. It may be partial."),

@@ -14,10 +14,10 @@ export default class Report extends CleanroomCommand {
 
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(Report);
-    const { findTask } = await import("../src/task/task.js");
+    const { openRecord } = await import("../src/controller/exposure.js");
     const { renderReport } = await import("../src/report/report.js");
     const { writeOutFile } = await import("../src/report/out-file.js");
-    const task = findTask(flags);
+    const task = await openRecord(flags);
     const page = renderReport(task);
     const file = await writeOutFile(task, flags.out, (temporary) => writeFileSync(temporary, page));
     return {

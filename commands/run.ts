@@ -1,5 +1,5 @@
 import { CleanroomCommand } from "../src/ui/command.js";
-import { runFlags, runOptionsOf } from "../src/ui/flags.js";
+import { DASHBOARD_PORT, runFlags, runOptionsOf } from "../src/ui/flags.js";
 import type { Outcome } from "../src/ui/output.js";
 
 export default class Run extends CleanroomCommand {
@@ -10,6 +10,7 @@ export default class Run extends CleanroomCommand {
   static override examples = [
     "cleanroom run --attended",
     "cleanroom run --unattended --max-iterations 10 --max-cost 5",
+    "cleanroom run --attended --dashboard",
     "cleanroom run --dry-run",
   ];
   static override flags = runFlags;
@@ -20,6 +21,8 @@ export default class Run extends CleanroomCommand {
     const task = findTask(flags);
     const options = runOptionsOf(flags);
     const { showPreview, showRun } = await import("../src/ui/run.js");
-    return flags["dry-run"] ? showPreview(task, options) : showRun(task, options, { interactive: this.interactive });
+    if (flags["dry-run"]) return showPreview(task, options);
+    const dashboardPort = flags.dashboard ? (flags.port ?? DASHBOARD_PORT) : undefined;
+    return showRun(task, options, { interactive: this.interactive, dashboardPort });
   }
 }

@@ -1,11 +1,12 @@
 import * as Flags from "@oclif/core/flags";
 import { UserError } from "../../src/support/errors.js";
 import { plural } from "../../src/support/text.js";
-import { auditFlags, STREAMED, StreamingCommand } from "../../src/ui/audit-command.js";
+import { auditFlags } from "../../src/ui/audit-flags.js";
+import { CleanroomCommand, STREAMED } from "../../src/ui/command.js";
 import { textFlag } from "../../src/ui/flags.js";
 import { MARKS, type Outcome } from "../../src/ui/output.js";
 
-export default class AuditExport extends StreamingCommand {
+export default class AuditExport extends CleanroomCommand {
   static override summary = "Export a task's journal as JSON or CSV.";
   static override description =
     "The chain is checked first, and a broken one exports nothing. The export names paths of the original: keep it from the clean side.";
@@ -25,7 +26,7 @@ export default class AuditExport extends StreamingCommand {
 
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(AuditExport);
-    const { findTask } = await import("../../src/task/task.js");
+    const { openRecord } = await import("../../src/controller/exposure.js");
     const { checkedEntries, entryFilter } = await import("../../src/report/audit.js");
     const { exportText, exportToFile, formatOf } = await import("../../src/report/audit-export.js");
     const { printPieces } = await import("../../src/ui/audit.js");
@@ -35,7 +36,7 @@ export default class AuditExport extends StreamingCommand {
         remedy: "Add --out FILE, or leave out --json.",
       });
     }
-    const task = findTask(flags);
+    const task = await openRecord(flags);
     const entries = checkedEntries(task, entryFilter(flags));
     if (!flags.out) {
       await printPieces(exportText(task, entries, format));

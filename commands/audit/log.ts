@@ -1,9 +1,10 @@
 import * as Flags from "@oclif/core/flags";
 import { UserError } from "../../src/support/errors.js";
-import { auditFlags, STREAMED, StreamingCommand } from "../../src/ui/audit-command.js";
+import { auditFlags } from "../../src/ui/audit-flags.js";
+import { CleanroomCommand, STREAMED } from "../../src/ui/command.js";
 import type { Outcome } from "../../src/ui/output.js";
 
-export default class AuditLog extends StreamingCommand {
+export default class AuditLog extends CleanroomCommand {
   static override summary = "Show what happened in a task, from its journal.";
   static override description =
     "It changes nothing, and works while the task runs. It exits 4 and names the line if the journal's chain is broken.";
@@ -26,9 +27,9 @@ export default class AuditLog extends StreamingCommand {
         remedy: "Leave one of them out. To poll for new events, use --json with --since.",
       });
     }
-    const { findTask } = await import("../../src/task/task.js");
+    const { openRecord } = await import("../../src/controller/exposure.js");
     const { printPieces, showLog } = await import("../../src/ui/audit.js");
-    const task = findTask(flags);
+    const task = await openRecord(flags);
     if (this.jsonEnabled()) {
       const { checkedEntries, entryFilter } = await import("../../src/report/audit.js");
       const { exportText } = await import("../../src/report/audit-export.js");

@@ -43,7 +43,7 @@ export default class SeatCall extends CleanroomCommand {
     const { args, flags } = await this.parse(SeatCall);
     const { findSeat, seatCall } = await import("../../src/controller/seat.js");
     const task = findSeat(flags, flags.token);
-    const result = await seatCall(task, flags.token, args.tool, await argumentsOf(flags), flags.save);
+    const result = await seatCall(task, flags.token, args.tool, await argumentsOf(flags), { saveTo: flags.save });
     const exit = { ok: EXIT.done, error: EXIT.failed, denied: EXIT.refused }[result.outcome];
     const hint = result.image ? ["To get the picture, add --save FILE or --json."] : [];
     return { json: result, lines: [result.text.replace(/\n$/, ""), ...hint], exit };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { TargetProfile, Text, Texts } from "./common.js";
-import { type Config, ContextBudget, modelFor } from "./config.js";
+import { agentLabel, type Config, ContextBudget, modelFor } from "./config.js";
 import { Goal, HygienePolicy } from "./goal.js";
 
 export const CleanContext = z.strictObject({
@@ -29,7 +29,8 @@ export type CleanContext = z.infer<typeof CleanContext>;
 export function cleanContextOf(taskId: string, goal: Goal, config: Config): CleanContext {
   const { blocked_dependencies: _mayNameTheOriginal, ...dependency_policy } = goal.dependency_policy;
   const cleanRoles = ["clean-architect", "clean-qa-editor", "clean-polish-reviewer"] as const;
-  const withoutPath = (model: string) => (model.startsWith("replay:") ? "replay" : model);
+  const withoutPath = (model: string) =>
+    model.startsWith("agent:") ? agentLabel(model) : model.replace(/^replay:.*/, "replay");
   return {
     context_id: `context-${taskId}`,
     target_profile: config.target_profile,

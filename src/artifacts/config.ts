@@ -101,3 +101,8 @@ export function modelFor({ model_preferences: models }: Config, role: RoleId): s
     models.default_model
   );
 }
+
+/** An `agent:` model without its command line, which may name host paths. */
+export function agentLabel(model: string): string {
+  return /^agent:(claude-code|codex)(?=\s|$)/.exec(model)?.[0] ?? "agent:custom";
+}

@@ -82,6 +82,7 @@ export const Progress = z.strictObject({
   handoffs: Count,
   incidents: Count,
   unsandboxed: z.boolean().describe("Some command ran outside a sandbox. It never goes back to false."),
+  ceremonial: z.boolean().optional().describe("One user worked on both sides of the wall. It never goes back."),
 });
 export type Progress = z.infer<typeof Progress>;
 

@@ -4,14 +4,28 @@ import { type Task, withTaskLock } from "../task/task.js";
 import { finishWrites } from "./code/restore.js";
 import { commandFor } from "./commands.js";
 import { Run } from "./context.js";
+import { advance } from "./iteration.js";
 import { nextStep } from "./next-step.js";
 import { applyAnswer, pendingAt } from "./people/consult.js";
+import { checkTask } from "./preflight.js";
 import type { Answer, Question } from "./question.js";
 import { refuseArchived } from "./recovery/archive.js";
 import { recordStatus } from "./status.js";
+import { handOff } from "./steps/hand-off.js";
+import { stopOf } from "./stops.js";
 
-/** `approve` and `reject`: answers what the last run stopped to ask. */
-export function answerTask(task: Task, answer: Answer): Promise<{ message: string; next_command: string }> {
+/** A question, and the digest that an answer to it is bound to. */
+export interface Review {
+  question: Question;
+  digest: string;
+}
+
+/** `approve` and `reject`: answers what the last run stopped to ask. `seen` is the digest of what the person saw. */
+export function answerTask(
+  task: Task,
+  answer: Answer,
+  seen?: string,
+): Promise<{ message: string; next_command: string }> {
   return withTaskLock(task, async () => {
     refuseArchived(task);
     const shown = task.store.peek(REFS.status)?.shown;
@@ -21,7 +35,7 @@ export function answerTask(task: Task, answer: Answer): Promise<{ message: strin
       });
     }
     const run = new Run(task);
-    const message = await applyAnswer(run, nextStep(run.state), shown.digest, answer);
+    const message = await applyAnswer(run, nextStep(run.state), seen ?? shown.digest, answer);
     run.save();
     finishWrites(run);
     recordStatus(task, null);
@@ -30,8 +44,36 @@ export function answerTask(task: Task, answer: Answer): Promise<{ message: strin
 }
 
 /** What the last run stopped to ask, if it did. */
-export async function pendingQuestion(task: Task): Promise<Question | undefined> {
+export async function pendingReview(task: Task): Promise<Review | undefined> {
   if (!task.store.peek(REFS.status)?.shown) return undefined;
   const run = new Run(task);
-  return (await pendingAt(run, nextStep(run.state)))?.question;
+  const pending = await pendingAt(run, nextStep(run.state));
+  return pending && { question: pending.question, digest: pending.digest };
+}
+
+/** Takes an approved spec across the wall, and starts no role. */
+export function handOffApproved(task: Task): Promise<string> {
+  return withTaskLock(task, async () => {
+    refuseArchived(task);
+    const unfit = checkTask(task);
+    if (unfit) throw notReady(unfit.message);
+    const run = new Run(task);
+    const next = nextStep(run.state);
+    const pending = await pendingAt(run, next);
+    if (pending?.question.pause !== "review-handoff") throw notReady("No spec stands at the wall.");
+    if (run.state.progress.approvals["review-handoff"] !== pending.digest)
+      throw notReady("The spec is not approved as it is now.");
+    advance(run);
+    const halt = await handOff(run);
+    run.save();
+    recordStatus(task, halt ? stopOf(task, halt) : null);
+    if (halt) throw notReady(halt.message);
+    return "It has crossed the wall.";
+  });
+}
+
+function notReady(why: string): UserError {
+  return new UserError("NOTHING_TO_HAND_OFF", why, {
+    remedy: "Nothing crossed. See where the task stands, and review what waits.",
+  });
 }

@@ -1,6 +1,8 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { ROLE_NAMES, RoleId } from "../artifacts/common.js";
 import { type Config, modelFor } from "../artifacts/config.js";
+import { presetProgram } from "../models/agents.js";
 import { connect } from "../models/connect.js";
 import { parseSeat } from "../models/seat.js";
 import { packagePath } from "../support/paths.js";
@@ -65,7 +67,7 @@ function checkKeys(advise: boolean): Check[] {
       present.includes(name) ? { name, status: "ok", detail: "set" } : { name, status: "absent", detail: "not set" },
   );
   if (present.length > 0 || !advise) return keys;
-  const remedy = "Set one, or use a model that needs none: --model compatible:<id> or --model external.";
+  const remedy = "Set one, or use a model that needs none: --model agent:claude-code, compatible:<id> or external.";
   return [...keys, { name: "API keys", status: "warning", detail: "none is set", remedy }];
 }
 
@@ -74,6 +76,9 @@ function checkModels(config: Config): Promise<Check[]> {
   const look = async (name: string): Promise<Finding> => {
     const seat = parseSeat(checkedModel(name, "The config"));
     if ("id" in seat) await connect(seat, { env: process.env, baseUrl: config.model_preferences.base_url });
+    const program = seat.kind === "agent" && presetProgram(seat.command);
+    if (program && !process.env.PATH?.split(delimiter).some((folder) => existsSync(join(folder, program))))
+      return { status: "failed", detail: `${program} is not on PATH`, remedy: "Install it, and log in." };
     const roles = RoleId.options.filter((role) => modelFor(config, role) === name).map((role) => ROLE_NAMES[role]);
     return { status: "ok", detail: `set up for ${names.size === 1 ? "every role" : roles.join(", ")} (not called)` };
   };

@@ -1,12 +1,11 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { ROLE_NAMES, RoleId } from "../artifacts/common.js";
 import { readRecorded } from "../models/replay.js";
-import { UserError } from "../support/errors.js";
 import { expandPath, packagePath } from "../support/paths.js";
 import type { Task } from "../task/task.js";
 import { createTask } from "./init/create-task.js";
 import type { InitRequest } from "./init/request.js";
+import { roleNamed } from "./seats/roles.js";
 
 /** With `play`, that role's seats go to the user. */
 type ReplayRequest = InitRequest & { play?: string };
@@ -43,13 +42,5 @@ export function createReplayTask(recording: string, { play, ...request }: Replay
     requester: "cleanroom recording replay",
     authorization: "The user named this source for a replay, in which no model is shown it.",
     ...request,
-  });
-}
-
-function roleNamed(name: string): RoleId {
-  const role = RoleId.options.find((id) => id === name || ROLE_NAMES[id] === name);
-  if (role) return role;
-  throw new UserError("UNKNOWN_ROLE", `There is no role ${JSON.stringify(name)}.`, {
-    remedy: `Choose one of ${Object.values(ROLE_NAMES).join(", ")}.`,
   });
 }

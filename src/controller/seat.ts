@@ -1,13 +1,14 @@
-import { timingSafeEqual } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { ROLE_NAMES, type RoleId } from "../artifacts/common.js";
 import { modelFor } from "../artifacts/config.js";
+import type { OpenSession } from "../artifacts/progress.js";
+import type { MediaType } from "../artifacts/visual-index.js";
 import { loadImage } from "../session/images.js";
 import { callFromOutside, type Session } from "../session/session.js";
 import { shapeOf } from "../session/shape.js";
 import type { Outcome } from "../session/transcript.js";
 import { EXIT, systemCode, UserError } from "../support/errors.js";
-import { sha256 } from "../support/hash.js";
+import { isSameSecret } from "../support/hash.js";
 import { expandPath, realPath } from "../support/paths.js";
 import { REFS } from "../task/layout.js";
 import {
@@ -21,12 +22,16 @@ import {
 } from "../task/task.js";
 import { finishWrites } from "./code/restore.js";
 import { Run } from "./context.js";
+import { admitSitter, namedSitter, type Sitter } from "./exposure.js";
+import { repeatInSeat, withdrawOwnWrites } from "./own-writes.js";
 import { refuseArchived } from "./recovery/archive.js";
 import { loadSession } from "./seats/sessions.js";
+import { transcriptOf } from "./spending.js";
 import { recordStatus, unlessDamaged } from "./status.js";
 
 /** An outside agent may make several calls at once. They take turns. */
 const LOCK_WAIT_SECONDS = 120;
+const HARMLESS = ["BAD_TOKEN", "BAD_SAVE", "OUT_OF_TURNS", "LOCKED", "HAS_SEEN_ORIGINAL", "UNKNOWN_ROLE"];
 
 /** Without `--task`, the task under the base whose open session has this token. */
 export function findSeat(selector: TaskSelector, token: string): Task {
@@ -36,8 +41,15 @@ export function findSeat(selector: TaskSelector, token: string): Task {
   throw spentToken();
 }
 
+/** The session that waits for someone from outside, if one does. It takes no lock. */
+export function waitingSeat(task: Task): OpenSession | undefined {
+  const [open, config] = [task.store.peek(REFS.progress)?.session, task.store.peek(REFS.config)];
+  const isOutside = open && config && modelFor(config, open.role) === "external";
+  return isOutside && !transcriptOf(task, open.session_id).end ? open : undefined;
+}
+
 export function seatBrief(task: Task, token: string): Promise<{ session_id: string; role: RoleId; text: string }> {
-  return inSeat(task, token, async ({ id, transcript }, role) => {
+  return inSeat(task, token, namedSitter(), async ({ session: { id, transcript }, open: { role } }) => {
     const { system, brief, tools } = transcript.start;
     const toolbox = tools.map(
       ({ name, description, parameters }) => `## ${name}\n${description}\n${shapeOf(parameters)}`,
@@ -45,6 +57,14 @@ export function seatBrief(task: Task, token: string): Promise<{ session_id: stri
     const viewing = tools.some(({ name }) => name === "view_image") ? [HOW_TO_VIEW] : [];
     const text = [system, brief, `# Your tools\n${HOW_TO_CALL}`, ...viewing, ...toolbox].join("\n\n");
     return { session_id: id, role, text };
+  });
+}
+
+/** The brief for a client that lists the tools itself. */
+export function seatInstructions(task: Task, token: string, sitter: Sitter): Promise<string> {
+  return inSeat(task, token, sitter, async ({ session }) => {
+    const { system, brief } = session.transcript.start;
+    return `${system}\n\n${brief}`;
   });
 }
 
@@ -67,11 +87,17 @@ interface SeatResult {
   outcome: Outcome;
   ended: boolean;
   /** The picture that the call showed, unless it was saved to a file. */
-  image?: { media_type: string; base64: string };
+  image?: { media_type: MediaType; base64: string };
 }
 
-export function seatCall(task: Task, token: string, tool: string, args: string, saveTo?: string): Promise<SeatResult> {
-  return inSeat(task, token, async (session, role) => {
+export function seatCall(
+  task: Task,
+  token: string,
+  tool: string,
+  args: string,
+  { saveTo, sitter = namedSitter() }: { saveTo?: string; sitter?: Sitter } = {},
+): Promise<SeatResult> {
+  return inSeat(task, token, sitter, async ({ session, open: { role }, undone }) => {
     if (session.transcript.turns >= session.maxTurns) {
       throw new UserError("OUT_OF_TURNS", `The ${ROLE_NAMES[role]} has used all ${session.maxTurns} of its calls.`, {
         remedy: "Whoever runs the task can allow more with `cleanroom resume`.",
@@ -80,7 +106,7 @@ export function seatCall(task: Task, token: string, tool: string, args: string, 
     }
     const { text, outcome, end, image: shown } = await callFromOutside(session, tool, args);
     if (end) recordStatus(task, null);
-    const result = { text, outcome, ended: end !== undefined };
+    const result = { text: [...undone, text].join("\n"), outcome, ended: end !== undefined };
     const image = shown && loadImage(session.mounts, shown);
     if (!image) return result;
     if (saveTo === undefined) return { ...result, image: { media_type: image.mediaType, base64: image.base64 } };
@@ -104,7 +130,21 @@ function savePicture(task: Task, name: string, bytes: Buffer): void {
   }
 }
 
-function inSeat<T>(task: Task, token: string, work: (session: Session, role: RoleId) => Promise<T>): Promise<T> {
+interface Seat {
+  run: Run;
+  open: OpenSession;
+  session: Session;
+  /** What must be said of the agent's own writes that the seat refused. */
+  undone: string[];
+}
+
+/** Does `work` in the token's session, if its holder may sit there. */
+export function inSeat<T>(
+  task: Task,
+  token: string,
+  sitter: Sitter | undefined,
+  work: (seat: Seat) => Promise<T>,
+): Promise<T> {
   const seated = async () => {
     refuseArchived(task);
     const run = new Run(task);
@@ -116,25 +156,28 @@ function inSeat<T>(task: Task, token: string, work: (session: Session, role: Rol
       });
     }
     finishWrites(run);
-    const session = loadSession(run, open);
-    if (session.transcript.end) throw spentToken();
-    return work(session, open.role);
+    if (transcriptOf(task, open.session_id).end) throw spentToken();
+    if (sitter) admitSitter(task, open, sitter);
+    const ownWrites = withdrawOwnWrites(token);
+    const session = loadSession(run, open, sitter?.anonymous ? undefined : sitter?.user);
+    return work({ run, open, session, undone: await repeatInSeat(session, ownWrites) });
   };
-  return withTaskLock(task, seated, LOCK_WAIT_SECONDS).catch(withoutDetail);
+  return withTaskLock(task, seated, LOCK_WAIT_SECONDS).catch((error: unknown) => {
+    throw withoutDetail(error);
+  });
 }
 
 /** The task's own troubles name host paths and source files, which whoever sits in a seat may not learn. */
-function withoutDetail(error: unknown): never {
-  if (!(error instanceof UserError) || ["BAD_TOKEN", "BAD_SAVE", "OUT_OF_TURNS", "LOCKED"].includes(error.code))
-    throw error;
-  throw new UserError("SEAT_UNAVAILABLE", "The task cannot serve this seat now.", {
+export function withoutDetail(error: unknown): unknown {
+  if (!(error instanceof UserError) || HARMLESS.includes(error.code)) return error;
+  return new UserError("SEAT_UNAVAILABLE", "The task cannot serve this seat now.", {
     remedy: "Whoever runs the task can see why with `cleanroom resume`.",
     exit: error.exit === EXIT.refused ? EXIT.refused : EXIT.stopped,
   });
 }
 
 function admits(expected: string | undefined, token: string): boolean {
-  return expected !== undefined && timingSafeEqual(Buffer.from(sha256(expected)), Buffer.from(sha256(token)));
+  return expected !== undefined && isSameSecret(expected, token);
 }
 
 function spentToken(): UserError {

@@ -29,7 +29,7 @@ export function costsOf(rows: Spending[]): Costs {
 
 /** Nothing is known here of what an outside seat uses, or of what a recording once cost. */
 export function isMetered(model: string): boolean {
-  return !/^(external$|replay(:|$))/.test(model);
+  return !/^(external$|agent:|replay(:|$))/.test(model);
 }
 
 export function tokensOf(row: Totals): number {

@@ -38,6 +38,7 @@ export interface TaskSummary {
   commits: string[];
   replay: boolean;
   unsandboxed: boolean;
+  ceremonial: boolean;
   spending: Totals;
   costs: Costs;
   next_command: string | null;
@@ -76,6 +77,7 @@ export function summarize(task: Task): TaskSummary {
     commits: [...rows.values()].flatMap((row) => row.commits),
     replay: spent.some(({ model }) => model === "replay"),
     unsandboxed: state?.progress.unsandboxed ?? false,
+    ceremonial: state?.progress.ceremonial ?? false,
     spending: totalOf(spent),
     costs: costsOf(spent),
     next_command: stop ? stop.next_command : commandFor(task, begun ? "resume" : "run"),

@@ -3,7 +3,8 @@ import { UserError } from "../support/errors.js";
 export type ApiSeat = { kind: "anthropic" | "openai" | "compatible"; id: string };
 
 /** Who plays a role. */
-export type Seat = ApiSeat | { kind: "external" } | { kind: "replay"; folder: string };
+export type Seat =
+  ApiSeat | { kind: "external" } | { kind: "agent"; command: string } | { kind: "replay"; folder: string };
 
 export const DEFAULT_MODELS = { anthropic: "anthropic:claude-opus-5-5", openai: "openai:gpt-6.2-sol" } as const;
 
@@ -12,12 +13,13 @@ export function parseSeat(name: string): Seat {
   if (name === "external") return { kind: "external" };
   const [, kind, rest = ""] = /^([a-z]+):(\P{Cc}+)$/u.exec(name) ?? [];
   if (kind === "replay") return { kind, folder: rest };
+  if (kind === "agent" && rest.trim()) return { kind, command: rest.trim() };
   if ((kind === "anthropic" || kind === "openai" || kind === "compatible") && !/\s/.test(rest)) {
     return { kind, id: rest };
   }
   throw new UserError("UNKNOWN_MODEL", `${JSON.stringify(name)} does not name a model.`, {
     remedy:
-      "Use anthropic:<id>, openai:<id>, compatible:<id> (with --base-url), external or replay:<folder>, " +
+      "Use anthropic:<id>, openai:<id>, compatible:<id> (with --base-url), agent:claude-code, agent:codex, agent:<command>, external or replay:<folder>, " +
       `such as ${DEFAULT_MODELS.anthropic}.`,
   });
 }

@@ -1,7 +1,7 @@
-import { ROLE_NAMES } from "../artifacts/common.js";
+import { ROLE_NAMES, type RoleId } from "../artifacts/common.js";
 import { plural, printable, someOf } from "../support/text.js";
 import type { JournalEntry } from "../task/events.js";
-import type { EntryOf } from "./seating.js";
+import { type EntryOf, modelLabel } from "./seating.js";
 
 /** One plain sentence. It quotes users and models as they wrote, so whoever shows it must escape it. */
 export function describeEvent(entry: JournalEntry): string {
@@ -14,12 +14,12 @@ export function describeEvent(entry: JournalEntry): string {
 }
 
 export function isDenial(entry: JournalEntry): boolean {
-  return entry.type === "tool.called" && entry.outcome === "denied";
+  return entry.type === "access.denied" || (entry.type === "tool.called" && entry.outcome === "denied");
 }
 
 /** Time, session, role, tool and path. The last two are a model's words, so they are quoted and cannot forge a field. */
 export function denialLine(entry: JournalEntry): string {
-  const { time, session_id, role, tool, path } = entry as EntryOf<"tool.called">;
+  const { time, session_id = "-", role, tool, path } = entry as EntryOf<"tool.called" | "access.denied">;
   const asked = [tool, path].map((text) => (text === undefined ? "-" : JSON.stringify(text)));
   return oneLine([time, session_id, role, ...asked].join(" "));
 }
@@ -56,7 +56,7 @@ function sentenceOf(entry: JournalEntry): string {
     case "iteration.ended":
       return `Round ${entry.number} ended with ${entry.unit_id} ${entry.covered ? "covered" : "not yet covered"}`;
     case "session.started":
-      return `The ${actor(entry)} began a fresh session${on(entry)}, with the model ${entry.model}`;
+      return `The ${actor(entry)} began a fresh session${on(entry)}, filled by ${modelLabel(entry.model)}`;
     case "session.ended":
       return `The session of the ${actor(entry)} ended (${entry.outcome})`;
     case "model.replied":
@@ -67,6 +67,13 @@ function sentenceOf(entry: JournalEntry): string {
       return `The ${actor(entry)} filled its model's memory, and went on from its notes`;
     case "tool.called":
       return callSentence(entry);
+    case "user.called":
+    case "access.denied":
+      return `${callSentence({ outcome: "denied", ...entry })}, through the ${WAYS[entry.via]}`;
+    case "user.exposed":
+      return `${entry.user} was shown the ${entry.to}, and may take no source-denied seat`;
+    case "role.switched":
+      return `${entry.user} switched from ${entry.from} to ${entry.to}, which makes the wall ceremonial`;
     case "artifacts.published":
       return `The fingerprints of ${plural(Object.keys(entry.files).length, "document")} were recorded`;
     case "gate.crossed":
@@ -114,13 +121,16 @@ function sentenceOf(entry: JournalEntry): string {
   }
 }
 
-function callSentence(entry: EntryOf<"tool.called">): string {
+function callSentence(entry: { role: string; user?: string; tool: string; path?: string; outcome: string }): string {
+  const who = `The ${actor(entry)}${entry.user ? ` (${entry.user})` : ""}`;
   const call = `${entry.tool}${entry.path === undefined ? "" : ` on "${entry.path}"`}`;
-  if (entry.outcome === "denied") return `The ${actor(entry)} was denied the use of ${call}`;
-  return `The ${actor(entry)} used ${call}${entry.outcome === "error" ? ", which failed" : ""}`;
+  if (entry.outcome === "denied") return `${who} was denied the use of ${call}`;
+  return `${who} used ${call}${entry.outcome === "error" ? ", which failed" : ""}`;
 }
 
+const WAYS = { seat: "token", mcp: "MCP server", hook: "hook" };
+
 const unknown = ({ type }: { type: string }) => `An event "${type}" was recorded, which this release cannot describe`;
-const actor = ({ role }: { role: keyof typeof ROLE_NAMES }) => ROLE_NAMES[role] ?? role;
+const actor = ({ role }: { role: string }) => ROLE_NAMES[role as RoleId] ?? role;
 const on = ({ unit_id }: { unit_id: string | null }) => (unit_id ? ` for ${unit_id}` : "");
 const because = (reason?: string) => (reason ? `: ${reason}` : "");

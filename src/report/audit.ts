@@ -89,6 +89,7 @@ function requireJournal({ store }: Task): void {
 }
 
 function roleIdOf(name: string): string {
+  if (name === "monitor" || name === "lead") return name;
   const id = Object.entries(ROLE_NAMES).find((names) => names.includes(name))?.[0];
   if (id) return id;
   throw badFilter(`"${name}" is not a role.`, `The roles are ${Object.values(ROLE_NAMES).join(", ")}.`);

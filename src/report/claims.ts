@@ -25,6 +25,7 @@ type Finding = Pick<Claim, "basis" | "holds" | "detail"> & { events?: { seq: num
 const CLAIMS: [id: string, text: string, judge: (entries: JournalEntry[]) => Finding][] = [
   ["authorization", "The study of the original was authorized.", authorization],
   ["no-source", "The builders were never given the original.", noSource],
+  ["separation", "The wall was real, and not ceremonial.", separation],
   ["fresh-sessions", "Each role began with no memory of any other.", freshSessions],
   ["gate", "All that crossed the wall was first checked against the original's text.", gate],
   ["sandbox", "The builders' commands ran in a sandbox, without the original or a network.", sandbox],
@@ -67,6 +68,21 @@ function authorization(entries: JournalEntry[]): Finding {
   };
 }
 
+function separation(entries: JournalEntry[]): Finding {
+  if (entriesOf(entries, "session.started").length === 0 && !ceremony(entries))
+    return untested("No role has worked yet.");
+  return ceremony(entries) ?? { basis: "observed", holds: true, detail: "No switch of roles is on record." };
+}
+
+/** What a switch of roles leaves of each claim about who saw what. */
+function ceremony(entries: JournalEntry[]): Finding | undefined {
+  const events = entriesOf(entries, "role.switched");
+  if (events.length === 0) return undefined;
+  const users = someOf([...new Set(events.map(({ user }) => user))]);
+  const detail = `The wall was ceremonial: ${users} switched roles ${plural(events.length, "time")}, and forgot nothing.`;
+  return { basis: "observed", holds: false, detail, events };
+}
+
 function noSource(entries: JournalEntry[]): Finding {
   const sessions = entriesOf(entries, "session.started").filter(({ role }) => !readsSource(role));
   if (sessions.length === 0) return untested("No source-denied role has worked yet.");
@@ -79,16 +95,19 @@ function noSource(entries: JournalEntry[]): Finding {
       events: reported,
     };
   const detail = `The original was absent from the files of ${plural(sessions.length, "session")}.`;
-  return bySeating(sessions, detail, "what else they could reach");
+  return ceremony(entries) ?? bySeating(sessions, detail, "what else they could reach");
 }
 
 function freshSessions(entries: JournalEntry[]): Finding {
   const sessions = entriesOf(entries, "session.started");
   if (sessions.length === 0) return untested("No role has worked yet.");
-  return bySeating(
-    sessions,
-    `Each of ${plural(sessions.length, "session")} began from its own brief.`,
-    "that each was a fresh one",
+  return (
+    ceremony(entries) ??
+    bySeating(
+      sessions,
+      `Each of ${plural(sessions.length, "session")} began from its own brief.`,
+      "that each was a fresh one",
+    )
   );
 }
 

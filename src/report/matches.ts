@@ -8,6 +8,7 @@ import { decodeText } from "../support/encoding.js";
 import { UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { beside, REFS, type Ref } from "../task/layout.js";
+import type { Task } from "../task/task.js";
 import { readRegularFile } from "../wall/safe-files.js";
 import type { Dossier } from "./dossier.js";
 import { entriesOf } from "./seating.js";
@@ -28,11 +29,9 @@ const DECISIONS: Record<IncidentDetail["decision"], string> = {
   accept: "Quarantined, then kept by a person.",
 };
 
-export function incidentsOf({ run }: Dossier): IncidentDetail[] {
-  return refsOf<"incident-detail">(
-    run.task.store.inventory,
-    /^contaminated\/incidents\/.*\/incident-detail\.json$/,
-  ).map((ref) => run.read(ref));
+export function incidentsOf({ store }: Task): IncidentDetail[] {
+  const refs = refsOf<"incident-detail">(store.inventory, /^contaminated\/incidents\/.*\/incident-detail\.json$/);
+  return refs.map((ref) => store.read(ref));
 }
 
 export function decisionWords({ decision, reason }: IncidentDetail): string {
@@ -49,7 +48,7 @@ export function matchesOf(dossier: Dossier): ShownMatch[] {
     ours: excerptOf(code && decodeText(code)?.text, match),
     theirs: match.source && excerptOf(sourceText(dossier, match.source.path), match.source),
   });
-  const blocked = incidentsOf(dossier).flatMap((incident) =>
+  const blocked = incidentsOf(dossier.run.task).flatMap((incident) =>
     incident.matches.map((match) => {
       const kept = join(run.roots.quarantine, incident.quarantine_folder, "code", match.path);
       return shown(

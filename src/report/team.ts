@@ -72,6 +72,12 @@ function peopleOf(entries: JournalEntry[]): Member[] {
   for (const entry of entries) {
     if (entry.type === "team.added")
       Object.assign(enter(entry.name, entry.role), { side: entry.side, seen_original: entry.seen_original });
+    if (entry.type === "user.exposed") Object.assign(enter(entry.user), { side: "contaminated", seen_original: true });
+    if (entry.type === "tool.called" && entry.user) {
+      const known = people.has(identityOf(entry.user));
+      const person = enter(entry.user, ROLE_NAMES[entry.role]);
+      if (!known && entry.role.startsWith("clean-")) person.side = "clean";
+    }
     if (entry.type === "person.answered" && entry.user) enter(entry.user, "approver");
     if (entry.type === "task.amended" && entry.user) enter(entry.user, "operator");
   }

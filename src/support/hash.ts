@@ -1,7 +1,11 @@
-import { createHash } from "node:crypto";
+import { createHash, timingSafeEqual } from "node:crypto";
 
 export function sha256(data: string | Uint8Array): string {
   return createHash("sha256").update(data).digest("hex");
+}
+
+export function isSameSecret(expected: string, given: string): boolean {
+  return timingSafeEqual(Buffer.from(sha256(expected)), Buffer.from(sha256(given)));
 }
 
 /** The hash of a JSON value, whatever the order of its keys. */

@@ -5,14 +5,19 @@ const MAX_NAME_CHARS = 120;
 
 /** The name that the record gives whoever runs this command. It is stated, not proved. */
 export function currentUser(): string {
-  const stated = process.env.CLEANROOM_USER?.trim();
-  if (stated) return personName(stated);
+  const stated = statedUser();
+  if (stated) return stated;
   try {
     return userInfo().username;
   } catch {
     // A container's user may have no entry in the password file.
     return `uid-${process.getuid?.()}`;
   }
+}
+
+export function statedUser(): string | undefined {
+  const stated = process.env.CLEANROOM_USER?.trim();
+  return stated ? personName(stated) : undefined;
 }
 
 /** A name as the record keeps it. */

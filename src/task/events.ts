@@ -30,11 +30,32 @@ export type SessionEvent =
       arguments_sha256: string;
       outcome: "ok" | "error" | "denied";
       result_sha256: string;
+      /** Who sat in an outside seat, where they were named. */
+      user?: string;
     };
+
+/** Something that a person's own agent asked for, outside a session's transcript. */
+interface Request {
+  user: string;
+  via: "seat" | "mcp" | "hook";
+  /** A role's id, or a role of the MCP server. */
+  role: string;
+  session_id?: string;
+  tool: string;
+  path?: string;
+}
+
+/** What is journaled without holding the task's lock. None of it moves the task on. */
+export type PostedEvent =
+  | ({ type: "access.denied" } & Request)
+  | ({ type: "user.called"; outcome: "ok" | "error" } & Request)
+  | { type: "user.exposed"; user: string; to: "source" | "journal" };
 
 /** The one event stream: the journal stores it, and the terminal shows it. */
 export type TaskEvent =
   | (SessionEvent & SessionRef)
+  | PostedEvent
+  | { type: "role.switched"; user: string; from: string; to: string }
   | ({
       type: "session.started";
       step: string;

@@ -1,15 +1,17 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync, renameSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
 import { appendLines, readRawLines } from "../support/append-log.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import type { JournalEntry, TaskEvent } from "./events.js";
 
 /** An entry's number and hash, and the journal's length up to it. The last one is kept apart, so that a cut tail shows. */
-const Position = z.strictObject({ seq: z.int().min(0), hash: z.string(), bytes: z.int().min(0) });
-export type Position = z.infer<typeof Position>;
+export interface Position {
+  seq: number;
+  hash: string;
+  bytes: number;
+}
 
 export const START: Position = { seq: 0, hash: "0".repeat(64), bytes: 0 };
 const HEAD_FILE = "journal-head.json";
@@ -82,7 +84,7 @@ export class Journal {
   storedHead(): Position {
     if (!existsSync(this.file) && !existsSync(this.headFile)) return START;
     try {
-      return Position.parse(JSON.parse(readFileSync(this.headFile, "utf8")));
+      return positionIn(readFileSync(this.headFile, "utf8"));
     } catch {
       throw new BrokenJournal(this.headFile, undefined, "it is missing or damaged");
     }
@@ -143,6 +145,14 @@ export class BrokenJournal extends UserError {
     this.line = line;
     this.why = why;
   }
+}
+
+/** Checked by hand, since the hook writes to the journal and has no time to load a schema library. */
+function positionIn(text: string): Position {
+  const { seq, hash, bytes, ...rest } = JSON.parse(text);
+  const counts = [seq, bytes].every((count) => Number.isSafeInteger(count) && count >= 0);
+  if (counts && typeof hash === "string" && Object.keys(rest).length === 0) return { seq, hash, bytes };
+  throw new Error("It is no position.");
 }
 
 function parseEntry(line: string): JournalEntry | undefined {

@@ -6,6 +6,7 @@ import { EXIT, messageOf, systemCode, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { replaceFile } from "../support/replace-file.js";
 import type { JournalEntry, TaskEvent } from "./events.js";
+import { PENDING_FILE } from "./inbox.js";
 import { Journal } from "./journal.js";
 import { kindOf, type Ref, type Side } from "./layout.js";
 
@@ -32,7 +33,7 @@ export class Store {
   constructor(roots: Record<Side, string>) {
     this.roots = roots;
     this.journal = new Journal(roots.contaminated);
-    this.pendingFile = join(roots.contaminated, "pending-step.json");
+    this.pendingFile = join(roots.contaminated, PENDING_FILE);
   }
 
   pathOf(ref: string): string {

@@ -5,9 +5,14 @@ import type { Config } from "../artifacts/config.js";
 import { TaskPointer } from "../artifacts/manifest.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { expandPath, isInside, realPath } from "../support/paths.js";
+import { emptyInbox } from "./inbox.js";
 import { FORMAT_VERSION, REFS } from "./layout.js";
 import { acquire } from "./lock.js";
 import { Store } from "./store.js";
+
+/** Long enough to outwait someone who holds the lock only to post an event. */
+const POSTING_SECONDS = 0.5;
+const COLLECT_MS = 200;
 
 /** Absolute paths. */
 export interface Roots {
@@ -97,13 +102,19 @@ export function belongsToTask(task: Task, path: string): boolean {
   return [task.dir, ...roots].some((root) => isInside(realPath(root), path));
 }
 
-/** Does `work` as the task's only writer, after finishing whatever a crash cut short. */
-export async function withTaskLock<T>(task: Task, work: () => Promise<T>, waitSeconds = 0): Promise<T> {
+/** Does `work` as the task's only writer, after finishing whatever a crash cut short. It journals what others post. */
+export async function withTaskLock<T>(task: Task, work: () => Promise<T>, waitSeconds = POSTING_SECONDS): Promise<T> {
   const release = await acquire(join(task.dir, "lock"), `Task ${task.id}`, waitSeconds);
+  const collect = () => emptyInbox(task.roots.contaminated, (event) => task.store.record(event));
+  let collecting: NodeJS.Timeout | undefined;
   try {
     task.store.recover();
+    collect();
+    collecting = setInterval(collect, COLLECT_MS).unref();
     return await work();
   } finally {
+    clearInterval(collecting);
+    if (collecting) collect();
     await release();
   }
 }

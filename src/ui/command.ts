@@ -11,6 +11,9 @@ export const taskFlags = {
   }),
 };
 
+/** What `perform` returns when it has written its output itself. */
+export const STREAMED: Outcome = { json: null, lines: [] };
+
 /** A command parses its flags, calls one function and returns what to show. What it throws is shown by `main`. */
 export abstract class CleanroomCommand extends Command {
   static override enableJsonFlag = true;
@@ -18,7 +21,8 @@ export abstract class CleanroomCommand extends Command {
   protected abstract perform(): Promise<Outcome>;
 
   async run(): Promise<void> {
-    printOutcome(await this.perform(), this.jsonEnabled());
+    const outcome = await this.perform();
+    if (outcome !== STREAMED) printOutcome(outcome, this.jsonEnabled());
   }
 
   override jsonEnabled(): boolean {

@@ -29,6 +29,13 @@ export const textFlag = Flags.custom<string>({
   },
 });
 
+export const DASHBOARD_PORT = 7391;
+
+export function portFlag(dependsOn: string[] = []) {
+  const summary = `The dashboard's port. The default is ${DASHBOARD_PORT}, and 0 takes any that is free.`;
+  return Flags.integer({ summary, helpValue: "N", min: 0, max: 65_535, dependsOn });
+}
+
 export const seatFlags = {
   token: textFlag({
     summary: "The token that the run gave when it stopped for this seat.",
@@ -49,6 +56,11 @@ export const runFlags = {
   }),
   "max-cost": dollarsFlag({ summary: "Stop when this run has spent this many dollars." }),
   unit: Flags.string({ summary: "Work on these units only.", helpValue: "ID", multiple: true }),
+  dashboard: Flags.boolean({
+    summary: "Serve the dashboard beside the run. Its Bridge can answer each pause.",
+    exclusive: ["dry-run"],
+  }),
+  port: portFlag(["dashboard"]),
   "dry-run": Flags.boolean({ summary: "Show what would happen next, and change nothing." }),
   "unsafe-no-sandbox": Flags.boolean({
     summary:

@@ -76,6 +76,8 @@ export class Narrator {
   /** The lines that the event adds to the log. */
   read(event: TaskEvent): Line[] {
     this.indexing = undefined;
+    if (event.type === "access.denied") return [row(MARKS.warning, "wall", `denied ${event.user}: ${event.tool}`)];
+    if (event.type === "user.called") return [];
     if (!("session_id" in event)) return taskLines(event);
 
     // A resumed session does not start again, so any of its events may be the first.

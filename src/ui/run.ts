@@ -1,13 +1,15 @@
 import { ROLE_NAMES } from "../artifacts/common.js";
 import { exitCodeOf } from "../artifacts/stops.js";
-import { pendingQuestion } from "../controller/answer.js";
+import { pendingReview } from "../controller/answer.js";
 import type { RunOptions } from "../controller/context.js";
 import { previewRun } from "../controller/preview.js";
 import { runTask } from "../controller/run.js";
 import { summarize } from "../controller/summary.js";
 import { EXIT } from "../support/errors.js";
 import type { Task } from "../task/task.js";
+import { linkLines } from "./dashboard/links.js";
 import { type Line, note, type Outcome, styled, table } from "./output.js";
+import { askPerson } from "./question.js";
 import { nextLine, nextLines, stopLine, summaryLines, taskHeading } from "./summary.js";
 import { watch } from "./watch.js";
 
@@ -16,19 +18,25 @@ interface Staging {
   /** Said before the run, and after its summary. */
   opening?: Line[];
   closing?: Line[];
+  dashboardPort?: number;
 }
 
 /** Runs the task with its progress in view, until it stops. */
 export async function showRun(task: Task, options: RunOptions, staging: Staging): Promise<Outcome> {
-  const { interactive, opening = [], closing = [] } = staging;
-  note(taskHeading(task), ...opening, "");
-  const stop = await watch(task, interactive, (hooks) => runTask(task, { ...options, ...hooks }));
+  const { interactive, opening = [], closing = [], dashboardPort } = staging;
+  const dashboard =
+    dashboardPort === undefined
+      ? undefined
+      : await (await import("./dashboard/server.js")).openDashboard(task, dashboardPort);
+  note(taskHeading(task), ...opening, ...(dashboard ? linkLines(dashboard) : []), "");
+  const askers = [...(interactive ? [askPerson] : []), ...(dashboard ? [dashboard.ask] : [])];
+  const stop = await watch(task, askers, (hooks) => runTask(task, { ...options, ...hooks })).finally(dashboard?.close);
 
   const exit = exitCodeOf(stop.id);
   const summary = { ...summarize(task), stop };
   // At a terminal, the person has just seen the question.
   const unasked = !interactive && (exit === EXIT.stopped || exit === EXIT.refused);
-  const question = unasked ? await pendingQuestion(task) : undefined;
+  const question = unasked ? (await pendingReview(task))?.question : undefined;
   return {
     json: { ...summary, question },
     lines: [...summaryLines(summary), ...closing, ...nextLines(task, summary, question)],

@@ -46,7 +46,7 @@ function unitLines(units: Unit[]): Line[] {
 }
 
 function factLines(summary: TaskSummary): Line[] {
-  const { target, roots, commits, costs, replay, open_tickets, unsandboxed } = summary;
+  const { target, roots, commits, costs, replay, open_tickets, unsandboxed, ceremonial } = summary;
   const { turns, unmetered_turns: unmetered } = costs.total;
   const usage = usageWords(costs.total);
   const facts: [string, Span | false][] = [
@@ -60,6 +60,7 @@ function factLines(summary: TaskSummary): Line[] {
     ["Outside", !replay && unmetered > 0 && `${plural(unmetered, "turn")} in outside seats, at a cost not known here`],
     ["Replay", replay && "the models' side comes from a recording"],
     ["Warning", unsandboxed && styled("yellow", "commands ran outside a sandbox")],
+    ["Warning", ceremonial && styled("yellow", "the wall was ceremonial: one user switched roles under --solo")],
   ];
   return table(facts.flatMap(([label, value]) => (value ? [[styled("dim", label), value]] : [])));
 }

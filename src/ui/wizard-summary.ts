@@ -111,6 +111,7 @@ function recipientOf(model: string, { model_preferences: models }: Config): stri
     openai: [vendor("OpenAI", "OPENAI_BASE_URL")],
     compatible: [`the server at ${models.base_url}`],
     external: ["whoever takes the seats that read it"],
+    agent: ["your agent, and so to the service that it uses"],
     replay: [],
   }[parseSeat(model).kind];
 }

@@ -1,10 +1,18 @@
 import { intro, log, outro } from "@clack/prompts";
-import { checkBaseUrl, checkedModel, chooseModels, defaultModel, needsServer } from "../controller/init/models.js";
+import {
+  checkBaseUrl,
+  checkedModel,
+  chooseModels,
+  defaultModel,
+  hasKey,
+  needsServer,
+} from "../controller/init/models.js";
 import { statedOriginal } from "../controller/init/original.js";
 import { packageNamesIn } from "../controller/init/package-name.js";
 import { placeTask } from "../controller/init/place.js";
 import { planTask, type TaskPlan } from "../controller/init/plan-task.js";
 import { type InitRequest, statedGoal } from "../controller/init/request.js";
+import { isMetered } from "../controller/summary-costs.js";
 import { UserError } from "../support/errors.js";
 import { printable } from "../support/text.js";
 import { paint } from "./output.js";
@@ -101,11 +109,14 @@ async function askNames(request: InitRequest): Promise<InitRequest> {
 async function askModel(request: InitRequest): Promise<InitRequest> {
   const stated = request.config?.model_preferences;
   if (!request.model && stated?.default_model && !warned(() => chooseModels(request))) return {};
+  const keyless = !request.model && !request.baseUrl && !hasKey();
+  if (keyless)
+    log.info("No API key is set. Your own coding agent can fill the seats: agent:claude-code or agent:codex.");
   const model =
     request.model ??
     (await askText({
-      message: "Which model? It will see the source. (anthropic:ID, openai:ID, compatible:ID, external)",
-      fallback: request.baseUrl ? undefined : defaultModel(),
+      message: "Which model? It will see the source. (anthropic:ID, openai:ID, compatible:ID, agent:NAME, external)",
+      fallback: keyless ? "agent:claude-code" : request.baseUrl ? undefined : defaultModel(),
       check: (answer) => checkModel(request, answer),
     }));
   if (!needsServer(model) || request.baseUrl || stated?.base_url) return { model };
@@ -131,7 +142,7 @@ async function askBounds(request: InitRequest): Promise<InitRequest> {
       }),
     );
   return {
-    maxCostUsd: bounds?.max_cost_usd ?? (/^(external$|replay:)/.test(model) ? undefined : await askCap()),
+    maxCostUsd: bounds?.max_cost_usd ?? (isMetered(model) ? await askCap() : undefined),
     allowUnattended:
       bounds?.unattended_allowed_after_preflight ??
       (await askYesNo("May runs go on unattended, without pausing for your approval?", false)),

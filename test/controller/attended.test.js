@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { pendingQuestion } from "../../src/controller/answer.js";
+import { pendingReview } from "../../src/controller/answer.js";
 import { REFS, ticketRef } from "../../src/task/layout.js";
 import { writeTree } from "../support/files.js";
 import { blocks, COUNTING, FOUNDATION, ORIGINAL, readTree, scriptedTask, sets, ticket } from "../support/scripted.js";
@@ -31,7 +31,7 @@ test("without a terminal, a run stops at each of the six pauses, and `approve` l
   ]) {
     const stop = await room.run({ mode: "attended" });
     expect(stop).toMatchObject({ id, next_command: `cleanroom approve --task ${room.task.dir}` });
-    expect([(await pendingQuestion(room.task)).pause, steps(room).at(-1)]).toEqual([pause, lastStep]);
+    expect([(await pendingReview(room.task)).question.pause, steps(room).at(-1)]).toEqual([pause, lastStep]);
     if (pause === "review-handoff") expect(Object.keys(readTree(room.task.roots.clean))).toHaveLength(1);
     if (pause === "review-polish") expect(room.git("rev-list", "--all")).toBe("");
     await expect(room.reject(" ")).rejects.toMatchObject({ code: "REASON_NEEDED" });

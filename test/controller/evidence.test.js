@@ -67,7 +67,7 @@ test("no work begins before the questions are answered, and an outside seat gets
   await room.run();
 
   const { token } = room.read(REFS.progress).session;
-  const view = (file) => seatCall(room.task, token, "view_image", JSON.stringify({ path: PATH }), file);
+  const view = (file) => seatCall(room.task, token, "view_image", JSON.stringify({ path: PATH }), { saveTo: file });
   expect((await seatBrief(room.task, token)).text).toContain("--save");
   expect(await view()).toEqual({
     text: `${PATH}, 1 by 1 pixels.`,

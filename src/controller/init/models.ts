@@ -6,6 +6,7 @@ import { readRecorded } from "../../models/replay.js";
 import { DEFAULT_MODELS, parseSeat } from "../../models/seat.js";
 import { UserError } from "../../support/errors.js";
 import { expandPath } from "../../support/paths.js";
+import { shellLine } from "../../support/text.js";
 import { isFolder } from "../../task/roots.js";
 import type { InitRequest } from "./request.js";
 
@@ -45,6 +46,10 @@ export function chooseModels({ model, baseUrl, config }: InitRequest): Stated<Co
   return models;
 }
 
+export function hasKey(): boolean {
+  return Boolean(process.env.ANTHROPIC_API_KEY?.trim() || process.env.OPENAI_API_KEY?.trim());
+}
+
 export function defaultModel(): string {
   const { ANTHROPIC_API_KEY, OPENAI_API_KEY } = process.env;
   return !ANTHROPIC_API_KEY?.trim() && OPENAI_API_KEY?.trim() ? DEFAULT_MODELS.openai : DEFAULT_MODELS.anthropic;
@@ -65,6 +70,9 @@ export function needsServer(model: string): boolean {
 export function checkedModel(name: string, origin: string): string {
   try {
     const seat = parseSeat(name);
+    // The agent starts in an empty folder, where a relative path would name nothing.
+    if (seat.kind === "agent")
+      return `agent:${seat.command.replace(/(?<=^|\s)\.\.?\/\S+/g, (path) => shellLine([expandPath(path)]))}`;
     if (seat.kind !== "replay") return name;
     const folder = expandPath(seat.folder);
     if (isFolder(folder)) return `replay:${folder}`;

@@ -54,7 +54,7 @@ export async function checkSeats(run: Run): Promise<void> {
   for (const name of new Set(RoleId.options.map((role) => modelFor(run.config, role)))) {
     const seat = parseSeat(name);
     if (seat.kind === "replay") readRecorded("recording", join(seat.folder, "recording.json"));
-    else if (seat.kind !== "external") await (await connectTo(run, seat)).check(run.options.signal);
+    else if ("id" in seat) await (await connectTo(run, seat)).check(run.options.signal);
   }
 }
 
@@ -72,13 +72,18 @@ async function work(
     await answerCalls(session);
     return transcript.end ?? { kind: transcript.turns >= session.maxTurns ? "out-of-turns" : "waiting" };
   }
+  const overBudget = () => budget.exceeded(open, transcript)?.message;
+  if (seat.kind === "agent") {
+    const { runAgent } = await import("../../session/agent.js");
+    return runAgent(session, seat.command, { overBudget, signal });
+  }
   const seated: Seated =
     seat.kind === "replay"
       ? { model: replayModel(seat.folder, session.id), costOf: () => 0, overBudget: () => undefined, signal }
       : {
           model: await connectTo(run, seat),
           costOf: (usage) => costOf(name, usage, run.config.model_preferences.prices) ?? null,
-          overBudget: () => budget.exceeded(open, transcript)?.message,
+          overBudget,
           signal,
         };
   return runSession(session, seated);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 import { z } from "zod";
-import { Positive, RoleId } from "../../artifacts/common.js";
+import { Positive, ROLE_NAMES, RoleId } from "../../artifacts/common.js";
 import { listProblems, parseWith } from "../../artifacts/problems.js";
 import { EXIT, UserError } from "../../support/errors.js";
 import { packagePath } from "../../support/paths.js";
@@ -70,6 +70,15 @@ export function parseRole(id: RoleId, text: string): Role {
     if (excess.length > 0) throw refuse(`would break the wall: its ${part} include ${excess.join(", ")}.`);
   }
   return { ...role, prompt: prompt.trim() };
+}
+
+/** By id or short name. `others` are further names that the caller takes, for the error to list. */
+export function roleNamed(name: string, others: string[] = []): RoleId {
+  const role = RoleId.options.find((id) => id === name || ROLE_NAMES[id] === name);
+  if (role) return role;
+  throw new UserError("UNKNOWN_ROLE", `There is no role ${JSON.stringify(name)}.`, {
+    remedy: `Choose one of ${[...Object.values(ROLE_NAMES), ...others].join(", ")}.`,
+  });
 }
 
 export function readsSource(id: RoleId): boolean {

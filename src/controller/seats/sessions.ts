@@ -54,7 +54,8 @@ export function openSession(run: Run, step: SeatStepName, assignment: Assignment
   return open;
 }
 
-export function loadSession(run: Run, open: OpenSession): Session {
+/** `user` is who sits in an outside seat. */
+export function loadSession(run: Run, open: OpenSession, user?: string): Session {
   const brief = run.read(briefRef(open));
   const role = loadRole(open.role);
   const mounts = mountsFor(run, open, role);
@@ -65,7 +66,7 @@ export function loadSession(run: Run, open: OpenSession): Session {
     mounts,
     tools: toolsFor(run, { open, role, mounts, transcript, outputs: brief.outputs as OutputName[] }),
     maxTurns: brief.max_turns,
-    emit: (event) => run.task.store.record({ ...event, ...identityOf(open) }),
+    emit: (event) => run.task.store.record({ ...event, ...identityOf(open), ...(user && { user }) }),
   };
 }
 
@@ -105,7 +106,7 @@ function layOut(folder: string, { inputs = {}, seeds = {} }: Assignment): void {
 }
 
 /** The wall's settings for one session. It is journaled, and no model or command sees it. */
-function wallBlock({ roots, task }: Run, open: OpenSession): Record<string, string> {
+export function wallBlock({ roots, task }: Run, open: OpenSession): Record<string, string> {
   return {
     CLEAN_ROOM_ROLE: open.role,
     CLEAN_ROOM_SOURCE_ROOTS: roots.sources.join(delimiter),

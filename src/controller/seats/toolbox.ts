@@ -1,18 +1,20 @@
 import { z } from "zod";
+import type { RoleId } from "../../artifacts/common.js";
 import { MAX_ARTIFACT_BYTES, type Parsed, type Problem, parseWith } from "../../artifacts/problems.js";
 import type { OpenSession } from "../../artifacts/progress.js";
 import { type OutputName, schemaOf } from "../../artifacts/registry.js";
+import type { ToolSpec } from "../../models/model.js";
 import { blockTool, submitTool } from "../../session/ending-tools.js";
 import { readingTools } from "../../session/reading-tools.js";
 import { defineTool, failed, ok, type Tool } from "../../session/tool.js";
-import type { Transcript } from "../../session/transcript.js";
+import { Transcript } from "../../session/transcript.js";
 import { writingTools } from "../../session/writing-tools.js";
 import { messageOf } from "../../support/errors.js";
-import type { Mounts } from "../../wall/mounts.js";
+import { Mounts } from "../../wall/mounts.js";
 import { probingTools } from "../cases/probing.js";
 import { checkIds, describeResults, OutputLeak, runChecks } from "../code/verification.js";
 import type { Run } from "../context.js";
-import type { Role } from "./roles.js";
+import { loadRole, type Role } from "./roles.js";
 import { inFile, unless } from "./seat-step.js";
 import { SEAT_STEPS } from "./seat-steps.js";
 import { viewingTools } from "./viewing.js";
@@ -31,16 +33,29 @@ export function toolsFor(run: Run, { open, role, mounts, transcript, outputs }: 
     const handed = readOutputs(mounts, outputs);
     return handed.ok ? SEAT_STEPS[open.step].review(run, handed.value) : handed;
   }
+  return toolsNamed(role.tools, run, mounts, submitTool(transcript, review), role.block_reasons);
+}
+
+/** What the sessions of these roles will have, for a client that must be told before one opens. */
+export function offeredTools(run: Run, ids: RoleId[]): ToolSpec[] {
+  const roles = ids.map(loadRole);
+  const names = [...new Set(roles.flatMap((role) => role.tools))];
+  const reasons = [...new Set(roles.flatMap((role) => role.block_reasons))];
+  const nobody = submitTool(new Transcript(""), async () => unless([], undefined));
+  return toolsNamed(names, run, new Mounts([]), nobody, reasons);
+}
+
+function toolsNamed(names: string[], run: Run, mounts: Mounts, submit: Tool, blockReasons: string[]): Tool[] {
   const tools = [
     ...readingTools(mounts),
     ...viewingTools(run, mounts),
     ...probingTools(run),
     ...writingTools(mounts),
     endingOnLeak(checkTool(run)),
-    endingOnLeak(submitTool(transcript, review)),
-    blockTool(role.block_reasons),
+    endingOnLeak(submit),
+    blockTool(blockReasons),
   ];
-  return role.tools.flatMap((name) => tools.filter((tool) => tool.name === name));
+  return names.flatMap((name) => tools.filter((tool) => tool.name === name));
 }
 
 function checkTool(run: Run): Tool {

@@ -17,11 +17,13 @@ import { type MountName, type Role, readsSource } from "./roles.js";
 
 /** All that exists for a session: the role file's mounts, narrowed to its step and its unit. */
 export function mountsFor(run: Run, open: OpenSession, role: Role): Mounts {
+  return new Mounts(mountList(run, open, role));
+}
+
+export function mountList(run: Run, open: OpenSession, role: Role): Mount[] {
   // The manager sees the clean side only once its reports are terminal.
   const withheld: MountName[] = open.step === "decompose" ? ["spec", "code"] : [];
-  return new Mounts(
-    role.mounts.filter((name) => !withheld.includes(name)).flatMap((name) => mount(run, open, role, name)),
-  );
+  return role.mounts.filter((name) => !withheld.includes(name)).flatMap((name) => mount(run, open, role, name));
 }
 
 function mount(run: Run, open: OpenSession, role: Role, name: MountName): Mount[] {

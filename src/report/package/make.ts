@@ -51,7 +51,17 @@ export function makePackage(task: Task, { out, shareable, key }: PackageRequest)
     const claims = claimsOf(entries).map(({ id, text, basis, holds }) => ({ id, text, basis, holds }));
 
     const signer = signerFor(task, key);
-    const listed = [textPart(SIGNER, signer.publicKey), textPart("README.txt", readmeOf(facts)), ...parts];
+    const listed = [
+      textPart(SIGNER, signer.publicKey),
+      textPart(
+        "README.txt",
+        readmeOf(
+          facts,
+          entries.some(({ type }) => type === "role.switched"),
+        ),
+      ),
+      ...parts,
+    ];
     const hashes = listed.map(nameAndHash);
     const sums = textPart("SHA256SUMS", sumsOf(hashes));
     const statement: PackageStatement = {
@@ -103,13 +113,14 @@ function nameAndHash(part: Part): [string, string] {
   return [part.name, hashOfPart(part)];
 }
 
-function readmeOf({ task_id, form }: Pick<Predicate, "task_id" | "form">): string {
+function readmeOf({ task_id, form }: Pick<Predicate, "task_id" | "form">, ceremonial: boolean): string {
+  const warning = ceremonial ? "\nThe wall was ceremonial: one user switched between roles." : "";
   const holds =
     form === "full"
       ? "It quotes the original. Keep it from everyone on the clean side. Begin with report.html."
       : "It holds the clean side's documents only: no journal, no transcript and no text of the original.";
   return `Evidence of the clean-room task ${task_id}, in its ${form} form.
-${holds}
+${holds}${warning}
 
 ${ENVELOPE} is an in-toto statement in a DSSE envelope. It lists every other file with its SHA-256.
 To check the package, with no network:

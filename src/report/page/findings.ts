@@ -90,6 +90,8 @@ function standingOf({ summary: { stop, units } }: Dossier): string {
 function cautionsOf({ summary: { stop }, sessions, successor, run }: Dossier): string[] {
   const earlier = run.state.manifest.run_state.previous_generation_ref;
   return [
+    run.state.progress.ceremonial &&
+      "The wall was ceremonial: one user switched between roles, and could know both sides.",
     stop && stop.id !== "coverage-complete" && `It last stopped with “${stop.id}”: ${stop.message}`,
     successor && `This task was given up, and begun again as ${successor}.`,
     earlier && `An earlier attempt was given up (${earlier}). It has a record of its own.`,

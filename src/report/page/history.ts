@@ -13,7 +13,8 @@ import { shortDigest, timeWords, when } from "./words.js";
 
 const MOST_PATHS = 30;
 /** What the other sections show, or what only says that the machinery worked. */
-const ROUTINE = /^(artifacts|model|context|session|tool|gate|runner|sandbox|source|team)\.|^person\.attested$/;
+const ROUTINE =
+  /^(artifacts|model|context|session|tool|gate|runner|sandbox|source|team|access)\.|^(person\.attested|user\.called)$/;
 
 export function team({ entries }: Dossier): Content {
   const members = teamOf(entries);
@@ -71,7 +72,7 @@ export function crossings({ entries }: Dossier): Content {
 }
 
 export function attempts(dossier: Dossier): Content {
-  const incidents = incidentsOf(dossier).map((incident) =>
+  const incidents = incidentsOf(dossier.run.task).map((incident) =>
     note(
       "bad",
       html`<strong>${incident.incident_id}</strong>, on ${incident.unit_id} (${incident.cause})`,

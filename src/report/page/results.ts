@@ -56,7 +56,7 @@ export function dependencies({ run }: Dossier): Content {
   );
 }
 
-export function cost({ summary: { costs } }: Dossier): Content {
+export function cost({ summary: { costs } }: Pick<Dossier, "summary">): Content {
   const cells = (spent: Cost) => {
     const price = spent.cost_usd === null ? "unknown" : `${spent.estimated ? "about " : ""}${dollars(spent.cost_usd)}`;
     return [

@@ -1,7 +1,6 @@
 import * as Flags from "@oclif/core/flags";
-import { CleanroomCommand, taskFlags } from "./command.js";
+import { taskFlags } from "./command.js";
 import { textFlag } from "./flags.js";
-import { type Outcome, printOutcome } from "./output.js";
 
 /** The parsed flags are an `AuditFilter` and a `TaskSelector`. */
 export const auditFlags = {
@@ -18,14 +17,3 @@ export const auditFlags = {
   denials: Flags.boolean({ summary: "Only the tool calls that were denied." }),
   ...taskFlags,
 };
-
-/** What `perform` returns when it has written its output itself. */
-export const STREAMED: Outcome = { json: null, lines: [] };
-
-/** A command whose output may be too long to hold in memory. */
-export abstract class StreamingCommand extends CleanroomCommand {
-  override async run(): Promise<void> {
-    const outcome = await this.perform();
-    if (outcome !== STREAMED) printOutcome(outcome, this.jsonEnabled());
-  }
-}

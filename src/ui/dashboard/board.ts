@@ -1,0 +1,87 @@
+import { randomUUID } from "node:crypto";
+import { answerTask, pendingReview, type Review } from "../../controller/answer.js";
+import type { Answer, Question } from "../../controller/question.js";
+import { UserError } from "../../support/errors.js";
+import { html } from "../../support/html.js";
+import { note } from "../../support/page.js";
+import { loadTask, type Task } from "../../task/task.js";
+import { failureOf } from "../failure.js";
+import { bridge } from "./bridge.js";
+import { cleanRoom } from "./clean.js";
+import { dirtyRoom } from "./dirty.js";
+import type { View, ViewName } from "./view.js";
+
+export const VIEWS: Record<ViewName, View> = { bridge, dirty: dirtyRoom, clean: cleanRoom };
+
+export interface Panel {
+  id: string;
+  wide: boolean;
+  markup: string;
+}
+
+/** A task as the dashboard shows it, and the way back for a decision. */
+export class Board {
+  readonly task: Task;
+  private asked: (Review & { settle(answer: Answer | undefined): void }) | undefined;
+
+  constructor(task: Task) {
+    this.task = task;
+  }
+
+  /** While it stays the same, so does each view. */
+  get version(): string {
+    return `${this.task.store.journal.size} ${this.asked?.digest}`;
+  }
+
+  /** Throws when the task cannot be read, as it may not while a step is being published. */
+  async panels(name: ViewName): Promise<Panel[]> {
+    // Opened afresh, since another process may be writing to it.
+    const task = loadTask(this.task.dir);
+    const review = async () => {
+      const found = this.asked ?? (await pendingReview(task));
+      return found && { ...found, live: found === this.asked };
+    };
+    const view = VIEWS[name];
+    return Object.entries(await view.panels({ task, review })).map(([heading, body]) => ({
+      id: heading.toLowerCase().replace(/\W+/g, "-"),
+      wide: view.wide.includes(heading),
+      markup: html`<h2>${heading}</h2>${body}`.markup,
+    }));
+  }
+
+  /** An error may name a host path or a source file, so the clean room is told only that there is one. */
+  trouble(name: ViewName, error: unknown): Panel[] {
+    const { message, remedy } = failureOf(error);
+    const said = name === "clean" ? ["The task cannot be shown now.", "Ask whoever runs it."] : [message, remedy];
+    return [{ id: "trouble", wide: true, markup: note("bad", ...said).markup }];
+  }
+
+  /** Puts a live run's question on the Bridge. Undefined means "later". */
+  ask(question: Question, signal: AbortSignal): Promise<Answer | undefined> {
+    return new Promise((resolve) => {
+      const withdraw = () => settle(undefined);
+      const settle = (answer: Answer | undefined) => {
+        signal.removeEventListener("abort", withdraw);
+        this.asked = undefined;
+        resolve(answer);
+      };
+      this.asked = { question, digest: randomUUID(), settle };
+      if (signal.aborted) withdraw();
+      else signal.addEventListener("abort", withdraw);
+    });
+  }
+
+  /** Takes an answer to what was shown as `digest`, and says what follows. */
+  async answer(digest: string, answer: Answer | undefined): Promise<string> {
+    if (this.asked?.digest === digest) {
+      this.asked.settle(answer);
+      return answer ? "Your answer went to the run." : "The run stops here.";
+    }
+    if (this.asked || !answer)
+      throw new UserError("APPROVAL_VOID", "That question no longer waits.", {
+        remedy: "Look at the queue as it is now.",
+      });
+    const { message, next_command } = await answerTask(loadTask(this.task.dir), answer, digest);
+    return `${message} Next: ${next_command}`;
+  }
+}

@@ -1,0 +1,40 @@
+import type { Review } from "../../controller/answer.js";
+import { draftsOf } from "../../controller/drafts.js";
+import { summarize } from "../../controller/summary.js";
+import { type Content, html } from "../../support/html.js";
+import { code, list } from "../../support/page.js";
+import type { Task } from "../../task/task.js";
+import { comparison } from "./spec.js";
+
+/** The question that waits, with the form that answers it. */
+export function reviewPanel(task: Task, { question, digest, live }: Review & { live: boolean }): Content {
+  const { title, sections, files, onApprove, onReject, reasonNeeded, pause } = question;
+  const units =
+    pause === "review-coverage"
+      ? summarize(task)
+          .units.map(({ unit_id }) => unit_id)
+          .reverse()
+      : [];
+  const choice = (value: string, label: string, effect: string) =>
+    html`<button id="${value}" class="${value}" name="decision" value="${value}" aria-describedby="${value}-effect">${label}</button><span id="${value}-effect" class="soft">${effect}</span>`;
+  return html`<div class="review"><div>
+<h3 id="question" class="question">${title}</h3>
+${pause === "review-handoff" && handoffOf(task)}
+${sections.map(({ heading, lines }) => html`<h3>${heading}</h3>${list(lines)}`)}
+${files.length > 0 && html`<h3>Worth opening</h3>${list(files.map(code))}`}</div>
+<form aria-labelledby="question"><input type="hidden" name="digest" value="${digest}">
+<label for="reason">Reason <span class="soft">(needed to reject${reasonNeeded && " or approve"})</span></label>
+<textarea id="reason" name="reason" rows="4" placeholder="Your own words, never the original's."></textarea>
+${units.length > 0 && html`<label for="unit">On rejection, open again</label><select id="unit" name="unit">${units.map((id) => html`<option>${id}</option>`)}</select>`}
+<div class="choices">${choice("approve", "Approve", onApprove)}${choice("reject", "Reject", onReject)}
+${live && choice("later", "Later", "The run stops here, and nothing is lost.")}</div></form></div>`;
+}
+
+function handoffOf(task: Task): Content {
+  const { draft, sanitized, analysis } = draftsOf(task);
+  const doubts = analysis?.doubtful_passages.map(({ ref, doubt }) => [code(ref), ` ${doubt}`]) ?? [];
+  return [
+    draft && sanitized && comparison(draft, sanitized),
+    doubts.length > 0 && [html`<h3>The analyst's doubts</h3>`, list(doubts)],
+  ];
+}
