@@ -7,7 +7,7 @@ import type { Outcome } from "../../src/ui/output.js";
 export default class AuditLog extends CleanroomCommand {
   static override summary = "Show what happened in a task, from its journal.";
   static override description =
-    "It changes nothing, and works while the task runs. It exits 4 and names the line if the journal's chain is broken.";
+    "It works while the task runs. If CLEANROOM_USER is set, that user is recorded as having seen the journal. It exits 4 and names the line if the journal's chain is broken.";
   static override examples = [
     "cleanroom audit log",
     "cleanroom audit log --denials",

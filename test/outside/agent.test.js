@@ -1,0 +1,116 @@
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execaSync } from "execa";
+import { parse as parseToml } from "smol-toml";
+import { expect, test } from "vitest";
+import { runTask } from "../../src/controller/run.js";
+import { transcriptOf } from "../../src/controller/spending.js";
+import { launchOf } from "../../src/models/agents.js";
+import { packagePath } from "../../src/support/paths.js";
+import { shellLine } from "../../src/support/text.js";
+import { loadTask } from "../../src/task/task.js";
+import { cleanroom } from "../support/cli.js";
+import { DEMO, demoTask, ORIGINAL, recording } from "../support/demo.js";
+import { tempFolder } from "../support/files.js";
+import { readTree, scriptedTask } from "../support/scripted.js";
+
+const standIn = (notes) =>
+  `agent:${shellLine([process.execPath, packagePath("test", "support", "stand-in.js"), DEMO, notes])}`;
+const SERVER = { configFile: "/a folder/mcp.json", command: "/bin/node", args: ["pipe.js", "it's"] };
+
+test("one unattended command gives each session of the demo to a fresh agent in an empty folder", async () => {
+  const base = tempFolder();
+  const notes = join(base, "notes");
+  const { exitCode, json } = await cleanroom(["demo", "--model", standIn(notes), "--json"], {
+    env: { CLEAN_ROOM_BASE: base },
+  });
+  expect([exitCode, json.stop.id, json.replay]).toEqual([0, "coverage-complete", false]);
+
+  const seen = readFileSync(notes, "utf8").trim().split("\n").map(JSON.parse);
+  expect(seen.map(({ session }) => session)).toEqual(recording().sessions);
+  expect(new Set(seen.map(({ pid }) => pid)).size).toBe(seen.length);
+  for (const { files, servers, env, tools, session } of seen) {
+    expect([files, servers]).toEqual([[], ["cleanroom"]]);
+    for (const path of [base, ORIGINAL]) expect(JSON.stringify(env)).not.toContain(path);
+    expect(tools.includes("run_check")).toBe(/^(implement|polish)/.test(session));
+  }
+  expect(JSON.stringify(readTree(loadTask(json.task_dir).roots.clean))).not.toContain("stand-in");
+});
+
+test("a usage limit is a stop, and a fresh agent goes on in the same session", async () => {
+  const base = tempFolder();
+  const notes = join(base, "notes");
+  writeFileSync(`${notes}.limit`, "");
+  const task = demoTask(base, { model: standIn(notes) });
+  const stop = await runTask(task, { mode: "attended" });
+  expect(stop).toMatchObject({
+    id: "provider-unavailable",
+    message: expect.stringMatching(/usage limit.*resets at 3pm/s),
+  });
+  expect(stop.next_command).toContain("resume");
+  expect(transcriptOf(task, "decompose.1").exchanges).toHaveLength(1);
+
+  rmSync(`${notes}.limit`);
+  expect((await runTask(task, {})).id).toBe("approval-needed");
+  expect(transcriptOf(task, "decompose.1").end.kind).toBe("submitted");
+});
+
+test.each([
+  ["agent:no-such-program-here", /not found/],
+  ["agent:true", /without calling a tool/],
+  ["agent:echo not logged in; exit 7", /exited with 7.*not logged in/s],
+])("%s stops the run, and uses up no attempt", async (model, message) => {
+  const room = await scriptedTask({ model });
+  expect(await room.run()).toMatchObject({ id: "provider-unavailable", message: expect.stringMatching(message) });
+  expect(room.events("session.ended")).toEqual([]);
+});
+
+test("an interrupt ends the agent", async () => {
+  const pidFile = join(tempFolder(), "pid");
+  const room = await scriptedTask({ model: `agent:echo $$ > ${pidFile}; exec sleep 600` });
+  const abort = new AbortController();
+  const running = room.run({ signal: abort.signal });
+  await expect.poll(() => readFileSync(pidFile, "utf8"), { timeout: 60_000 }).toMatch(/\d\n/);
+  abort.abort();
+  expect((await running).id).toBe("interrupted");
+  expect(() => process.kill(Number(readFileSync(pidFile, "utf8")), 0)).toThrow(/ESRCH/);
+});
+
+/** The words that a shell makes of a line, which is never run. */
+const wordsOf = (line) =>
+  execaSync("sh", ["-c", `printf '%s\\0' ${line}`])
+    .stdout.split("\0")
+    .slice(0, -1);
+
+test("the Claude Code preset has its own tools, settings and memory off", () => {
+  const { line, env } = launchOf("claude-code --model opus", SERVER, {
+    OPENAI_API_KEY: "x",
+    CLEAN_ROOM_BASE: "/x",
+    HOME: "/h",
+  });
+  const words = wordsOf(line);
+  const after = (flag) => words[words.indexOf(flag) + 1];
+  expect(["--tools", "--setting-sources", "--mcp-config", "--model"].map(after)).toEqual([
+    "",
+    "",
+    SERVER.configFile,
+    "opus",
+  ]);
+  expect(words).toContain("--strict-mcp-config");
+  expect(env).toMatchObject({ HOME: "/h", CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1", CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" });
+  expect(Object.keys(env).filter((name) => /^(OPENAI|CLEAN_ROOM)/.test(name))).toEqual([]);
+});
+
+test("the Codex preset's overrides are TOML, and name the one server", () => {
+  const words = wordsOf(launchOf("codex", SERVER, {}).line);
+  expect(parseToml(words.filter((_, at) => words[at - 1] === "-c").join("\n"))).toMatchObject({
+    features: { shell_tool: false, memories: false },
+    web_search: "disabled",
+    project_doc_max_bytes: 0,
+    mcp_servers: { cleanroom: { command: SERVER.command, args: SERVER.args } },
+  });
+});
+
+test("any other command is given the config's path", () => {
+  expect(wordsOf(launchOf("mine --mcp {mcp_config}", SERVER, {}).line)).toEqual(["mine", "--mcp", SERVER.configFile]);
+});
