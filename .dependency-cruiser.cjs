@@ -2,6 +2,7 @@
 const layers = [
   "ui",
   "report",
+  "evaluation",
   "controller",
   "parity",
   "session",

@@ -11,8 +11,8 @@ export default class SeatBrief extends CleanroomCommand {
 
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(SeatBrief);
-    const { findSeat, seatBrief } = await import("../../src/controller/seat.js");
-    const brief = await seatBrief(findSeat(flags, flags.token), flags.token);
+    const { briefFor } = await import("../../src/ui/seats.js");
+    const brief = await briefFor(flags);
     return { json: brief, lines: [brief.text.replace(/\n$/, "")] };
   }
 }

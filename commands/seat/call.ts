@@ -32,6 +32,11 @@ export default class SeatCall extends CleanroomCommand {
       helpValue: "PATH",
       exclusive: ["args"],
     }),
+    stdin: textFlag({
+      summary: "In place of --args: the tool's one argument, whose text is read from stdin, as it is.",
+      helpValue: "NAME",
+      exclusive: ["args", "write"],
+    }),
     save: textFlag({
       summary: "A new file for the picture that view_image shows. Without it, --json holds the picture as base64.",
       helpValue: "FILE",
@@ -41,16 +46,16 @@ export default class SeatCall extends CleanroomCommand {
 
   protected async perform(): Promise<Outcome> {
     const { args, flags } = await this.parse(SeatCall);
-    const { findSeat, seatCall } = await import("../../src/controller/seat.js");
-    const task = findSeat(flags, flags.token);
-    const result = await seatCall(task, flags.token, args.tool, await argumentsOf(flags), { saveTo: flags.save });
+    const { callFor } = await import("../../src/ui/seats.js");
+    const result = await callFor(flags, args.tool, await argumentsOf(flags));
     const exit = { ok: EXIT.done, error: EXIT.failed, denied: EXIT.refused }[result.outcome];
     const hint = result.image ? ["To get the picture, add --save FILE or --json."] : [];
     return { json: result, lines: [result.text.replace(/\n$/, ""), ...hint], exit };
   }
 }
 
-async function argumentsOf({ args, write }: { args: string; write?: string }): Promise<string> {
+async function argumentsOf({ args, write, stdin }: { args: string; write?: string; stdin?: string }): Promise<string> {
+  if (stdin) return JSON.stringify({ [stdin]: await text(process.stdin) });
   if (write) return JSON.stringify({ path: write, content: await text(process.stdin) });
   return args === "-" ? text(process.stdin) : args;
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { CaseList, CaseSet, TestPlan } from "./cases.js";
 import { CleanContext } from "./clean-context.js";
 import { Config } from "./config.js";
+import { EvaluationRecording, Rubric, RunRecord, Scorecard } from "./evaluation.js";
 import { Goal } from "./goal.js";
 import { CoverageSummary, HandoffPackage } from "./handoff.js";
 import { CostLedger, CoverageLedger, EvidenceLedger, PublicNames } from "./ledgers.js";
@@ -83,6 +84,10 @@ export const ARTIFACTS = {
   "clean-room-result": CleanRoomResult,
   recording: Recording,
   "recorded-session": RecordedSession,
+  rubric: Rubric,
+  "run-record": RunRecord,
+  scorecard: Scorecard,
+  "evaluation-recording": EvaluationRecording,
   ...OUTPUTS,
 } as const;
 export type Kind = keyof typeof ARTIFACTS;

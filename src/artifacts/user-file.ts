@@ -34,14 +34,19 @@ const READ_FAULTS: Record<string, string> = {
 
 /** Throws a UserError unless the file holds one mapping. JSON may have comments and trailing commas. */
 export function readUserFile(name: string): UserFile {
-  const decoded = decodeText(readBytes(name));
-  if (!decoded) throw unreadable(name, "is not text", "Save it as JSON or YAML.");
-  const text = tidy(decoded.text);
+  const text = tidy(readUserText(name, "JSON or YAML"));
   const isLarge = text.length > LOCATED_CHARS || hasTooManyLexemes(text);
   const { value, locate } = (isLarge && parseLargeJson(text)) || parseText(name, text);
   if (isMapping(value)) return { name, value, locate };
   const fault = value === null ? "is empty" : "holds no fields";
   throw unreadable(name, fault, "Write a JSON object or a YAML mapping in it.");
+}
+
+/** A text that a person wrote, in any common encoding, with LF line ends. */
+export function readUserText(name: string, format = "plain text"): string {
+  const decoded = decodeText(readBytes(name));
+  if (!decoded) throw unreadable(name, "is not text", `Save it as ${format}.`);
+  return decoded.text.replace(/\r\n?/g, "\n");
 }
 
 export function problemsIn(file: UserFile, schema: z.ZodType): FileProblem[] {
@@ -81,9 +86,7 @@ function readBytes(name: string): Buffer {
 
 /** Undoes what pasting from a chat or a web page leaves: a code fence, and no-break spaces in the layout. */
 function tidy(text: string): string {
-  const plain = text
-    .replace(/\r\n?/g, "\n")
-    .replace(/^[ \u00a0-]*(?:[\w"]+:[ \u00a0]*)?/gm, (layout) => layout.replaceAll("\u00a0", " "));
+  const plain = text.replace(/^[ \u00a0-]*(?:[\w"]+:[ \u00a0]*)?/gm, (layout) => layout.replaceAll("\u00a0", " "));
   return /^```\w*(\n[\s\S]*\n)```$/.exec(plain.trimEnd())?.[1] ?? plain;
 }
 

@@ -3,9 +3,9 @@ import { ROLE_NAMES, type RoleId } from "../artifacts/common.js";
 import { modelFor } from "../artifacts/config.js";
 import type { OpenSession } from "../artifacts/progress.js";
 import type { MediaType } from "../artifacts/visual-index.js";
+import { toolManual } from "../session/handover.js";
 import { loadImage } from "../session/images.js";
 import { callFromOutside, type Session } from "../session/session.js";
-import { shapeOf } from "../session/shape.js";
 import type { Outcome } from "../session/transcript.js";
 import { EXIT, systemCode, UserError } from "../support/errors.js";
 import { isSameSecret } from "../support/hash.js";
@@ -51,11 +51,8 @@ export function waitingSeat(task: Task): OpenSession | undefined {
 export function seatBrief(task: Task, token: string): Promise<{ session_id: string; role: RoleId; text: string }> {
   return inSeat(task, token, namedSitter(), async ({ session: { id, transcript }, open: { role } }) => {
     const { system, brief, tools } = transcript.start;
-    const toolbox = tools.map(
-      ({ name, description, parameters }) => `## ${name}\n${description}\n${shapeOf(parameters)}`,
-    );
     const viewing = tools.some(({ name }) => name === "view_image") ? [HOW_TO_VIEW] : [];
-    const text = [system, brief, `# Your tools\n${HOW_TO_CALL}`, ...viewing, ...toolbox].join("\n\n");
+    const text = [system, brief, `# Your tools\n${HOW_TO_CALL}`, ...viewing, ...toolManual(transcript)].join("\n\n");
     return { session_id: id, role, text };
   });
 }
@@ -82,7 +79,7 @@ const HOW_TO_VIEW = `The one exception is a picture. Have view_image save it to 
 
     cleanroom seat call view_image --token <token> --args '{"path": "source/first.png"}' --save picture.png`;
 
-interface SeatResult {
+export interface SeatResult {
   text: string;
   outcome: Outcome;
   ended: boolean;
@@ -180,7 +177,7 @@ function admits(expected: string | undefined, token: string): boolean {
   return expected !== undefined && isSameSecret(expected, token);
 }
 
-function spentToken(): UserError {
+export function spentToken(): UserError {
   return new UserError("BAD_TOKEN", "This token opens no seat: its session is over, or it was never given out.", {
     remedy: "Whoever runs the task gets the next seat's token from `cleanroom resume`.",
     exit: EXIT.refused,

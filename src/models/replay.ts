@@ -11,7 +11,10 @@ export function recordedSessionFile(folder: string, sessionId: string): string {
   return join(folder, "sessions", `${sessionId}.json`);
 }
 
-export function readRecorded<K extends "recording" | "recorded-session">(kind: K, file: string): Artifact<K> {
+export function readRecorded<K extends "recording" | "recorded-session" | "evaluation-recording">(
+  kind: K,
+  file: string,
+): Artifact<K> {
   const damaged = (how: string) =>
     new UserError("RECORDING_DAMAGED", `The recording's file ${file} ${how}`, {
       remedy: "Name a folder that `cleanroom recording export` wrote.",
@@ -27,16 +30,19 @@ export function readRecorded<K extends "recording" | "recorded-session">(kind: K
   return parsed.value;
 }
 
-/** Makes one recorded call a turn, as long as each turns out as it did when recorded. */
 export function replayModel(folder: string, sessionId: string): Model {
   const file = recordedSessionFile(folder, sessionId);
   const calls = existsSync(file) ? readRecorded("recorded-session", file).calls : [];
-  const diverged = (how: string) =>
-    new ModelError(
-      "diverged",
-      `The replay of ${sessionId} diverged: ${how}`,
-      "Give the remaining seats to a model, or to yourself, with `cleanroom amend --model`.",
-    );
+  return playCalls(
+    calls,
+    sessionId,
+    "Give the remaining seats to a model, or to yourself, with `cleanroom amend --model`.",
+  );
+}
+
+/** Makes one recorded call a turn, as long as each turns out as it did when recorded. */
+export function playCalls(calls: Artifact<"recorded-session">["calls"], sessionId: string, remedy: string): Model {
+  const diverged = (how: string) => new ModelError("diverged", `The replay of ${sessionId} diverged: ${how}`, remedy);
 
   async function complete({ messages }: ModelRequest): Promise<ModelReply> {
     const results = messages.filter((message) => message.role === "tool");

@@ -7,6 +7,7 @@ import { execa } from "execa";
 import { agentFault, launchOf } from "../models/agents.js";
 import { packagePath } from "../support/paths.js";
 import { serial } from "../support/serial.js";
+import { handover } from "./handover.js";
 import { loadImage } from "./images.js";
 import { type Reply, type Service, serveMcp } from "./mcp.js";
 import { answerCalls, callFromOutside, type Session } from "./session.js";
@@ -22,8 +23,6 @@ const KEPT_OUTPUT_CHARS = 20_000;
 
 const HOW =
   "Do the work below with the tools of the MCP server `cleanroom`, and with nothing else. Nobody can answer questions.";
-const AGAIN =
-  "An earlier agent began this session and was cut short. Look at your files first: they are as it left them.";
 
 /** Lets a fresh headless agent work, in an empty folder, until the session ends or must halt. */
 export async function runAgent(session: Session, command: string, bounds: Bounds): Promise<SessionEnd | Halt> {
@@ -51,8 +50,7 @@ function outcomeOf({ transcript, maxTurns }: Session, { overBudget }: Bounds): S
 
 /** Starts the agent and serves its calls. When this returns, its processes are gone and no call is under way. */
 async function attend(session: Session, command: string, bounds: Bounds) {
-  const { system, brief, tools } = session.transcript.start;
-  const prompt = [HOW, system, brief, ...(session.transcript.entries.length > 1 ? [AGAIN] : [])].join("\n\n");
+  const prompt = `${HOW}\n\n${handover(session.transcript)}`;
   const inTurn = serial();
   const failures: unknown[] = [];
   const sockets: Socket[] = [];
@@ -81,7 +79,7 @@ async function attend(session: Session, command: string, bounds: Bounds) {
   }
   const service: Service = {
     prompt: () => ({ name: "seat", text: HOW }),
-    tools: () => tools,
+    tools: () => session.transcript.start.tools,
     call: (name, args) => inTurn(() => answer(name, args)),
   };
   const server = createServer((socket) => {

@@ -28,7 +28,6 @@ export type Halt = { kind: "over-budget"; message: string } | { kind: "out-of-tu
 const MAX_STUMBLES = 3;
 const MAX_RESTARTS = 3;
 
-const REMINDER = "Only tool calls have any effect. Go on with the work and call submit when it is done, or call block.";
 const SMALLER =
   "Your last reply was cut off by the output limit, and nothing in it was done. " +
   "Work in smaller pieces: write a short file first, then extend it with edit_file.";
@@ -162,7 +161,8 @@ function respondToStumble(transcript: Transcript): Entry | undefined {
     return transcript.all("restart").length >= MAX_RESTARTS ? { type: "end", end: { kind: "too-big" } } : undefined;
   }
   if (!last || !isStumble(last)) return undefined;
-  if (last.type === "reply") return stumbles > MAX_STUMBLES ? end("never submitted") : { type: "note", text: REMINDER };
+  if (last.type === "reply")
+    return stumbles > MAX_STUMBLES ? end("never submitted") : { type: "note", text: reminder(transcript) };
   if (stumbles > MAX_STUMBLES) return end("kept leaving its replies unfinished");
   return last.type === "discarded" && last.ending === "cut-off" ? { type: "note", text: SMALLER } : undefined;
 }
@@ -170,4 +170,11 @@ function respondToStumble(transcript: Transcript): Entry | undefined {
 function isStumble(entry: Entry): boolean {
   if (entry.type === "reply") return entry.ending === "complete" && entry.message.calls.length === 0;
   return entry.type === "discarded" && (entry.ending === "cut-off" || entry.ending === "unfinished");
+}
+
+function reminder({ start }: Transcript): string {
+  const ending = start.tools.some(({ name }) => name === "finish")
+    ? "finish when it is done"
+    : "submit when it is done, or call block";
+  return `Only tool calls have any effect. Go on with the work and call ${ending}.`;
 }

@@ -43,3 +43,19 @@ export function holdsSecret(text: string): boolean {
   for (const [match] of text.matchAll(SECRET_TEXT)) if (!PLACEHOLDER.test(match.slice(-40))) return true;
   return false;
 }
+
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]{0,32}-----|$)/g;
+const SECRET_VARIABLE = /KEY|TOKEN|SECRET|PASSWORD/i;
+
+/** Without keys and tokens of well-known shapes, passwords in URLs, or the value of a secret in this process's environment. */
+export function redacted(text: string): string {
+  const own = Object.entries(process.env).flatMap(([name, value = ""]) =>
+    SECRET_VARIABLE.test(name) && /^[^\s/]\S{11,}$/.test(value) ? value : [],
+  );
+  return [
+    ...own,
+    PRIVATE_KEY,
+    new RegExp(`(?:${SECRET_TEXT.source})[\\w-]*`, "g"),
+    /(?<=\bhttps?:\/\/)[^\s/@]+(?=@)/g,
+  ].reduce<string>((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
+}

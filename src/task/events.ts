@@ -109,4 +109,5 @@ export type TaskEvent =
   | { type: "incident.opened"; incident_id: string; unit_id: string | null; cause: string }
   | { type: "incident.closed"; incident_id: string; decision: "rebuild" | "accept"; reason?: string };
 
-export type JournalEntry = TaskEvent & { seq: number; time: string; prev: string; hash: string };
+export type Chained<Event> = Event & { seq: number; time: string; prev: string; hash: string };
+export type JournalEntry = Chained<TaskEvent>;

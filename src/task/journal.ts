@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { appendLines, readRawLines } from "../support/append-log.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
-import type { JournalEntry, TaskEvent } from "./events.js";
+import type { Chained, TaskEvent } from "./events.js";
 
 /** An entry's number and hash, and the journal's length up to it. The last one is kept apart, so that a cut tail shows. */
 export interface Position {
@@ -18,7 +18,7 @@ const HEAD_FILE = "journal-head.json";
 const HASH_SUFFIX_LENGTH = ',"hash":""}'.length + 64;
 
 /** A hash chain in JSON Lines. Each line's `hash` is the SHA-256 of that line without its last field. */
-export class Journal {
+export class Journal<Event extends { type: string } = TaskEvent> {
   private readonly file: string;
   private readonly headFile: string;
   private head: Position | undefined;
@@ -34,7 +34,7 @@ export class Journal {
   }
 
   /** Returns once the events are on disk. The caller holds the task's lock. */
-  append(events: TaskEvent[]): JournalEntry[] {
+  append(events: Event[]): Chained<Event>[] {
     let head = this.head ?? this.recover();
     const lines = events.map((event) => {
       const body = JSON.stringify({ seq: head.seq + 1, time: new Date().toISOString(), ...event, prev: head.hash });
@@ -51,12 +51,12 @@ export class Journal {
   }
 
   /** Every entry in order. Throws at the first place where the chain is broken. */
-  *entries(): Generator<JournalEntry> {
+  *entries(): Generator<Chained<Event>> {
     for (const { entry } of this.entriesAfter(START)) yield entry;
   }
 
   /** As `entries`, from a position that an earlier reading gave. Safe beside a writer, which stores its head last. */
-  *entriesAfter(from: Position): Generator<{ entry: JournalEntry; position: Position }> {
+  *entriesAfter(from: Position): Generator<{ entry: Chained<Event>; position: Position }> {
     const stored = this.storedHead();
     const checkHead = ({ seq, hash, bytes }: Position) => {
       if (seq !== stored.seq) return;
@@ -102,7 +102,7 @@ export class Journal {
     return head;
   }
 
-  private *walk(from: Position): Generator<{ entry: JournalEntry; position: Position }> {
+  private *walk(from: Position): Generator<{ entry: Chained<Event>; position: Position }> {
     if (!statSync(this.file, { throwIfNoEntry: false })?.isFile()) return;
     let { seq, hash } = from;
     for (const { bytes, end } of readRawLines(this.file, from.bytes)) {
@@ -110,7 +110,7 @@ export class Journal {
       if (!isUtf8(bytes)) throw this.broken(seq, "the line was changed, and is not UTF-8");
       const line = bytes.toString();
       const own = sha256(`${line.slice(0, -HASH_SUFFIX_LENGTH)}}`);
-      const entry = line.endsWith(`,"hash":"${own}"}`) ? parseEntry(line) : undefined;
+      const entry = line.endsWith(`,"hash":"${own}"}`) ? parseEntry<Event>(line) : undefined;
       if (!entry) throw this.broken(seq, changeIn(line));
       if (entry.seq !== seq || entry.prev !== hash) throw this.broken(seq, "a line was removed, moved or replaced");
       hash = own;
@@ -155,7 +155,7 @@ function positionIn(text: string): Position {
   throw new Error("It is no position.");
 }
 
-function parseEntry(line: string): JournalEntry | undefined {
+function parseEntry<Event>(line: string): Chained<Event> | undefined {
   try {
     const entry = JSON.parse(line);
     return typeof entry.type === "string" && typeof entry.time === "string" ? entry : undefined;

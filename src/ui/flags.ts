@@ -45,6 +45,14 @@ export const seatFlags = {
   ...taskFlags,
 };
 
+/** The parsed flags are a `TrialSelector`. */
+export const evalFlags = {
+  eval: textFlag({ summary: "The evaluation's id or folder. The default is the latest.", helpValue: "ID|DIR" }),
+  base: taskFlags.base,
+};
+
+export const maxCostFlag = dollarsFlag({ summary: "Stop when this run has spent this many dollars." });
+
 export const runFlags = {
   attended: Flags.boolean({ summary: "Pause for your approval at each gate.", exclusive: ["unattended"] }),
   unattended: Flags.boolean({ summary: "Go on without pauses. The goal must allow it." }),
@@ -54,7 +62,7 @@ export const runFlags = {
     min: 1,
     max: Number.MAX_SAFE_INTEGER,
   }),
-  "max-cost": dollarsFlag({ summary: "Stop when this run has spent this many dollars." }),
+  "max-cost": maxCostFlag,
   unit: Flags.string({ summary: "Work on these units only.", helpValue: "ID", multiple: true }),
   dashboard: Flags.boolean({
     summary: "Serve the dashboard beside the run. Its Bridge can answer each pause.",

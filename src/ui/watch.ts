@@ -17,19 +17,13 @@ export async function watch<T>(task: Task, askers: Asker[], work: (hooks: RunOpt
   const narrator = new Narrator();
   const display = await openDisplay();
   const show = (lines: Line[] = []) => display.show(lines, narrator.activity);
-  const abort = new AbortController();
   let asking = false;
 
-  const interrupt = () => {
-    if (abort.signal.aborted) process.exit(EXIT.interrupted);
-    if (!asking) show([[MARKS.warning, " Stopping at a safe point. Press Ctrl-C again to quit at once."]]);
-    abort.abort();
-  };
-  const ask: RunOptions["ask"] = async (question) => {
+  const ask = async (question: Question, signal: AbortSignal) => {
     asking = true;
     await display.release();
     if (!askers.includes(askPerson)) note([MARKS.warning, ` ${question.title}. It waits for you on the Bridge.`]);
-    const answer = await firstAnswer(askers, question, abort.signal);
+    const answer = await firstAnswer(askers, question, signal);
     asking = false;
     if (answer) show([""]);
     return answer;
@@ -40,12 +34,37 @@ export async function watch<T>(task: Task, askers: Asker[], work: (hooks: RunOpt
   };
 
   task.store.subscribe((entry) => show(narrator.read(entry)));
+  const hooks = (signal: AbortSignal): RunOptions => ({
+    signal,
+    onIndexing,
+    ask: askers.length > 0 ? (question) => ask(question, signal) : undefined,
+  });
+  try {
+    return await interruptible(
+      (signal) => work(hooks(signal)),
+      (line) => !asking && show([line]),
+    );
+  } finally {
+    await display.release();
+  }
+}
+
+/** The first Ctrl-C aborts the signal that `work` gets, and the second ends the process. */
+export async function interruptible<T>(
+  work: (signal: AbortSignal) => Promise<T>,
+  say: (line: Line) => void = note,
+): Promise<T> {
+  const abort = new AbortController();
+  const interrupt = () => {
+    if (abort.signal.aborted) process.exit(EXIT.interrupted);
+    say([MARKS.warning, " Stopping at a safe point. Press Ctrl-C again to quit at once."]);
+    abort.abort();
+  };
   for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
-    return await work({ signal: abort.signal, ask: askers.length > 0 ? ask : undefined, onIndexing });
+    return await work(abort.signal);
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);
-    await display.release();
   }
 }
 

@@ -46,6 +46,12 @@ export class Git {
     return fields(await this.run(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
   }
 
+  async branches(): Promise<string[]> {
+    return (await this.run(["for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes"]))
+      .split("\n")
+      .filter(Boolean);
+  }
+
   /** The blob id of each file in HEAD, but for those with a staged change. */
   async committed(): Promise<Map<string, string>> {
     if (!(await this.head())) return new Map();
@@ -109,7 +115,7 @@ export class Git {
     });
   }
 
-  private async isInRepository(): Promise<boolean> {
+  async isInRepository(): Promise<boolean> {
     const result = await this.attempt(["rev-parse", "--git-dir"]);
     if (result.failed && !result.stderr.includes("not a git repository")) throw this.failure(result);
     return !result.failed;

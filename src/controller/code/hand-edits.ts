@@ -14,7 +14,7 @@ import { Git } from "./git.js";
 import { currentTree, foldWrites, hashIn, readCode, readCodeText } from "./tree.js";
 
 /** What tools leave in a project, even where no `.gitignore` says so. */
-const LITTER = /(^|\/)(node_modules|__pycache__|\.venv|\.pytest_cache|\.DS_Store)(\/|$)/;
+export const LITTER = /(^|\/)(node_modules|__pycache__|\.venv|\.pytest_cache|\.DS_Store)(\/|$)/;
 
 /** Holds the run when the disk differs from the tree. What is there before the first plan is simply taken in. */
 export async function hasHandEdits(run: Run): Promise<boolean> {
