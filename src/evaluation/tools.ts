@@ -55,14 +55,20 @@ async function runCommand(trial: Trial, bench: Workbench, script: string, signal
   trial.emit({ type: "command.started" });
   const result = await runTraced(bench, trial.workspace, script, signal);
   const { written, removed } = takeChanges(trial);
-  const { traced } = result;
-  const authorOf = (writtenMs: number) => traced.find(({ endedMs }) => endedMs >= writtenMs) ?? traced.at(-1);
+  const { traced, writes } = result;
+  const authorOf = (atMs: number) => traced.find(({ endedMs }) => endedMs >= atMs) ?? traced.at(-1);
+  // A file may be written several times in one call. One that was only moved into place has just its last change.
+  const timesOf = (path: string, lastMs: number) => {
+    const seen = writes.flatMap(([name, atMs]) => (name === path ? atMs : []));
+    return seen.length > 0 ? seen : [lastMs];
+  };
+  const changes = [...written].map(([path, lastMs]) => ({ path, authors: timesOf(path, lastMs).map(authorOf) }));
   const actions = traced.map(
     (one): Action => ({
       command: redacted(one.command).slice(0, MAX_COMMAND_CHARS).toWellFormed(),
       exit_code: one.exit_code,
-      changed: [...written].flatMap(([path, writtenMs]) => (authorOf(writtenMs) === one ? path : [])),
-      removed: one === traced.at(-1) ? removed : [],
+      changed: changes.flatMap(({ path, authors }) => (authors.includes(one) ? path : [])),
+      removed: [...removed].flatMap(([path, atMs]) => (authorOf(atMs) === one ? path : [])),
     }),
   );
   trial.emit({ type: "command.ended", actions });

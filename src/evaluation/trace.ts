@@ -16,13 +16,23 @@ const CONTAINERS =
   /^(program|list|pipeline|redirected_statement|subshell|compound_statement|negated_command|if_statement|el(se|if)_clause|heredoc_redirect)$/;
 const COMMANDS = /^(command|(for|while|case)_statement)$/;
 
-/** `$1` is the script with its notes, `$2` the script as written, and `$3` the line that ends its output. */
-const RUNNER = `export __log=$(mktemp)
-__did() { local status=$?; echo "$1 $status $EPOCHREALTIME" >> "$__log"; sleep 0.012; return $status; }
+/**
+ * `$1` is the script with its notes, `$2` the script as written, and `$3` the line that ends its output. A note gives a
+ * command's end, and the files written so far. Its pause outlasts a tick of the file system's clock.
+ */
+const RUNNER = String.raw`export __log=$(mktemp) __start=$(mktemp) __root=$PWD
+__did() {
+  local status=$?
+  echo "ended $1 $status $EPOCHREALTIME" >> "$__log"
+  find "$__root" -name .git -prune -o -name node_modules -prune -o -type f -newer "$__start" -printf 'wrote %T@ %P\n' >> "$__log" 2>/dev/null
+  sleep 0.012
+  return $status
+}
 export -f __did
+sleep 0.012
 if bash -n -c "$1" 2>/dev/null; then bash -c "$1"; else bash -c "$2"; fi
 status=$?
-printf '\\n%s\\n' "$3"; cat "$__log"; exit $status`;
+printf '\n%s\n' "$3"; awk '/^ended/ || (!seen[$0]++ && ++files < 3000)' "$__log"; exit $status`;
 
 let bash: Promise<Language> | undefined;
 
@@ -35,7 +45,7 @@ export async function runTraced(
   folder: string,
   script: string,
   signal?: AbortSignal,
-): Promise<CommandResult & { traced: Traced[] }> {
+): Promise<CommandResult & { traced: Traced[]; writes: [path: string, atMs: number][] }> {
   const spans = await commandsIn(script);
   const noted = spans.reduceRight(
     (text, { from, to }, at) => `${text.slice(0, from)}{ ${text.slice(from, to)}; __did ${at}; }${text.slice(to)}`,
@@ -44,13 +54,17 @@ export async function runTraced(
   const mark = randomUUID();
   const result = await bench.run(folder, RUNNER, [noted, script, mark], signal);
   const [output = "", log = ""] = result.output.split(`\n${mark}\n`);
-  const traced = [...log.matchAll(/^(\d+) (\d+) ([\d.]*)$/gm)].map(([, at, code, seconds]): Traced => {
+  const traced = [...log.matchAll(/^ended (\d+) (\d+) ([\d.]*)$/gm)].map(([, at, code, seconds]): Traced => {
     const { from = 0, to = 0 } = spans[Number(at)] ?? {};
     return { command: script.slice(from, to), exit_code: Number(code), endedMs: Number(seconds) * 1000 };
   });
   return {
     ...result,
     output,
+    writes: [...log.matchAll(/^wrote ([\d.]+) (.+)$/gm)].map(([, seconds, path = ""]) => [
+      path,
+      Number(seconds) * 1000,
+    ]),
     traced: traced.length > 0 ? traced : [{ command: script, exit_code: result.exitCode, endedMs: Date.now() }],
   };
 }

@@ -14,6 +14,8 @@ const MANIFESTS = {
   "go.mod": "go",
   "pom.xml": "java",
 };
+/** Debian's own launcher needs files of `/etc`, and Chromium's sandbox cannot start inside another. */
+const CHROMIUM = "/usr/lib/chromium/chromium";
 const IDENTITY = {
   GIT_AUTHOR_NAME: "newcomer",
   GIT_AUTHOR_EMAIL: "newcomer@localhost",
@@ -32,7 +34,14 @@ export class Workbench {
 
   private constructor(sandbox: Sandbox, toolchain: Toolchain) {
     this.sandbox = sandbox;
-    this.toolchain = { ...toolchain, env: { ...toolchain.env, ...IDENTITY } };
+    const browser: Toolchain["launchers"] = existsSync(CHROMIUM)
+      ? { chromium: `exec '${CHROMIUM}' --no-sandbox "$@"` }
+      : {};
+    this.toolchain = {
+      ...toolchain,
+      env: { ...toolchain.env, ...IDENTITY },
+      launchers: { ...toolchain.launchers, ...browser },
+    };
   }
 
   static async open({ language, sandbox }: Rubric, project: string): Promise<Workbench> {
