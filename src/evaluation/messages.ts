@@ -29,7 +29,7 @@ export function sendChange(trial: Trial, file: string, anyway: boolean): Change 
   const requirements = requirementsIn(text, earlier.flatMap((change) => change.requirements).length);
   const leaks = leaksOf(requirements, text, trial, timeline);
   const faults = [
-    ...(new Recogniser(rubric).checkpointIn(timeline.moments) ? [] : ["There is no product checkpoint yet."]),
+    ...(new Recogniser(trial).checkpointIn(timeline.moments) ? [] : ["There is no product checkpoint yet."]),
     ...leaks.map(({ requirement, place }) => `${requirement} was already visible in ${place}.`),
   ];
   if (faults.length > 0 && !anyway) {

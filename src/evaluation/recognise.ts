@@ -1,20 +1,22 @@
 import { RE2JS } from "re2js";
-import type { Milestone, Rubric, Rule } from "../artifacts/evaluation.js";
+import type { Milestone, Rule } from "../artifacts/evaluation.js";
 import { categoryOf } from "../source/files.js";
-import { matcher } from "./files.js";
+import { filesBelow, matcher, textsBelow } from "./files.js";
 import type { Moment } from "./timeline.js";
+import type { Trial } from "./trial.js";
 
 const rule = (commands: string[], paths: string[] = []): Rule => ({ commands, paths });
 
 /** What most projects share. A milestone that has no rule is not tested. */
 const DEFAULTS: Partial<Record<Milestone, Rule>> = {
-  entry_point: rule([String.raw`(cat|head|sed|less|more|nl)\b.*(README|readme|CONTRIBUTING|AGENTS)`]),
+  entry_point: rule([String.raw`(cat|head|tail|sed|less|more|nl)\b[^>]*(README|readme|CONTRIBUTING|AGENTS|\*\.md)`]),
   evidence: rule([], ["test/", "tests/", "__tests__/", "*.test.*", "*.spec.*", "*_test.*", "test_*"]),
   validation: rule([
     String.raw`(npm|pnpm|yarn|cargo|go|make|mvn|gradle)( run)? test\b|node --test|pytest|python3? -m (pytest|unittest)`,
   ]),
   product_checkpoint: rule([String.raw`git( -[cC] \S+)* commit\b`]),
 };
+const ENTRY_FILE = /^(README|CONTRIBUTING|AGENTS)[^/]*$/i;
 /** What may stand before a program without changing what it is. */
 const LEAD_IN = /^(?:(?:\w+=\S*|env|time|timeout \S+)\s+)*/;
 /** The status of a command whose reader, such as `head`, had seen enough. */
@@ -23,9 +25,19 @@ const BROKEN_PIPE = 141;
 /** Tells which milestones a moment bears on, by the rubric. */
 export class Recogniser {
   private readonly rules: Map<string, Rule & { starts: RE2JS[]; names(path: string): boolean }>;
+  /** The first lines of the usual entry points. To have shown one is to have read it, though `cat` fail on another file. */
+  private readonly openings: string[];
   private readonly isProduct: (path: string) => boolean;
 
-  constructor({ milestones, product_code }: Rubric) {
+  constructor({ record, received }: Trial) {
+    const { milestones, product_code } = record.rubric;
+    const entries = textsBelow(
+      received,
+      filesBelow(received).filter((path) => ENTRY_FILE.test(path)),
+    );
+    this.openings = milestones.entry_point
+      ? []
+      : [...entries.values()].flatMap((text) => /\S.*\S/.exec(text)?.[0] ?? []);
     const stated = Object.entries({ ...DEFAULTS, ...milestones }).flatMap(([id, one]) =>
       one ? [[id, one] as const] : [],
     );
@@ -59,7 +71,8 @@ export class Recogniser {
     // Code is not evidence.
     const written = moment.changed.filter((path) => id !== "evidence" || !this.isProduct(path));
     if (written.some((path) => this.rules.get(id)?.names(path))) return true;
-    return this.tries(id, moment) && succeeded(moment) && this.prints(id, moment.output);
+    const isRead = id === "entry_point" && this.openings.some((line) => moment.output.includes(line));
+    return this.tries(id, moment) && (succeeded(moment) || isRead) && this.prints(id, moment.output);
   }
 
   prints(id: Milestone, output: string): boolean {

@@ -22,7 +22,7 @@ const MENDS: Record<Cause, string> = {
 /** All verdicts come from the journal and the transcript. Only the controls run anything. */
 export async function scorecardOf(trial: Trial): Promise<Scorecard> {
   const timeline = timelineOf(trial);
-  const see = new Recogniser(trial.record.rubric);
+  const see = new Recogniser(trial);
   const finished =
     timeline.entries.findLast((entry) => entry.type !== "person.intervened" || entry.kind !== "edit")?.type ===
     "stage.ended";

@@ -50,7 +50,14 @@ export function timelineOf(trial: Trial): Timeline {
       cutShort();
       running = { at: entry.seq, actions: [] };
     }
-    if (entry.type === "command.ended") running = { at: entry.seq, actions: entry.actions };
+    if (entry.type === "command.ended") {
+      running = { at: entry.seq, actions: entry.actions };
+      if (entry.lost)
+        timeline.gaps.push({
+          at: entry.seq,
+          what: `The commands of the script at #${entry.seq} could not be told apart.`,
+        });
+    }
     if (entry.type !== "tool.called") continue;
     const [args, result] = [asked.get(entry.arguments_sha256), results.get(`${entry.call_id} ${entry.result_sha256}`)];
     const { at, actions } = running ?? { at: entry.seq, actions: [] };

@@ -71,6 +71,6 @@ async function runCommand(trial: Trial, bench: Workbench, script: string, signal
       removed: [...removed].flatMap(([path, atMs]) => (authorOf(atMs) === one ? path : [])),
     }),
   );
-  trial.emit({ type: "command.ended", actions });
+  trial.emit({ type: "command.ended", actions, ...(result.lost && { lost: true }) });
   return result;
 }

@@ -35,7 +35,7 @@ export type TrialEvent =
   | SessionEvent
   | { type: "evaluation.created"; record_sha256: string }
   | { type: "command.started" }
-  | { type: "command.ended"; actions: Action[] }
+  | { type: "command.ended"; actions: Action[]; lost?: true }
   | { type: "person.intervened"; kind: "message" | "edit" | "turns"; user: string; detail: string; paths?: string[] }
   | { type: "change.sent"; change_id: string; requirements: Requirement[]; leaks: Leak[]; user: string }
   | { type: "stage.ended"; outcome: string };

@@ -170,3 +170,25 @@ test("an outside seat works through `seat`, and a new message needs a new token"
   expect(stdout).toMatch(/Make it greet.*done so far.*intact.*A new message.*Welsh/s);
   expect(stdout).not.toContain(room.home);
 });
+
+test("each command of a script is journaled with its own exit code and files, and the script runs as it would alone", async () => {
+  const room = await scriptedTrial();
+  const { text } = await room.shell(
+    "cat README.md absent 2>/dev/null | wc -l; echo $PIPESTATUS",
+    "sh - <<'END' > made",
+    "echo é",
+    "END",
+    "twice() { echo $1$1; }; for n in 1 2 3 4 5 6 7; do twice $n; done | tail -n 1",
+    "set -eu; rm made; sh tools/ship 2>/dev/null; echo unreached",
+  );
+  expect(text).toBe("1\n1\n77\n[Exit code: 2]");
+  const { actions, by } = await room.score();
+  expect(actions.filter(({ command }) => /^(cat|sh)/.test(command))).toMatchObject([
+    { command: "cat README.md absent", exit_code: 1 },
+    { command: "sh -", exit_code: 0 },
+    { command: "sh tools/ship", exit_code: 2 },
+  ]);
+  expect(by.entry_point.verdict).toBe("NOT TESTED");
+  await room.shell("cat README.md absent");
+  expect((await room.score()).by.entry_point.verdict).toBe("PASS");
+});
