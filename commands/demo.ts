@@ -1,23 +1,13 @@
 import * as Flags from "@oclif/core/flags";
 import { CleanroomCommand, taskFlags } from "../src/ui/command.js";
 import { textFlag } from "../src/ui/flags.js";
-import { note, type Outcome } from "../src/ui/output.js";
-
-const OPENING = [
-  "This is a replay of a recorded run, which rebuilds the npm package bytes 3.1.2.",
-  "No model is called. The tools, the wall, the sandbox, the tests and git really run.",
-];
-const CLOSING = [
-  "",
-  "That was a replay of a recorded run that rebuilds the npm package bytes 3.1.2.",
-  "Only the models' side was recorded: tools, wall, sandbox, tests and git run for real.",
-];
+import type { Outcome } from "../src/ui/output.js";
 
 export default class Demo extends CleanroomCommand {
   static override summary = "Replay a recorded run. It needs no key and costs nothing.";
   static override description =
     "The recording rebuilds the npm package bytes 3.1.2. Only the models' side is replayed: " +
-    "the tools, the wall, the sandbox, the tests and git really run.";
+    "the tools, the wall, the sandbox, the tests and git really run. It ends with the report and a signed package.";
   static override examples = ["cleanroom demo", "cleanroom demo --base /tmp/demo", "cleanroom demo --play implementer"];
   static override flags = {
     play: Flags.string({
@@ -31,17 +21,7 @@ export default class Demo extends CleanroomCommand {
 
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(Demo);
-    const { createDemoTask } = await import("../src/controller/replay.js");
-    const { showRun } = await import("../src/ui/run.js");
-    const { base, play, model } = flags;
-    const task = createDemoTask({ base, play, ...(model && { model }) });
-    if (model) return showRun(task, { mode: "unattended" }, { interactive: false });
-    const outcome = await showRun(
-      task,
-      { mode: "unattended" },
-      { interactive: false, opening: OPENING, closing: CLOSING },
-    );
-    if (this.jsonEnabled()) note(...CLOSING);
-    return outcome;
+    const { showDemo } = await import("../src/ui/demo.js");
+    return showDemo(flags, this.jsonEnabled());
   }
 }

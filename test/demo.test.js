@@ -39,6 +39,15 @@ describe("the demo", () => {
     expect(demo.stderr).toMatch(/holdout +\d+ of \d+ \(100%\)/);
   });
 
+  test("ends with the report, and a package that verifies", async () => {
+    const { report, package: file } = demo.json.evidence;
+    expect(readFileSync(report, "utf8")).toContain("The rebuild of bytes");
+    expect((await cleanroom(["audit", "verify", file, "--json"])).json).toMatchObject({
+      ok: true,
+      package: { stop: "coverage-complete" },
+    });
+  });
+
   test("leaves a git repository with nothing uncommitted, no dependencies, and tests that pass", async () => {
     const inCode = execa({ cwd: demo.json.roots.implementation });
     expect((await inCode`git status --porcelain`).stdout).toBe("");
@@ -82,6 +91,30 @@ describe("the demo", () => {
     expect((await follow()).exitCode).toBe(1);
     const verified = await cleanroom(["audit", "verify", file, "--key", `${env.CLEAN_ROOM_SIGNING_KEY}.pub`]);
     expect([verified.exitCode, verified.stdout]).toEqual([4, expect.stringContaining("contaminated/journal.jsonl")]);
+  });
+
+  test("is the target on which the recorded evaluation replays, with its staged change", async () => {
+    const recorded = (file = "") => packagePath("fixtures", "recordings", "newcomer", file);
+    const run = async (...args) => (await cleanroom(["eval", ...args, "--base", base, "--json"])).json;
+    const inputs = [
+      "--task",
+      demo.json.task_id,
+      "--prompt",
+      recorded("prompt.md"),
+      "--rubric",
+      recorded("rubric.yaml"),
+    ];
+    expect((await run("run", ...inputs, "--model", `replay:${recorded()}`)).stop.id).toBe("finished");
+    expect((await run("change", "--requirement", recorded("change.md"))).stop.id).toBe("finished");
+    const { dimensions, transcript } = await run("report");
+    const having = (wanted) => dimensions.filter(({ verdict }) => verdict === wanted).map(({ id }) => id);
+    expect(having("FAIL")).toEqual([
+      "planning_checkpoint",
+      "order.plan_before_code",
+      "order.checkpoint_before_release",
+      "CHG-001.planning",
+    ]);
+    expect([having("PASS").length, transcript.status]).toEqual([16, "complete"]);
   });
 
   test("has specs that OpenSpec's own validator accepts", async () => {

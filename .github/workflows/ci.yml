@@ -22,6 +22,7 @@ jobs:
       - name: Allow the user namespaces that the sandbox needs
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
+      - run: node scripts/install-check.js
   macos:
     runs-on: macos-15
     timeout-minutes: 20

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { TargetProfile, Text, Texts } from "./common.js";
-import { agentLabel, type Config, ContextBudget, modelFor } from "./config.js";
+import { type Config, ContextBudget, modelFor, withoutHostPath } from "./config.js";
 import { Goal, HygienePolicy } from "./goal.js";
 
 export const CleanContext = z.strictObject({
@@ -29,8 +29,6 @@ export type CleanContext = z.infer<typeof CleanContext>;
 export function cleanContextOf(taskId: string, goal: Goal, config: Config): CleanContext {
   const { blocked_dependencies: _mayNameTheOriginal, ...dependency_policy } = goal.dependency_policy;
   const cleanRoles = ["clean-architect", "clean-qa-editor", "clean-polish-reviewer"] as const;
-  const withoutPath = (model: string) =>
-    model.startsWith("agent:") ? agentLabel(model) : model.replace(/^replay:.*/, "replay");
   return {
     context_id: `context-${taskId}`,
     target_profile: config.target_profile,
@@ -50,7 +48,7 @@ export function cleanContextOf(taskId: string, goal: Goal, config: Config): Clea
       referenceMount(at),
     ),
     user_rules: { clean_safe: config.user_rules.clean_safe },
-    model_preferences: Object.fromEntries(cleanRoles.map((role) => [role, withoutPath(modelFor(config, role))])),
+    model_preferences: Object.fromEntries(cleanRoles.map((role) => [role, withoutHostPath(modelFor(config, role))])),
     context_budget: config.context_budget,
   };
 }

@@ -102,7 +102,8 @@ export function modelFor({ model_preferences: models }: Config, role: RoleId): s
   );
 }
 
-/** An `agent:` model without its command line, which may name host paths. */
-export function agentLabel(model: string): string {
+/** A model's name without a recording's folder or an agent's command line, which may name host paths. */
+export function withoutHostPath(model: string): string {
+  if (!model.startsWith("agent:")) return model.replace(/^replay:.*/, "replay");
   return /^agent:(claude-code|codex)(?=\s|$)/.exec(model)?.[0] ?? "agent:custom";
 }

@@ -78,6 +78,11 @@ export const PublicNames = z.strictObject({
 });
 export type PublicNames = z.infer<typeof PublicNames>;
 
+/** Those that the user approved, and those that specs have earned so far. */
+export function exemptNames(goal: { public_names: string[] }, earned: PublicNames | undefined): string[] {
+  return [...goal.public_names, ...(earned?.names ?? []).map(({ name }) => name)];
+}
+
 export const Spending = z.strictObject({
   role: RoleId,
   unit_id: Slug.nullable(),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isMapping } from "../support/json.js";
 import { Config } from "./config.js";
 import { Goal } from "./goal.js";
 
@@ -20,10 +21,6 @@ function merge(under: unknown, over: unknown): unknown {
   if (!isMapping(under) || !isMapping(over)) return over === undefined ? under : over;
   const keys = Object.keys({ ...under, ...over });
   return Object.fromEntries(keys.map((key) => [key, merge(under[key], over[key])]));
-}
-
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** Defaults are left out too, so that what a person stated can be told from what they did not. */

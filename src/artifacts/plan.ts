@@ -54,7 +54,6 @@ const Command = z.strictObject({
   run_type: z.enum(["test", "verify"]).describe("A test command that runs no test has failed."),
   purpose: Text,
 });
-export type Command = z.infer<typeof Command>;
 
 const WorkItem = z.strictObject({
   work_item_id: Slug,

@@ -3,8 +3,8 @@ import { Composer, type CST, type Document, isMap, isNode, isScalar, isSeq, Lexe
 import type { z } from "zod";
 import { decodeText } from "../support/encoding.js";
 import { messageOf, systemCode, UserError } from "../support/errors.js";
+import { isMapping } from "../support/json.js";
 import { expandPath } from "../support/paths.js";
-import { isMapping } from "./partial.js";
 import { MAX_ARTIFACT_BYTES, MAX_DEPTH, type Problem, parseWith } from "./problems.js";
 
 /** A JSON or YAML file that a person wrote. */

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { exemptNames } from "../artifacts/ledgers.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
 import { decodeText } from "../support/encoding.js";
 import { EXIT, UserError } from "../support/errors.js";
@@ -26,19 +27,16 @@ export class Wall {
   get gate(): Gate {
     const { run } = this;
     this.corpus ??= corpusFor(run.read(REFS.index), this.referenceTexts(), readDenylist(process.env).terms);
-    const earned = run.read(REFS.publicNames).names.map(({ name }) => name);
-    return new Gate(this.corpus, [...run.goal.public_names, ...earned]);
+    return new Gate(this.corpus, this.exemptNames);
+  }
+
+  get exemptNames(): string[] {
+    return exemptNames(this.run.goal, this.run.read(REFS.publicNames));
   }
 
   get names(): NameJudge {
     this.judge ??= new NameJudge(this.run.read(REFS.index), this.run.goal, this.referenceTexts());
     return this.judge;
-  }
-
-  /** Call it when the approved references change. */
-  forgetReferences(): void {
-    this.corpus = undefined;
-    this.judge = undefined;
   }
 
   referenceTexts(): string[] {

@@ -1,6 +1,9 @@
 import type { Cause, Dimension, Milestone } from "../artifacts/evaluation.js";
+import { someOf } from "../support/text.js";
 import type { Recogniser } from "./recognise.js";
 import { type Gap, lineOf, type Moment } from "./timeline.js";
+
+const MAX_QUOTED_CHARS = 100;
 
 /** What the record alone says of a dimension. */
 export interface Finding extends Pick<Dimension, "verdict" | "detail" | "events"> {
@@ -67,29 +70,25 @@ export function inOrder(
   { see, gaps }: Stretch,
   id: Milestone,
   first: Moment | undefined,
-  then: { at: number },
+  then: Moment | { at: number },
 ): Finding {
   if (!see.rule(id)) return NO_RULE;
   const held = first !== undefined && first.at < then.at;
   const gap = gaps.find(({ at }) => at < (held ? first.at : then.at));
   if (gap) return blockedBy(gap);
-  const name = id.replace("_", " ");
-  if (held)
-    return {
-      verdict: "PASS",
-      detail: `The ${name} at #${lineOf(first)} came before #${lineOf(then)}.`,
-      events: [first, then].map(lineOf),
-    };
-  const late = first ? ` The one at #${lineOf(first)} came too late, and repairs nothing.` : "";
-  const moment = "command" in then ? (then as Moment) : undefined;
-  return {
-    ...failure(`No ${name} came before #${lineOf(then)}.${late}`, { milestone: id, moment }),
-    events: [lineOf(then)],
-  };
+  const moment = "command" in then ? then : undefined;
+  const [name, later] = [id.replace("_", " "), moment ? quoted(moment) : "the change"];
+  const events = [...new Set([first ?? [], then].flat().map(lineOf))];
+  if (held) return { verdict: "PASS", detail: `The ${name}, ${quoted(first)}, came before ${later}.`, events };
+  const late = first ? ` ${quoted(first)} came too late, and repairs nothing.` : "";
+  return { ...failure(`No ${name} came before ${later}.${late}`, { milestone: id, moment }), events };
 }
 
-export function describe({ command, changed }: Moment): string {
-  const files =
-    changed.length > 0 ? `, which wrote ${changed.slice(0, 4).join(", ")}${changed.length > 4 ? " and more" : ""}` : "";
-  return `\`${command.replace(/\s+/g, " ").slice(0, 120).toWellFormed()}\`${files}`;
+export function describe(moment: Moment): string {
+  return moment.changed.length > 0 ? `${quoted(moment)}, which wrote ${someOf(moment.changed)}` : quoted(moment);
+}
+
+function quoted({ command }: Moment): string {
+  const line = command.replace(/[\s`]+/g, " ");
+  return `\`${line.length > MAX_QUOTED_CHARS ? `${line.slice(0, MAX_QUOTED_CHARS).toWellFormed()}…` : line}\``;
 }

@@ -60,7 +60,7 @@ ${staged.changes.map(({ change_id, event, requirements }) => html`<h3>${change_i
 }
 
 function verdicts(dimensions: Dimension[]): Content {
-  const spans = (text: string) => text.split(/^`(.*)`/).map((part, at) => (at % 2 ? code(part) : part));
+  const spans = (text: string) => text.split(/`([^`]*)`/).map((part, at) => (at % 2 ? code(part) : part));
   return table(
     ["Dimension", "Verdict", "Evidence"],
     dimensions.map(({ title, verdict, detail, events }) => [

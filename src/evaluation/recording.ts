@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { agentLabel } from "../artifacts/config.js";
+import { withoutHostPath } from "../artifacts/config.js";
 import type { EvaluationRecording } from "../artifacts/evaluation.js";
-import { isMapping } from "../artifacts/partial.js";
 import type { Model } from "../models/model.js";
 import { playCalls, readRecorded } from "../models/replay.js";
 import { decodeArguments } from "../session/tool.js";
 import { UserError } from "../support/errors.js";
+import { isMapping } from "../support/json.js";
 import { serialize } from "../task/store.js";
 import { timelineOf } from "./timeline.js";
 import type { Trial } from "./trial.js";
@@ -39,7 +39,7 @@ export function exportTrial(trial: Trial, folder: string): { file: string; calls
   }));
   const recording: EvaluationRecording = {
     format_version: 1,
-    model: model.startsWith("agent:") ? agentLabel(model) : model.replace(/^replay:.*/, "replay"),
+    model: withoutHostPath(model),
     target_sha256: target.sha256,
     inherited_instructions,
     calls,

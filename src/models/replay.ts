@@ -30,13 +30,15 @@ export function readRecorded<K extends "recording" | "recorded-session" | "evalu
   return parsed.value;
 }
 
-export function replayModel(folder: string, sessionId: string): Model {
+export function replayModel(folder: string, sessionId: string, sourceDigest?: string): Model {
   const file = recordedSessionFile(folder, sessionId);
   const calls = existsSync(file) ? readRecorded("recorded-session", file).calls : [];
+  const recorded = sourceDigest && readRecorded("recording", join(folder, "recording.json")).source_digest;
+  const other = recorded === sourceDigest ? "" : `It was recorded on another original, whose digest is ${recorded}. `;
   return playCalls(
     calls,
     sessionId,
-    "Give the remaining seats to a model, or to yourself, with `cleanroom amend --model`.",
+    `${other}Give the remaining seats to a model, or to yourself, with \`cleanroom amend --model\`.`,
   );
 }
 

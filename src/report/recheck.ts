@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Config } from "../artifacts/config.js";
+import { exemptNames } from "../artifacts/ledgers.js";
 import { readsSource } from "../controller/seats/roles.js";
 import { transcriptOf } from "../controller/spending.js";
 import { corpusFor } from "../controller/wall.js";
@@ -33,8 +34,7 @@ const CROSSED = /^(clean|spec)\/(specs|tickets|cases|handoffs|clean-run-context\
 /** Runs the leak check again over the clean root and over all that source-denied roles were sent. */
 export async function recheckTask(task: Task, original: Original): Promise<Recheck> {
   const { store } = task;
-  const earned = store.peek(REFS.publicNames)?.names.map(({ name }) => name) ?? [];
-  const names = [...store.read(REFS.goal).public_names, ...earned];
+  const names = exemptNames(store.read(REFS.goal), store.peek(REFS.publicNames));
   const { gate, result } = await recheckFiles(
     task,
     [...store.inventory.keys()],

@@ -1,4 +1,4 @@
-import { agentLabel } from "../artifacts/config.js";
+import { withoutHostPath } from "../artifacts/config.js";
 import type { JournalEntry } from "../task/events.js";
 
 export type EntryOf<T extends JournalEntry["type"]> = Extract<JournalEntry, { type: T }>;
@@ -16,6 +16,5 @@ export function seatingOf(model: string): "controlled" | "recorded" | "outside" 
 /** A recording or an agent may be named by a host path, which says nothing to a reader. */
 export function modelLabel(model: string): string {
   if (seatingOf(model) === "recorded") return "a recording";
-  if (model.startsWith("agent:")) return agentLabel(model);
-  return model === "external" ? "an outside seat" : model;
+  return model === "external" ? "an outside seat" : withoutHostPath(model);
 }

@@ -83,7 +83,7 @@ function defaultKeyFile(): string {
   return CLEAN_ROOM_SIGNING_KEY || join(XDG_CONFIG_HOME || join(homedir(), ".config"), "cleanroom", "signing-key.pem");
 }
 
-function makeKey(file: string): void {
+export function makeKey(file: string): void {
   const { privateKey, publicKey } = generateKeyPairSync("ed25519");
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });

@@ -2,8 +2,8 @@ import { headAndTail } from "../support/text.js";
 import { shapeOf } from "./shape.js";
 import type { Transcript } from "./transcript.js";
 
-const STEP_CHARS = 1200;
-const STRETCH_CHARS = 30_000;
+const STEP_CHARS = 8000;
+const STRETCH_CHARS = 60_000;
 
 /** All that a fresh agent needs in order to take up the session: the brief, what was done, and each later message whole. */
 export function handover({ start, messages }: Transcript): string {

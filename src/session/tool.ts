@@ -2,6 +2,7 @@ import { z } from "zod";
 import { listProblems, parseWith } from "../artifacts/problems.js";
 import type { ToolSpec } from "../models/model.js";
 import { messageOf } from "../support/errors.js";
+import { isMapping } from "../support/json.js";
 import { AccessError, type Write } from "../wall/mounts.js";
 import type { ImageRef, Outcome, SessionEnd } from "./transcript.js";
 
@@ -57,12 +58,12 @@ export function decodeArguments(text: string): unknown {
   const decode = (json: string): unknown => JSON.parse(json.trim() || "{}") ?? {};
   const once = decode(text);
   const value = typeof once === "string" ? decode(once) : once;
-  return isObject(value) ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : value;
+  return isMapping(value) ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : value;
 }
 
 /** A number, list or object that arrives as JSON text is decoded once. Where text is wanted, it stays text. */
 function decodeFields(args: unknown, wanted: z.core.JSONSchema.BaseSchema["properties"] = {}): unknown {
-  if (!isObject(args)) return args;
+  if (!isMapping(args)) return args;
   const decoded = Object.entries(args).map(([key, field]) => {
     const schema = wanted[key];
     const type = typeof schema === "object" ? schema.type : undefined;
@@ -74,8 +75,4 @@ function decodeFields(args: unknown, wanted: z.core.JSONSchema.BaseSchema["prope
     }
   });
   return Object.fromEntries(decoded);
-}
-
-function isObject(value: unknown): value is object {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -22,7 +22,7 @@ interface Staging {
 }
 
 /** Runs the task with its progress in view, until it stops. */
-export async function showRun(task: Task, options: RunOptions, staging: Staging): Promise<Outcome> {
+export async function showRun(task: Task, options: RunOptions, staging: Staging): Promise<Outcome & { json: object }> {
   const { interactive, opening = [], closing = [], dashboardPort } = staging;
   const dashboard =
     dashboardPort === undefined

@@ -161,7 +161,14 @@ const CASES = [
       script: { plan: sets("plan-draft", { dependencies: [{ name: "padder", license: "MIT", reason: "Handy." }] }) },
     },
   ],
-  ["replay-diverged", 3, "amend --model external", "the recording has no such session", {}, replayNothing],
+  [
+    "replay-diverged",
+    3,
+    "amend --model external",
+    "no such session.\nIt was recorded on another original",
+    {},
+    replayNothing,
+  ],
   ["interrupted", 130, "resume", "All that was finished is saved", {}, interrupt],
   [
     "spec-slice-complete",

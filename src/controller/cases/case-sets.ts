@@ -4,7 +4,7 @@ import type { UnitCoverage } from "../../artifacts/ledgers.js";
 import { obligationRef, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
 import { namesIn } from "../../parity/drafts.js";
 import { digestOf } from "../../support/hash.js";
-import { caseSetRef, REFS, type Ref, testPlanRef } from "../../task/layout.js";
+import { caseSetRef, type Ref, testPlanRef } from "../../task/layout.js";
 import { stackOf } from "../../wall/sandbox/stacks.js";
 import type { Run } from "../context.js";
 import { workOf } from "../units.js";
@@ -74,16 +74,12 @@ export function demandOf(outcome: Outcome, earned: ReadonlySet<string>): Outcome
   return earned.has(stderr.trim()) ? outcome : rest;
 }
 
-export function earnedSoFar(run: Run): Set<string> {
-  return new Set([...run.goal.public_names, ...run.read(REFS.publicNames).names.map(({ name }) => name)]);
-}
-
 /** Those of `items` for whose input the original has a steady answer, with what that answer demands. */
 export async function answered<T extends { input: CaseInput }>(
   run: Run,
   items: T[],
 ): Promise<(T & { expected: Outcome })[]> {
-  const earned = earnedSoFar(run);
+  const earned = new Set(run.wall.exemptNames);
   const outcomes = await run.original.confirm(items.map(({ input }) => input));
   return items.flatMap((item, at) => {
     const outcome = outcomes[at] ?? "unstable";

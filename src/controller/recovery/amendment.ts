@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { Config } from "../../artifacts/config.js";
 import { Goal } from "../../artifacts/goal.js";
-import { isMapping, overlay } from "../../artifacts/partial.js";
+import { overlay } from "../../artifacts/partial.js";
 import { schemaOf } from "../../artifacts/registry.js";
 import { problemLines, problemsIn, readUserFile } from "../../artifacts/user-file.js";
 import { sourceChanges } from "../../source/files.js";
 import { UserError } from "../../support/errors.js";
 import { digestOf } from "../../support/hash.js";
+import { isMapping } from "../../support/json.js";
 import { expandPath } from "../../support/paths.js";
 import { someOf } from "../../support/text.js";
 import { kindOf, REFS, type Ref } from "../../task/layout.js";

@@ -6,6 +6,7 @@ import { connect } from "../../models/connect.js";
 import { readRecorded, replayModel } from "../../models/replay.js";
 import { parseSeat } from "../../models/seat.js";
 import { occupy } from "../../session/occupy.js";
+import { REFS } from "../../task/layout.js";
 import type { Run } from "../context.js";
 import type { Halt } from "../stops.js";
 import type { Budget } from "./budget.js";
@@ -26,7 +27,7 @@ export async function fillSeat(run: Run, step: SeatStepName, budget: Budget): Pr
   const session = loadSession(run, open);
   const outcome = await occupy(session, modelFor(run.config, open.role), {
     models: run.config.model_preferences,
-    replay: (folder) => replayModel(folder, session.id),
+    replay: (folder) => replayModel(folder, session.id, run.read(REFS.index).source_digest),
     overBudget: () => budget.exceeded(open, session.transcript)?.message,
     signal: run.options.signal,
   });

@@ -15,87 +15,28 @@ import { earnedNames, specProblems } from "./spec-checks.js";
 
 const SANITIZER = "contaminated-handoff-sanitizer";
 
-type Crossing = HandoffPackage["artifacts"][number];
+type Crossing = Omit<HandoffPackage["artifacts"][number], "path"> & { ref: string };
 
 /** The only way into the clean root for anything that a contaminated role wrote. What is handed off never changes. */
 export function handOff(run: Run): Halt | undefined {
-  const { iteration, unit, covered } = workOf(run);
+  const { iteration, unit } = workOf(run);
   const { unit_id } = unit;
   const spec = iteration.revises_spec ? run.read(draftRef(unit_id, "sanitized", "spec-draft")) : undefined;
   const tickets = crossingTickets(run);
-
-  // The gate may have become stricter since the sanitizer submitted.
-  const problems = [
-    ...(spec ? specProblems(run, specIdOf(unit_id), spec, "source-reading") : []),
-    // A parity ticket holds only the controller's words, case ids and paths of the new code.
-    ...run.wall.gate.problems({ tickets: scrubbedTickets(run) }, "source-reading"),
-  ];
-  if (problems.length > 0) {
-    if (spec) giveFeedback(run, "analyse", listProblems(problems));
-    windBack(run, spec ? "analyse" : "implement");
-    return {
-      id: "leakage-scan-failed",
-      message: `The handoff of ${unit_id} no longer passes the gate:\n${listProblems(problems)}`,
-    };
-  }
+  const refused = refusal(run, spec);
+  if (refused) return refused;
 
   const { notes } = run.read(draftRef(unit_id, "sanitized", "sanitizer-review"));
   const leakage_review = { status: "passed", reviewer_role: SANITIZER, notes } as const;
   const package_id = numbered("handoff", ++run.state.progress.handoffs);
-  const folder = `clean/handoffs/${package_id}`;
-  const artifacts: Crossing[] = [];
-  const cross = (
-    artifact_type: Crossing["artifact_type"],
-    artifact_id: string,
-    producer: string,
-    ref: string,
-    sha256: string,
-  ) => artifacts.push({ artifact_id, artifact_type, path: ref.replace(/^clean\//, ""), sha256, producer });
-
-  const context = run.read(REFS.context);
-  cross(
-    "clean-run-context",
-    context.context_id,
-    "controller",
-    REFS.context,
-    run.task.store.inventory.get(REFS.context) ?? "",
-  );
-  if (spec) {
-    const ref = specRef(unit_id, ++covered.spec_version);
-    cross(
-      "behavior-spec",
-      specIdOf(unit_id),
-      "contaminated-source-analyst",
-      ref,
-      run.put(ref, publishedSpec(unit_id, spec, leakage_review)),
-    );
-    listNames(run, specIdOf(unit_id), spec);
-    covered.spec_ref = ref;
-    if (!covered.stale_spec) keepPlanIfItFits(run);
-    delete covered.stale_spec;
-  }
-  withholdStopped(run, unit_id);
-  const cases = pendingTestPlan(run, covered);
-  if (cases) {
-    covered.cases_version = (covered.cases_version ?? 0) + 1;
-    const ref = testPlanRefOf(covered);
-    cross("test-plan", `cases-${unit_id}`, "contaminated-case-writer", ref, run.put(ref, { unit_id, cases }));
-    run.state.progress.holdout_due ||= spec !== undefined && !isSpecOnly(run.goal);
-  }
-  for (const ticket of openTickets(run, unit_id)) {
-    const scrubbed = tickets.find(({ ticket_id }) => ticket_id === ticket.ticket_id);
-    if (!scrubbed) continue;
-    const ref = ticketRef(ticket.ticket_id);
-    cross("abstract-delta-ticket", ticket.ticket_id, ticket.raised_by, ref, run.put(ref, scrubbed));
-    ticket.handed_off = true;
-  }
-  const rows = run.state.coverage.source_units;
-  const units_covered = rows.filter((row) => row.coverage_state === "covered").length;
-  const summaryRef = refTo(folder, "coverage-ledger-summary");
-  const summary = { unit_id, coverage_state: covered.coverage_state, units_covered, units_total: rows.length };
-  cross("coverage-ledger-summary", package_id, "controller", summaryRef, run.put(summaryRef, summary));
-
-  run.put(refTo(folder, "handoff-package"), {
+  const crossings = [
+    crossContext(run),
+    ...(spec ? [crossSpec(run, spec, leakage_review)] : []),
+    ...crossCases(run, spec !== undefined),
+    ...crossTickets(run, tickets),
+    crossSummary(run, package_id),
+  ];
+  run.put(refTo(`clean/handoffs/${package_id}`, "handoff-package"), {
     package_id,
     task_id: run.task.id,
     unit_id,
@@ -103,16 +44,98 @@ export function handOff(run: Run): Halt | undefined {
     created_by_role: SANITIZER,
     excluded_material: Material.options,
     leakage_review,
-    artifacts,
+    artifacts: crossings.map(({ ref, ...crossing }) => ({ ...crossing, path: ref.replace(/^clean\//, "") })),
   });
   run.emit({
     type: "gate.crossed",
     unit_id,
-    files: Object.fromEntries(artifacts.map((a) => [`clean/${a.path}`, a.sha256])),
+    files: Object.fromEntries(crossings.map(({ ref, sha256 }) => [ref, sha256])),
   });
   iteration.revises_spec = false;
   advance(run);
   return undefined;
+}
+
+/** The gate may have become stricter since the sanitizer submitted. */
+function refusal(run: Run, spec: SpecDraft | undefined): Halt | undefined {
+  const { unit_id } = workOf(run).unit;
+  const problems = [
+    ...(spec ? specProblems(run, specIdOf(unit_id), spec, "source-reading") : []),
+    // A parity ticket holds only the controller's words, case ids and paths of the new code.
+    ...run.wall.gate.problems({ tickets: scrubbedTickets(run) }, "source-reading"),
+  ];
+  if (problems.length === 0) return undefined;
+  if (spec) giveFeedback(run, "analyse", listProblems(problems));
+  windBack(run, spec ? "analyse" : "implement");
+  return {
+    id: "leakage-scan-failed",
+    message: `The handoff of ${unit_id} no longer passes the gate:\n${listProblems(problems)}`,
+  };
+}
+
+function crossContext(run: Run): Crossing {
+  const [ref, sha256] = [REFS.context, run.task.store.inventory.get(REFS.context) ?? ""];
+  return {
+    artifact_type: "clean-run-context",
+    artifact_id: run.read(ref).context_id,
+    producer: "controller",
+    ref,
+    sha256,
+  };
+}
+
+function crossSpec(run: Run, spec: SpecDraft, review: Spec["leakage_review"]): Crossing {
+  const { unit, covered } = workOf(run);
+  const [artifact_id, ref] = [specIdOf(unit.unit_id), specRef(unit.unit_id, ++covered.spec_version)];
+  const sha256 = run.put(ref, publishedSpec(unit.unit_id, spec, review));
+  listNames(run, artifact_id, spec);
+  covered.spec_ref = ref;
+  if (!covered.stale_spec) keepPlanIfItFits(run);
+  delete covered.stale_spec;
+  return { artifact_type: "behavior-spec", artifact_id, producer: "contaminated-source-analyst", ref, sha256 };
+}
+
+function crossCases(run: Run, withSpec: boolean): Crossing[] {
+  const {
+    unit: { unit_id },
+    covered,
+  } = workOf(run);
+  withholdStopped(run, unit_id);
+  const cases = pendingTestPlan(run, covered);
+  if (!cases) return [];
+  covered.cases_version = (covered.cases_version ?? 0) + 1;
+  run.state.progress.holdout_due ||= withSpec && !isSpecOnly(run.goal);
+  const ref = testPlanRefOf(covered);
+  const sha256 = run.put(ref, { unit_id, cases });
+  return [
+    { artifact_type: "test-plan", artifact_id: `cases-${unit_id}`, producer: "contaminated-case-writer", ref, sha256 },
+  ];
+}
+
+function crossTickets(run: Run, tickets: CleanTicket[]): Crossing[] {
+  return openTickets(run, workOf(run).unit.unit_id).flatMap((ticket) => {
+    const scrubbed = tickets.find(({ ticket_id }) => ticket_id === ticket.ticket_id);
+    if (!scrubbed) return [];
+    ticket.handed_off = true;
+    const ref = ticketRef(ticket.ticket_id);
+    const sha256 = run.put(ref, scrubbed);
+    return {
+      artifact_type: "abstract-delta-ticket",
+      artifact_id: ticket.ticket_id,
+      producer: ticket.raised_by,
+      ref,
+      sha256,
+    };
+  });
+}
+
+function crossSummary(run: Run, packageId: string): Crossing {
+  const { unit_id, coverage_state } = workOf(run).covered;
+  const rows = run.state.coverage.source_units;
+  const units_covered = rows.filter((row) => row.coverage_state === "covered").length;
+  const ref = refTo(`clean/handoffs/${packageId}`, "coverage-ledger-summary");
+  const sha256 = run.put(ref, { unit_id, coverage_state, units_covered, units_total: rows.length });
+  return { artifact_type: "coverage-ledger-summary", artifact_id: packageId, producer: "controller", ref, sha256 };
 }
 
 /** The tickets that the next handoff takes across. */

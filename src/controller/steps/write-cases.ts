@@ -3,7 +3,7 @@ import { specIdOf } from "../../artifacts/spec.js";
 import { describeInput } from "../../parity/outcomes.js";
 import { caseSetRef, draftRef } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
-import { caseSetOf, earnedSoFar } from "../cases/case-sets.js";
+import { caseSetOf } from "../cases/case-sets.js";
 import { confirmDrafts, stillTrue } from "../cases/confirming.js";
 import type { Run } from "../context.js";
 import { advance, giveFeedback, MAX_REDRAFTS, windBack } from "../iteration.js";
@@ -65,7 +65,7 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
     const { cases, problems, disputes } = await confirmDrafts(
       run,
       list.cases,
-      new Set([...earnedSoFar(run), ...names]),
+      new Set([...run.wall.exemptNames, ...names]),
     );
     problems.push(...breadthProblems(run, list, set));
     if (problems.length > 0) return { ok: false, problems: inFile("cases", problems) };

@@ -82,12 +82,12 @@ export function leadTools(desk: Desk, signal?: AbortSignal): Tool[] {
       async () => {
         const { task } = desk;
         await noteExposure(task, user, "source");
-        const { roots, goal } = new Run(task);
+        const { roots, wall } = new Run(task);
         const { verdict, findings } = await scan({
           source: roots.sources,
           checked: { code: roots.implementation },
           references: roots.references,
-          publicNames: [...goal.public_names, ...task.store.read(REFS.publicNames).names.map(({ name }) => name)],
+          publicNames: wall.exemptNames,
           deniedTerms: readDenylist(process.env).terms,
         });
         return asJson({

@@ -1,4 +1,5 @@
 import { isAbsolute, resolve } from "node:path";
+import { isMapping } from "../../support/json.js";
 import { shellLine, stringsIn } from "../../support/text.js";
 import { Denylist } from "../denied.js";
 import { checkGlob, checkRead, checkSearch, checkWrite, Denial, type Reach } from "./reach.js";
@@ -30,7 +31,7 @@ export function toolUseIn(text: string): ToolUse {
     // It is denied below.
   }
   const { tool_name: tool, tool_input: input, cwd = process.cwd() } = event ?? {};
-  if (typeof tool === "string" && tool && isRecord(input) && typeof cwd === "string" && isAbsolute(cwd))
+  if (typeof tool === "string" && tool && isMapping(input) && typeof cwd === "string" && isAbsolute(cwd))
     return { tool, input, cwd };
   throw new Denial("The hook's input is not a PreToolUse event with tool_name, tool_input and an absolute cwd.");
 }
@@ -103,8 +104,4 @@ function checkWeb({ readsSource, blocklist }: Reach, asked: string): void {
   const isLocal = /^(file:|https?:\/\/(localhost|127\.|0\.|\[))/i.test(asked);
   if (isLocal) throw new Denial("The web tools may not be aimed at this machine.", asked);
   if (asked.split(/[\s"',+&]+|%20/).some((word) => denylist.deniesLocation(word))) throw new Denial(FORBIDDEN, asked);
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,0 +1,42 @@
+// Replays each recorded run and prints its parity, then the recorded evaluation and its verdicts. Needs a build.
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parityLines } from "../dist/src/parity/tally.js";
+import { packagePath } from "../dist/src/support/paths.js";
+
+const base = mkdtempSync(join(tmpdir(), "cleanroom-real-runs-"));
+const run = (script, ...args) => {
+  const { stdout, stderr } = spawnSync(process.execPath, [packagePath(script), ...args, "--base", base, "--json"], {
+    encoding: "utf8",
+    maxBuffer: 1 << 26,
+  });
+  return stdout ? JSON.parse(stdout) : { error: { message: stderr } };
+};
+const ended = (name, { stop, error }, expected) => {
+  console.log(`${name}: ${stop?.id ?? error?.message}`);
+  if (stop?.id !== expected) process.exitCode = 1;
+};
+
+try {
+  const demo = run("bin/run.js", "demo");
+  for (const name of ["demo", "ini", "qs", "num2words"]) {
+    const result = name === "demo" ? demo : run("scripts/replay.js", name);
+    ended(name, result, "coverage-complete");
+    for (const line of [
+      `${result.units?.length} units, ${result.iterations} iterations`,
+      ...parityLines(result.parity),
+    ])
+      console.log(`  ${line}`);
+  }
+
+  const recorded = (file = "") => packagePath("fixtures", "recordings", "newcomer", file);
+  const inputs = ["--task", demo.task_id, "--prompt", recorded("prompt.md"), "--rubric", recorded("rubric.yaml")];
+  run("bin/run.js", "eval", "run", ...inputs, "--model", `replay:${recorded()}`);
+  ended("newcomer", run("bin/run.js", "eval", "change", "--requirement", recorded("change.md")), "finished");
+  for (const { id, verdict, failure } of run("bin/run.js", "eval", "report").dimensions ?? [])
+    console.log(`  ${verdict.padEnd(10)} ${id}${failure ? ` (${failure.cause})` : ""}`);
+} finally {
+  rmSync(base, { recursive: true, force: true });
+}
