@@ -22,7 +22,17 @@ try {
   rmSync(join(home, "clone"), { recursive: true });
   for (const [name, spec] of Object.entries({ packed: tarball, git: `git+${repository}` })) {
     const prefix = join(home, name);
-    const { stderr } = run(home, "npm", "install", "--global", "--engine-strict", "--prefix", prefix, spec);
+    const { stderr } = run(
+      home,
+      "npm",
+      "install",
+      "--global",
+      "--install-links",
+      "--engine-strict",
+      "--prefix",
+      prefix,
+      spec,
+    );
     if (/EBADENGINE/.test(stderr)) throw new Error(stderr);
     const { stop, evidence } = JSON.parse(
       run(home, join(prefix, "bin", "cleanroom"), "demo", "--base", join(home, "tasks"), "--json").stdout,

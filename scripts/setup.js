@@ -8,6 +8,13 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const within = (folder) => [folder, ...readdirSync(folder, { recursive: true }).map((name) => join(folder, name))];
 
+// npm prepares a git URL with a second install. Under --global that one links its clone over the files being unpacked.
+const { _PACOTE_NO_PREPARE_: fromGit, npm_config_global: isGlobal, npm_config_install_links: copies } = process.env;
+if (fromGit && isGlobal === "true" && copies !== "true") {
+  console.error("npm cannot install a git URL globally by itself. Run the same command with --install-links.");
+  process.exit(1);
+}
+
 if (
   !modified("node_modules/typescript") ||
   modified("package-lock.json") > modified("node_modules/.package-lock.json")
