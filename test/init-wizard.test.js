@@ -60,3 +60,15 @@ test.skipIf(!hasTmux)("for a folder of images, the wizard asks what they cannot 
     open_questions: [],
   });
 });
+
+test.skipIf(!hasTmux)("with no key, the wizard offers an agent, and asks for no cost cap", async () => {
+  const home = tempFolder({ "original/main.py": "x = 1" });
+  const flags = "--base tasks --source original --requester Me --authorization Ours --language python".split(" ");
+  const args = ["init", ...flags, "--test-framework", "unittest", "--success", "Alike", "--allow-unattended"];
+  const { shows, answer } = inTerminal(home, args, { ANTHROPIC_API_KEY: "", OPENAI_API_KEY: "" });
+  await answer(/No API key is set.*Which model/s, "Enter");
+  await answer("Create this task?", "Enter");
+  await shows("exit 0");
+  const { model_preferences } = findTask({ base: join(home, "tasks") }).store.read(REFS.config);
+  expect(model_preferences.default_model).toBe("agent:claude-code");
+});

@@ -5,6 +5,7 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { runTask } from "../src/controller/run.js";
 import { transcriptOf } from "../src/controller/spending.js";
 import { summarize } from "../src/controller/summary.js";
+import { renderReport } from "../src/report/report.js";
 import { packagePath, realPath } from "../src/support/paths.js";
 import { acquire } from "../src/task/lock.js";
 import { loadTask } from "../src/task/task.js";
@@ -27,6 +28,7 @@ describe.each(RELEASES)("the tasks of %s", (release) => {
     for (const ref of refs) task.store.read(ref);
     for (const id of sessionsOf(task)) expect(transcriptOf(task, id).start.brief).toContain(id);
     expect(summarize(task)).toMatchObject(shown);
+    expect(renderReport(task)).toContain(task.id);
   });
 
   test.skipIf(!canResume)("the finished one is still complete, without a new session", async () => {

@@ -25,7 +25,7 @@ type Finding = Pick<Claim, "basis" | "holds" | "detail"> & { events?: { seq: num
 const CLAIMS: [id: string, text: string, judge: (entries: JournalEntry[]) => Finding][] = [
   ["authorization", "The study of the original was authorized.", authorization],
   ["no-source", "The builders were never given the original.", noSource],
-  ["separation", "The wall was real, and not ceremonial.", separation],
+  ["separation", "No switch of roles made the wall ceremonial.", separation],
   ["fresh-sessions", "Each role began with no memory of any other.", freshSessions],
   ["gate", "All that crossed the wall was first checked against the original's text.", gate],
   ["sandbox", "The builders' commands ran in a sandbox, without the original or a network.", sandbox],
@@ -229,6 +229,7 @@ function tests(entries: JournalEntry[]): Finding {
 }
 
 function parity(entries: JournalEntry[]): Finding {
+  if (entriesOf(entries, "code.verified").length === 0) return untested("There is no code to compare.");
   const holdout = entriesOf(entries, "holdout.scored").at(-1);
   if (!holdout) return untested("No held-out inputs were scored, so the code is self-tested.");
   const figures = `${holdout.passed} of ${holdout.total} held-out inputs agree`;

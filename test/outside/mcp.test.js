@@ -139,7 +139,7 @@ test("--solo lets one user cross, and status, report and package say that the wa
   const out = join(room.home, "shared.tar");
   await makePackage(loadTask(task.dir), { out, shareable: true });
   expect(readFileSync(out, "utf8")).toContain("The wall was ceremonial");
-  expect((await cleanroom(["audit", "verify", out])).stdout).toContain("Does not hold: The wall was real");
+  expect((await cleanroom(["audit", "verify", out])).stdout).toContain("Does not hold: No switch of roles");
 });
 
 test("the lead creates a task, and the monitor's rejection goes back as feedback", async () => {

@@ -35,7 +35,7 @@ ${facts({
   "Asked for by": authorization.requester,
   "On this authority": authorization.scope_statement,
   "The original": `${source_acquisition_basis} Licence: ${license_contract_notes || "not stated"}`,
-  "The result": `${run.goal.target_stack.language}, under the licence ${run.goal.license_policy.destination_license}`,
+  "The result": `${product === "describe" ? "Specs, and no code, for " : ""}${run.goal.target_stack.language}, under the licence ${run.goal.license_policy.destination_license}`,
 })}
 ${cautions.length > 0 && note("warn", ...cautions)}
 ${claimTable([...adverse, ...headlines])}

@@ -15,18 +15,20 @@ export function reviewPanel(task: Task, { question, digest, live }: Review & { l
           .units.map(({ unit_id }) => unit_id)
           .reverse()
       : [];
+  // At an incident the safe way on is to rebuild, so that is what stands out.
+  const [usual, yes, no] = pause === "incident" ? ["reject", "Accept", "Rebuild"] : ["approve", "Approve", "Reject"];
   const choice = (value: string, label: string, effect: string) =>
-    html`<button id="${value}" class="${value}" name="decision" value="${value}" aria-describedby="${value}-effect">${label}</button><span id="${value}-effect" class="soft">${effect}</span>`;
+    html`<button id="${value}" class="${value === usual ? "usual" : ""}" name="decision" value="${value}" aria-describedby="${value}-effect">${label}</button><span id="${value}-effect" class="soft">${effect}</span>`;
   return html`<div class="review"><div>
 <h3 id="question" class="question">${title}</h3>
 ${pause === "review-handoff" && handoffOf(task)}
 ${sections.map(({ heading, lines }) => html`<h3>${heading}</h3>${list(lines)}`)}
 ${files.length > 0 && html`<h3>Worth opening</h3>${list(files.map(code))}`}</div>
 <form aria-labelledby="question"><input type="hidden" name="digest" value="${digest}">
-<label for="reason">Reason <span class="soft">(needed to reject${reasonNeeded && " or approve"})</span></label>
+<label for="reason">Reason <span class="soft">(needed${!reasonNeeded && " to reject"})</span></label>
 <textarea id="reason" name="reason" rows="4" placeholder="Your own words, never the original's."></textarea>
 ${units.length > 0 && html`<label for="unit">On rejection, open again</label><select id="unit" name="unit">${units.map((id) => html`<option>${id}</option>`)}</select>`}
-<div class="choices">${choice("approve", "Approve", onApprove)}${choice("reject", "Reject", onReject)}
+<div class="choices">${choice("approve", yes, onApprove)}${choice("reject", no, onReject)}
 ${live && choice("later", "Later", "The run stops here, and nothing is lost.")}</div></form></div>`;
 }
 

@@ -30,6 +30,12 @@ export function documentsOf(desk: Desk): Document[] {
   });
 }
 
+export function documentText(desk: Desk, uri: string): string | undefined {
+  return documentsOf(desk)
+    .find((document) => document.uri === uri)
+    ?.text();
+}
+
 /** The same documents, for a client that shows its model no resources. */
 export function documentTools(desk: Desk): Tool[] {
   const what = { analyst: "the six spec outlines", implementer: "the handed-off specs" }[desk.post.prompt as string];
@@ -37,10 +43,12 @@ export function documentTools(desk: Desk): Tool[] {
   const shape = { uri: z.string().optional().describe("Left out: list them.") };
   return [
     defineTool("read_document", `List or read ${what}.`, shape, ({ uri }) => {
-      const documents = documentsOf(desk);
-      const listing = documents.map((document) => document.uri).join("\n") || "There are none yet.";
+      const listing =
+        documentsOf(desk)
+          .map((document) => document.uri)
+          .join("\n") || "There are none yet.";
       if (uri === undefined) return ok(listing);
-      const text = documents.find((document) => document.uri === uri)?.text();
+      const text = documentText(desk, uri);
       return text === undefined ? { outcome: "denied", text: `You have only these:\n${listing}` } : ok(text);
     }),
   ];

@@ -12,9 +12,9 @@ import type { PostedEvent } from "../../task/events.js";
 import { postEvent } from "../../task/inbox.js";
 import type { TaskSelector } from "../../task/task.js";
 import { failureOf, withoutHostPaths } from "../failure.js";
-import { Desk, postNamed } from "./desk.js";
+import { Desk, type Post, postNamed } from "./desk.js";
 import { leadTools } from "./lead-tools.js";
-import { documentsOf, documentTools } from "./library.js";
+import { documentsOf, documentText, documentTools } from "./library.js";
 import { monitorTools } from "./monitor-tools.js";
 import { callInSeat, seatToolSpecs, takeSeatTool } from "./seat-tools.js";
 
@@ -24,6 +24,15 @@ export interface McpRequest extends TaskSelector {
   user?: string;
   solo?: boolean;
 }
+
+/** The files of `roles/mcp/` that make up each prompt. */
+const PROMPT_PARTS: Record<Post["prompt"], string[]> = {
+  seat: ["seat"],
+  analyst: ["seat", "analyst"],
+  implementer: ["seat", "implementer"],
+  monitor: ["monitor"],
+  lead: ["monitor", "lead"],
+};
 
 /** The server of one role. What the role may not do is not listed, and is refused and journaled when it is tried. */
 export function roleService(request: McpRequest): Service {
@@ -55,19 +64,7 @@ export function roleService(request: McpRequest): Service {
     tools: () => discreetly(desk, () => [...ownTools(), ...seatTools()]),
     call: (name, args, signal) => inTurn(() => call(name, args, signal).catch((error) => refusalOf(desk, error))),
     resources: () => discreetly(desk, () => documentsOf(desk).map(({ text: _text, ...resource }) => resource)),
-    async read(uri) {
-      const text = discreetly(desk, () =>
-        documentsOf(desk)
-          .find((document) => document.uri === uri)
-          ?.text(),
-      );
-      await journal(desk, "resources/read", text === undefined ? "denied" : "ok", uri).catch((error) =>
-        discreetly(desk, () => {
-          throw error;
-        }),
-      );
-      return text;
-    },
+    read: (uri) => read(desk, uri).catch((error) => Promise.reject(new Error(refusalOf(desk, error).text))),
   };
 }
 
@@ -85,6 +82,12 @@ function deskFor({ role, user, solo, ...selector }: McpRequest): Desk {
     });
   const sitter = named ? { user: named } : { user: `the holder of ${seat.session_id}`, anonymous: true };
   return new Desk({ ...postNamed(seat.role), token: role }, sitter, { task: task.dir });
+}
+
+async function read(desk: Desk, uri: string): Promise<string | undefined> {
+  const text = documentText(desk, uri);
+  await journal(desk, "resources/read", text === undefined ? "denied" : "ok", uri);
+  return text;
 }
 
 function switchTool(desk: Desk): Tool {
@@ -128,10 +131,7 @@ async function journal(desk: Desk, name: string, outcome: Reply["outcome"], uri?
 }
 
 function promptOf({ post }: Desk): string {
-  const parts = { lead: ["monitor", "lead"], monitor: ["monitor"], seat: ["seat"] }[post.prompt as string] ?? [
-    "seat",
-    post.prompt,
-  ];
+  const parts = PROMPT_PARTS[post.prompt];
   return parts.map((name) => readFileSync(packagePath("roles", "mcp", `${name}.md`), "utf8")).join("\n");
 }
 
