@@ -1,9 +1,23 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
+const NOWHERE = join(tmpdir(), `cleanroom-test-${process.getuid()}`, "absent");
+
+// Tests that install packages still need this machine's proxy, so it moves to the installers' own settings.
+for (const [name, settings] of Object.entries({
+  https_proxy: ["npm_config_https_proxy", "PIP_PROXY", "CARGO_HTTP_PROXY"],
+  http_proxy: ["npm_config_proxy"],
+  no_proxy: ["npm_config_noproxy"],
+})) {
+  const value = process.env[name] || process.env[name.toUpperCase()];
+  if (value) for (const setting of settings) process.env[setting] ??= value;
+}
+
 // No test may reach a real model service, or use the keys and tasks of whoever runs it.
+const AMBIENT =
+  /^(ANTHROPIC_|OPENAI_|CLEAN_?ROOM_|AWS_|AZURE_|GOOGLE_|GCLOUD_|GCE_|CLOUDSDK_|CLOUD_ML_|(HTTPS?|ALL|NO)_PROXY$)/i;
 for (const name of Object.keys(process.env)) {
-  if (/^(ANTHROPIC_|OPENAI_|CLEAN_?ROOM_)/.test(name)) delete process.env[name];
+  if (AMBIENT.test(name)) delete process.env[name];
 }
 Object.assign(process.env, {
   CLEAN_ROOM_SIGNING_KEY: join(tmpdir(), `cleanroom-test-${process.getuid()}`, `key-${process.env.VITEST_POOL_ID}.pem`),
@@ -11,4 +25,14 @@ Object.assign(process.env, {
   ANTHROPIC_BASE_URL: "http://127.0.0.1:9",
   OPENAI_API_KEY: "dummy-openai-key",
   OPENAI_BASE_URL: "http://127.0.0.1:9/v1",
+  // Left alone, the cloud SDKs read the home folder and ask the machine's metadata service.
+  AWS_CONFIG_FILE: NOWHERE,
+  AWS_SHARED_CREDENTIALS_FILE: NOWHERE,
+  AWS_EC2_METADATA_DISABLED: "true",
+  AWS_EC2_METADATA_SERVICE_ENDPOINT: "http://127.0.0.1:9",
+  AWS_ENDPOINT_URL: "http://127.0.0.1:9",
+  GOOGLE_APPLICATION_CREDENTIALS: NOWHERE,
+  CLOUDSDK_CONFIG: NOWHERE,
+  METADATA_SERVER_DETECTION: "none",
+  GCE_METADATA_HOST: "127.0.0.1:9",
 });
