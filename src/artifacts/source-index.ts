@@ -77,6 +77,7 @@ const SkippedEntry = z.strictObject({
       "vendored",
       "generated",
       "minified",
+      "twin",
       "too-large-to-guard",
       "ignored-directory",
       "symlink-outside-root",

@@ -2,13 +2,21 @@ import { opendirSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { SourcePatterns } from "../artifacts/config.js";
-import type { FileSegment, GuardedFile, Metrics, SourceIndex, SourceRoot } from "../artifacts/source-index.js";
+import type {
+  FileSegment,
+  GuardedFile,
+  Metrics,
+  SkippedEntry,
+  SourceIndex,
+  SourceRoot,
+} from "../artifacts/source-index.js";
 import { systemCode, UserError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
 import { realPath } from "../support/paths.js";
 import { groupFiles, packBatches } from "./batches.js";
 import { linkCovers } from "./covers.js";
 import { classify } from "./file-kinds.js";
+import { readSourceText } from "./files.js";
 import { resolveImports } from "./imports.js";
 import { LIMITS } from "./limits.js";
 import { packageOf } from "./packages.js";
@@ -17,6 +25,7 @@ import { measure, segmentsOf } from "./segments.js";
 import { selectFiles } from "./select.js";
 import { isGap, orderSkipped } from "./skipped.js";
 import { type Entry, SourceTree } from "./source-tree.js";
+import { chooseBuilds } from "./twins.js";
 
 interface IndexOptions extends Partial<SourcePatterns> {
   onProgress?(progress: { done: number; total: number }): void;
@@ -85,6 +94,8 @@ async function scanRoots(roots: SourceRoot[], patterns: SourcePatterns, { onProg
   const { found, skipped, rulesOf } = selectFiles(roots, patterns);
   const guarded: GuardedFile[] = [];
   const manifests: Manifest[] = [];
+  const read: Entry[] = [];
+  const machineMade = new Map<Entry, SkippedEntry["reason"]>();
   const entries: Entry[] = [];
   const segments: FileSegment[] = [];
   const scanner = new (await import("./scanner.js")).Scanner();
@@ -106,7 +117,8 @@ async function scanRoots(roots: SourceRoot[], patterns: SourcePatterns, { onProg
       const declared = packageOf(path, text);
       // An excluded package is still part of the original, so the new code may not depend on it.
       if (declared && (!aside || aside.reason === "excluded")) manifests.push({ path, category, name: declared.name });
-      if (aside) {
+      const isMachineMade = aside && !byPath && (aside.reason === "generated" || aside.reason === "minified");
+      if (aside && !isMachineMade) {
         if (!byPath) skipped.push({ root_id: root.root_id, ...aside });
         const isCode = category === "code";
         const declarations =
@@ -115,12 +127,35 @@ async function scanRoots(roots: SourceRoot[], patterns: SourcePatterns, { onProg
         guarded.push({ root_id: root.root_id, path, category, declarations, ...(pinned && { sha256 }) });
         continue;
       }
-      const { imports, namespaces, ...names } = await scanner.scan(path, language, text);
-      const file_id = `file-${String(entries.length + 1).padStart(6, "0")}`;
-      const identity = { file_id, root_id: root.root_id, path, language, category, sha256 };
+      // Minified code is parsed only if it proves to be needed.
+      const facts = await scanner.scan(path, aside?.reason === "minified" ? "text" : language, text);
+      const { imports, namespaces, ...names } = facts;
+      const identity = { file_id: "", root_id: root.root_id, path, language, category, sha256 };
       const file = { ...identity, metrics: { ...measure(text), bytes }, imports: [], ...names, covers: [] };
-      entries.push({ file, root, path: join(root.path, path), imports, namespaces, package: declared });
-      segments.push(...segmentsOf(file_id, text));
+      const entry = { file, root, path: join(root.path, path), imports, namespaces, package: declared };
+      read.push(entry);
+      if (aside) machineMade.set(entry, aside.reason);
+    }
+
+    const { twins, needed } = chooseBuilds(read, machineMade);
+    for (const entry of read) {
+      const { file, root } = entry;
+      const { root_id, path, category, declarations, sha256 } = file;
+      const isTwin = twins.has(entry) && !rulesOf(root).includes(path);
+      const reason = isTwin ? "twin" : needed.has(entry) ? undefined : machineMade.get(entry);
+      if (reason) {
+        skipped.push({ root_id, path, kind: "file", reason });
+        guarded.push({ root_id, path, category, declarations, sha256 });
+        continue;
+      }
+      file.file_id = `file-${String(entries.push(entry)).padStart(6, "0")}`;
+      if (file.metrics.estimated_tokens <= LIMITS.max_batch_tokens && !needed.has(entry)) continue;
+      const text = readSourceText({ source_roots: roots }, file);
+      segments.push(...segmentsOf(file.file_id, text));
+      if (!needed.has(entry)) continue;
+      const { imports, namespaces, ...names } = await scanner.scan(path, file.language, text);
+      Object.assign(file, names);
+      entry.imports = imports;
     }
   } finally {
     scanner.close();

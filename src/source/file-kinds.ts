@@ -100,6 +100,7 @@ export function categoryOf(path: string): Category {
   if (isProse && LICENCE.test(name)) return "licence";
   if (TEST_FOLDER.test(path)) return "test";
   if (byExtension === "code" && (TEST_NAME.test(name) || SPEC_FOLDER.test(path))) return "test";
+  if (/\.dist-info\//.test(path)) return name === "METADATA" ? "doc" : "config";
   if (CONFIG.test(name)) return "config";
   if (DOC_FOLDER.test(path) || (isProse && DOC.test(name))) return "doc";
   return byExtension ?? "other";

@@ -9,7 +9,10 @@ export { categoryOf } from "./file-kinds.js";
 export { hostPath, mountPath } from "./places.js";
 
 /** The text that was indexed. The error names the file, so no source-denied role may see it. */
-export function readSourceText(index: SourceIndex, file: Place & { sha256?: string | undefined }): string {
+export function readSourceText(
+  index: Pick<SourceIndex, "source_roots">,
+  file: Place & { sha256?: string | undefined },
+): string {
   const reading = readText(rootOf(index, file), file.path);
   if ("text" in reading && reading.sha256 === file.sha256) return reading.text;
   const name = JSON.stringify(mountPath(index, file));
@@ -41,17 +44,23 @@ export function sourceChanges(index: SourceIndex): string[] {
 
 function textChanges(index: SourceIndex): string[] {
   const pinned = [...index.files, ...index.guarded_files.filter((file) => file.sha256)];
-  const unseen = new Map(pinned.map((file) => [mountPath(index, file), file.sha256]));
-  const changed: string[] = [];
+  const changed = pinned.filter((file) => {
+    const reading = readText(rootOf(index, file), file.path);
+    return "reason" in reading || reading.sha256 !== file.sha256;
+  });
+  const known = new Set(pinned.map((file) => mountPath(index, file)));
+  // An index stays true to itself: what it did not enter holds no addition, even if a new index would enter it.
+  const unentered = index.skipped_entries.flatMap((entry) =>
+    entry.reason === "ignored-directory" && /(^|\/)(dist|build|target)$/.test(entry.path)
+      ? `${mountPath(index, entry)}/`
+      : [],
+  );
   const { found, rulesOf } = selectFiles(index.source_roots, index.patterns);
-  for (const { root, path, aside } of found) {
+  const added = found.flatMap(({ root, path, aside }) => {
     const mounted = mountPath(index, { root_id: root.root_id, path });
-    const known = unseen.get(mounted);
-    if (aside && !known) continue;
+    if (aside || known.has(mounted) || unentered.some((folder) => mounted.startsWith(folder))) return [];
     const reading = readText(root, path);
-    if ("reason" in reading) continue;
-    if (known ? known !== reading.sha256 : !rulesOf(root).byText(path, reading.text)) changed.push(mounted);
-    unseen.delete(mounted);
-  }
-  return [...changed, ...unseen.keys()].sort();
+    return "text" in reading && !rulesOf(root).byText(path, reading.text) ? mounted : [];
+  });
+  return [...changed.map((file) => mountPath(index, file)), ...added].sort();
 }

@@ -42,7 +42,16 @@ function resolveModule(tree: SourceTree, from: Entry, specifier: string) {
   const [, name = "", rest = ""] = /^((?:@[^/]+\/)?[^/]*)(.*)$/.exec(specifier) ?? [];
   const home = specifier.startsWith(".") ? from : nearest(from, tree.byPackage.get(name));
   if (!home) return [];
-  const path = join(dirname(home.path), home === from ? specifier : rest);
+  return modulesAt(tree, join(dirname(home.path), home === from ? specifier : rest));
+}
+
+/** The files that a script imports. */
+export function modulesUsedBy(tree: SourceTree, from: Entry): Entry[] {
+  return from.imports.flatMap(({ specifier }) => resolveModule(tree, from, specifier));
+}
+
+/** The file that Node or TypeScript would load for an absolute path, if there is one. */
+export function modulesAt(tree: SourceTree, path: string): Entry[] {
   const main = tree.at(path, ["/package.json"])?.package?.main ?? ".";
   // TypeScript imports a file by the name that it will have once built.
   const paths = [join(path, main), path, path.replace(/\.[cm]?jsx?$/, ""), join(path, "src")];

@@ -18,7 +18,12 @@ export function linksOf(files: SourceFile[]): Links {
     links.uses.add(from, to);
     links.usedBy.add(to, from);
   };
+  const byPlace = new Map(files.map((file) => [`${file.root_id}/${file.path}`, file.file_id]));
   for (const file of files) {
+    // Types describe the code beside them, and are studied with it.
+    const described = file.path.replace(/\.d\.([cm]?)ts$/, ".$1js").replace(/\.pyi$/, ".py");
+    const code = described !== file.path && byPlace.get(`${file.root_id}/${described}`);
+    if (code) link(code, file.file_id);
     for (const id of file.imports.flatMap((entry) => entry.file_ids)) link(file.file_id, id);
     if (!sharesFolder(file.language)) continue;
     const folder = `${file.language}:${file.root_id}/${posix.dirname(file.path)}`;

@@ -1,9 +1,12 @@
 import { posix } from "node:path";
+import { entryPointsOf } from "./entry-points.js";
 
 export interface Package {
   name: string;
   /** The path of its entry file, where the manifest gives one. */
   main?: string | undefined;
+  /** For an npm package. */
+  entryPoints?: string[][];
 }
 
 /** The key `name` within one of the given sections of a TOML or INI file. */
@@ -15,6 +18,7 @@ const NAME_PATTERNS: ReadonlyMap<string, RegExp> = new Map([
   ["setup.cfg", nameIn("metadata")],
   ["setup.py", /\bsetup\(\s*name\s*=\s*["']([\w.-]+)["']/],
   ["PKG-INFO", /^Name:[ \t]*(\S+)/m],
+  ["METADATA", /^Metadata-Version:.*\r?\n(?:.+\r?\n)*?Name:[ \t]*(\S+)/],
   ["Cargo.toml", nameIn("package")],
   ["go.mod", /^module[ \t]+"?([^\s"]+)/m],
 ]);
@@ -22,7 +26,11 @@ const NAME_PATTERNS: ReadonlyMap<string, RegExp> = new Map([
 /** The package that a manifest declares. Undefined for any other file, and for a broken manifest. */
 export function packageOf(path: string, text: string): Package | undefined {
   const file = posix.basename(path);
-  if (file === "package.json" || file === "composer.json") return fromJson(text);
+  if (file === "composer.json") return fromJson(text);
+  if (file === "package.json") {
+    const declared = fromJson(text);
+    return declared && { ...declared, entryPoints: entryPointsOf(text) };
+  }
   const name = file === "pom.xml" ? artifactId(text) : NAME_PATTERNS.get(file)?.exec(text)?.[1];
   return name ? { name } : undefined;
 }

@@ -27,7 +27,7 @@ interface Scope {
 
 /** Among marks of one extent, the lowest rank is the outermost. A mark with no rank holds no other. */
 const RANK: Partial<Record<Mark["kind"], number>> = { surface: -3, body: -2, item: -1 };
-const PLUMBING = ["", "default", "constructor", "prototype", "__esModule"];
+const PLUMBING = ["", "default", "_default", "constructor", "prototype", "__esModule"];
 
 /** The names that can be reached from outside the file, the top-level ones first. */
 export function publicNames(marks: Mark[], syntax: Syntax, path: string, text: string): string[] {

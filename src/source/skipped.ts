@@ -13,6 +13,6 @@ export function orderSkipped(entries: SkippedEntry[]): SkippedEntry[] {
 
 function rank(entry: SkippedEntry): number {
   const { reason } = entry;
-  const isChoice = ["excluded", "vendored", "generated", "minified", "gitignored"].includes(reason);
+  const isChoice = ["excluded", "vendored", "generated", "minified", "twin", "gitignored"].includes(reason);
   return [reason === "secret", isGap(entry), reason === "too-large-to-guard", isChoice, true].indexOf(true);
 }

@@ -6,6 +6,7 @@ import { isInside } from "../support/paths.js";
 import { categoryOf, isManifest } from "./file-kinds.js";
 import { LIMITS } from "./limits.js";
 import type { Aside, PathRules } from "./path-rules.js";
+import { shipsOnlyBuild } from "./shipped-build.js";
 
 const IGNORED = /^(\.(git|hg|svn|venv|tox|next|(mypy|pytest|ruff)_cache)|node_modules|venv|__pycache__)$/;
 const OUTPUT = /^(dist|build|target|coverage)$/;
@@ -74,7 +75,10 @@ function walkRoot(root: SourceRoot, output: RegExp, rules: PathRules | undefined
     // Away from the top of a project, or as a Python package, `build` or `coverage` is ordinary source.
     const isProject = folder === "" || entries.some((entry) => isManifest(entry.name));
     const isOutput = (name: string) =>
-      isProject && output.test(name) && !existsSync(join(root.path, folder, name, "__init__.py"));
+      isProject &&
+      output.test(name) &&
+      !existsSync(join(root.path, folder, name, "__init__.py")) &&
+      !shipsOnlyBuild(join(root.path, folder), entries, name);
 
     for (const entry of entries) {
       const path = folder ? `${folder}/${entry.name}` : entry.name;

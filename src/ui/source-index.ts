@@ -89,6 +89,7 @@ function factsOf({ files, aggregate_metrics: total, ...index }: SourceIndex): Re
     Vendored: skippedAs("vendored"),
     Generated: skippedAs("generated"),
     Minified: skippedAs("minified"),
+    "Other builds of the same code": skippedAs("twin"),
     Skipped: tally(index.skipped_entries.map(({ reason }) => reason)),
   };
 }

@@ -1,6 +1,7 @@
 import { bodies, each, items, type Syntax } from "./syntax.js";
 
 const EXPORTS = '"^(module[.])?exports$"';
+const DEFAULT_EXPORT = '"^(module[.])?exports([.]default|..default..)$"';
 
 const SHARED = `
 ${items("function_declaration generator_function_declaration class_declaration class")}
@@ -50,8 +51,15 @@ ${each("arrow_function catch_clause", (type) => `(${type} parameter: (identifier
   (#eq? @_to "module.exports"))
 ((variable_declarator name: (identifier) @surface value: (assignment_expression left: (_) @_to)) (#match? @_to ${EXPORTS}))
 ((expression_statement (call_expression function: (member_expression object: (identifier) @_on)
-  arguments: (arguments . (_) @_to . [(string) @export (object) @surface])))
+  arguments: (arguments . (_) @_to . [(string) @export @surface (object) @surface])))
   (#eq? @_on "Object") (#match? @_to ${EXPORTS}))
+((assignment_expression left: (_) @_to right: (identifier) @export) (#match? @_to ${DEFAULT_EXPORT}))
+((variable_declarator name: (identifier) @_to value: [
+  (identifier) @export @surface (assignment_expression right: (identifier) @export @surface)]) (#eq? @_to "_default"))
+((call_expression function: (_) @_call arguments: (arguments . (identifier) . (object (pair key: (_) @export value: [
+  (arrow_function body: [(identifier) @surface (parenthesized_expression (identifier) @surface) (member_expression)])
+  (function_expression body: (_ (return_statement [(identifier) @surface (member_expression)])))]))))
+  (#any-of? @_call "__export" "_export" "__webpack_require__.d"))
 
 ${each("import_statement export_statement", (type) => `(${type} source: (string) @import)`)}
 ((call_expression function: [(identifier) (import)] @_call arguments: (arguments . (string) @import))

@@ -20,6 +20,7 @@ ${each(
 ${each("for_statement for_in_clause", (type) => `(${type} left: (identifier) @name)`)}
 (named_expression name: (_) @name)
 (aliased_import alias: (_) @name)
+(module (import_from_statement module_name: (relative_import) name: (aliased_import alias: (_) @name) @item))
 ${each(
   "assignment augmented_assignment",
   (type) => `((${type} left: (identifier) @_to right: (_ (string) @export @surface)) (#eq? @_to "__all__"))`,
