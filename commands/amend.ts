@@ -36,6 +36,7 @@ export default class Amend extends CleanroomCommand {
     "public-name": textFlag({ helpValue: "NAME", multiple: true, summary: "More names that specs and code may keep." }),
     block: textFlag({ helpValue: "TERM", multiple: true, summary: "More packages that the new code may never use." }),
     "allow-unattended": Flags.boolean({ allowNo: true, summary: "Allow runs that do not pause for approval." }),
+    cases: Flags.boolean({ allowNo: true, summary: "Write executable cases, and confirm them on the original." }),
     "max-cost": dollarsFlag({ summary: "The cost cap of the whole task." }),
     "max-iterations": Flags.integer({ min: 1, helpValue: "N", summary: "The most iterations of the whole task." }),
     ...taskFlags,
@@ -60,6 +61,7 @@ export default class Amend extends CleanroomCommand {
       publicNames: flags["public-name"],
       block: flags.block,
       allowUnattended: flags["allow-unattended"],
+      cases: flags.cases,
       maxCostUsd: flags["max-cost"],
       maxIterations: flags["max-iterations"],
     };

@@ -73,14 +73,15 @@ export const PublicNames = z.strictObject({
       spec_id: Text,
       basis: z.enum(["exported", "documented", "in-reference", "approved-by-user", "observed"]),
       compatibility_reason: Text,
+      exports: z.array(Text).optional().describe("On the original's own entry: all that its users can reach."),
     }),
   ),
 });
 export type PublicNames = z.infer<typeof PublicNames>;
 
-/** Those that the user approved, and those that specs have earned so far. */
+/** Those that the user approved, those that the original exports, and those that specs have earned so far. */
 export function exemptNames(goal: { public_names: string[] }, earned: PublicNames | undefined): string[] {
-  return [...goal.public_names, ...(earned?.names ?? []).map(({ name }) => name)];
+  return [...goal.public_names, ...(earned?.names ?? []).flatMap(({ name, exports }) => exports ?? name)];
 }
 
 export const Spending = z.strictObject({

@@ -42,14 +42,20 @@ export function checkTask(task: Task): Halt | undefined {
   return { id: "scope-change", message: `The source changed since it was indexed: ${someOf(changes)}.` };
 }
 
+export function isAuthorized({ state }: Run): boolean {
+  return !PLACEHOLDER.test(state.manifest.authorization.scope_statement);
+}
+
 /** Whether the authorization and the goal allow this run. */
-export function checkPolicy({ goal, state: { manifest } }: Run): Halt | undefined {
+export function checkPolicy(run: Run): Halt | undefined {
+  const { goal } = run;
+  const { manifest } = run.state;
   const invalid = (message: string, ...flags: string[]): Halt => ({
     id: "preflight-invalid",
     message,
     command: ["amend", ...flags],
   });
-  if (PLACEHOLDER.test(manifest.authorization.scope_statement)) {
+  if (!isAuthorized(run)) {
     return { id: "authorization-missing", message: "The task does not say who authorized the study of this source." };
   }
   if ([goal.end_goal.success_definition, goal.target_stack.language].some((text) => PLACEHOLDER.test(text))) {

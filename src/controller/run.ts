@@ -5,6 +5,7 @@ import { sha256 } from "../support/hash.js";
 import { realPath } from "../support/paths.js";
 import { acquire } from "../task/lock.js";
 import { type Task, withTaskLock } from "../task/task.js";
+import { checkLoads } from "./cases/original-trial.js";
 import { hasHandEdits } from "./code/hand-edits.js";
 import { finishWrites } from "./code/restore.js";
 import { Run, type RunOptions } from "./context.js";
@@ -99,6 +100,7 @@ async function perform(run: Run, next: Next, budget: Budget): Promise<Halt | und
 
 const USES_CODE = new Set<StepName>(["plan", "implement", "screen", "polish", "score", "verify", "commit", "holdout"]);
 const RUNS_CODE = new Set<StepName>(["implement", "polish"]);
+const NEEDS_ORIGINAL = new Set<StepName>(["decompose", "analyse", "cases"]);
 
 async function performStep(run: Run, step: StepName, budget: Budget): Promise<Halt | undefined> {
   switch (step) {
@@ -125,7 +127,7 @@ async function performStep(run: Run, step: StepName, budget: Budget): Promise<Ha
     default:
       // No model is paid before the target's test runner is known to start.
       if (!isSpecOnly(run.goal)) await run.commands.workingCommands();
-      return fillSeat(run, step, budget);
+      return (NEEDS_ORIGINAL.has(step) && (await checkLoads(run))) || fillSeat(run, step, budget);
   }
 }
 

@@ -11,6 +11,7 @@ import { indexFor } from "../source/sealed.js";
 import { isRendering, REFS, type Ref, sessionFolder } from "../task/layout.js";
 import type { Task } from "../task/task.js";
 import { readDenylist } from "../wall/denylist.js";
+import { exportedNames } from "../wall/exported/exported.js";
 import { Gate, isBlocking, isSharedRun } from "../wall/gate.js";
 import type { Finding } from "../wall/leak/finding.js";
 import { readFolders } from "../wall/scan-files.js";
@@ -86,7 +87,9 @@ async function recheckFiles(
   const scanned = await buildIndex(original.sources, config?.source);
   const index = config ? indexFor(scanned, config.original) : scanned;
   const references = readFolders(original.references, "--reference").read.map(({ text }) => text);
-  const gate = new Gate(corpusFor(index, references, readDenylist(process.env).terms), publicNames);
+  // A shareable package has no ledger of names, so what the original exports is found anew.
+  const exempt = config ? publicNames : [...publicNames, ...(await exportedNames(index))];
+  const gate = new Gate(corpusFor(index, references, readDenylist(process.env).terms), exempt);
   const result: Recheck = { source_digest: index.source_digest, sessions: 0, files: 0, characters: 0, findings: [] };
   for (const ref of refs.filter((name) => name.startsWith("clean/") && !isRendering(name))) {
     const text = readFileSync(store.pathOf(ref), "utf8");

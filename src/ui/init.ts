@@ -2,9 +2,10 @@ import { commandFor } from "../controller/commands.js";
 import { writeTask } from "../controller/init/create-task.js";
 import { planTask } from "../controller/init/plan-task.js";
 import { type InitRequest, missingFlags } from "../controller/init/request.js";
+import { type Trial, tryOriginal } from "../controller/init/try-original.js";
 import { summarize } from "../controller/summary.js";
 import { UserError } from "../support/errors.js";
-import { note, type Outcome } from "./output.js";
+import { type Line, MARKS, note, type Outcome } from "./output.js";
 import { nextLine, taskHeading } from "./summary.js";
 import { planLines } from "./wizard-summary.js";
 
@@ -23,8 +24,20 @@ export async function showInit(
   const task = writeTask(plan);
   const details = yes ? ["", ...planLines(plan, request)] : [];
   if (json) note(...details.slice(1));
+  const original = await tryOriginal(task);
+  const tried = trialLines(original);
+  if (json) note(...tried);
   const { controller_policy: policy, open_questions: questions } = plan.goal;
   const unattended = policy.unattended_allowed_after_preflight && questions.length === 0;
   const next = commandFor(task, "run", unattended ? "--unattended" : "--attended");
-  return { json: summarize(task), lines: [taskHeading(task), ...details, "", nextLine(next)] };
+  return {
+    json: { ...summarize(task), original },
+    lines: [taskHeading(task), ...details, ...tried, "", nextLine(next)],
+  };
+}
+
+function trialLines({ loads, problem }: Trial): Line[] {
+  if (loads) return ["", [MARKS.done, " The original loads in the sandbox."]];
+  const [first, ...rest] = problem?.split("\n") ?? [];
+  return first ? ["", [MARKS.warning, ` ${first}`], ...rest.map((line) => `  ${line}`)] : [];
 }

@@ -2,17 +2,7 @@ import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { summarize } from "../../src/controller/summary.js";
 import { caseSetRef, REFS, testPlanRef } from "../../src/task/layout.js";
-import {
-  blocks,
-  call,
-  FOUNDATION,
-  handIn,
-  INITIALS,
-  ORIGINAL,
-  readTree,
-  scriptedTask,
-  tries,
-} from "../support/scripted.js";
+import { blocks, call, FOUNDATION, handIn, INITIALS, readTree, scriptedTask, tries } from "../support/scripted.js";
 
 const CODE = "code/src/initials.js";
 const VERDICT = "out/coverage-verdict.json";
@@ -242,11 +232,10 @@ test("what the goal changes is not run on the original, and the manager may excl
   expect(room.read(REFS.parity).excluded[0].ground).toBe(`The goal changes or leaves out: ${change}`);
 });
 
-test("where the original cannot run, cases are unconfirmed and coverage is self-tested", async () => {
-  const broken = `require("absent-package");\n${ORIGINAL["lib/tally-engine.js"]}`;
-  const room = await parityTask({}, { original: { ...ORIGINAL, "lib/tally-engine.js": broken } });
+test("where there is no way to run the original, cases are unconfirmed and coverage is self-tested", async () => {
+  const room = await parityTask({}, { config: { pipeline: { polish: false }, original: { language: "C" } } });
   expect((await room.run()).id).toBe("coverage-complete");
-  expect(room.events("cases.written")[0].obstacle).toContain("absent-package");
+  expect(room.events("cases.written")[0].obstacle).toContain("no original.command");
   expect(summarize(room.task)).toMatchObject({
     parity: { confirmed: false, sealed: { passed: 6 }, fuzz: { total: 0 } },
     units: [{}, { assurance: "self-tested" }],

@@ -26,11 +26,14 @@ export function setupOf({ config, roots, task }: Run): Setup | undefined {
   const language = config.original.language ?? guessLanguage(root, imports.length > 0, command?.[0]);
   const stack = stackOf({ language })?.name;
   const extra = dependencies.map((folder) => expandPath(folder, task.dir));
-  const installed = stack === "Node" ? (extra[0] ?? nearestNodeModules(root)) : undefined;
+  const installed = stack === "Node" ? (extra[0] ?? nodeModulesOf(root)) : undefined;
   const isPackage = stack === "Python" && existsSync(join(root, "__init__.py"));
+  const isInstalled = isPackage && entries(dirname(root), /\.(dist|egg)-info$/).length > 0;
+  // A path is reached through the first mount that holds it, so an installed package runs among its dependencies.
   const mounts = {
-    [isPackage ? `original/${basename(root)}` : "original"]: root,
     ...(installed && { node_modules: installed }),
+    ...(isInstalled && { "site-packages": dirname(root) }),
+    [isPackage ? `original/${basename(root)}` : "original"]: root,
     ...Object.fromEntries(extra.map((folder, at) => [`dependencies/${at + 1}`, folder])),
   };
   const setup = { language, mounts, root };
@@ -68,9 +71,13 @@ function virtualEnvironments(root: string): string[] {
     .map((lib) => join(lib, "site-packages"));
 }
 
-/** Where Node would look next. The root's own `node_modules` comes with the root. */
-function nearestNodeModules(root: string): string | undefined {
-  return foldersAbove(root)
-    .map((folder) => (basename(folder) === "node_modules" ? folder : join(folder, "node_modules")))
-    .find(existsSync);
+/** The outermost one that holds the root, or else where Node would look next. The root's own comes with the root. */
+function nodeModulesOf(root: string): string | undefined {
+  const outermost = /^.*?\/node_modules(?=\/)/.exec(root)?.[0];
+  return (
+    outermost ??
+    foldersAbove(root)
+      .map((folder) => join(folder, "node_modules"))
+      .find(existsSync)
+  );
 }

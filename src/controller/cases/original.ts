@@ -6,6 +6,7 @@ import { runCases, UNANSWERED } from "../../parity/run-cases.js";
 import type { Subject } from "../../parity/subject.js";
 import { UserError } from "../../support/errors.js";
 import { isInside } from "../../support/paths.js";
+import { headAndTail } from "../../support/text.js";
 import type { Toolchain } from "../../wall/sandbox/sandbox.js";
 import { stackOf } from "../../wall/sandbox/stacks.js";
 import { findToolchain } from "../../wall/sandbox/toolchain.js";
@@ -14,6 +15,9 @@ import type { Run } from "../context.js";
 import { type Setup, setupOf } from "./original-setup.js";
 
 const WITHOUT_MOUNTS = ["none", "seatbelt"];
+/** What a runtime says before a program's own code has run. A program may refuse its empty input in any other words. */
+const NOT_STARTED =
+  /Cannot find (module|package)|ERR_REQUIRE_ESM|^(ModuleNotFound|Import)Error|No module named|error while loading shared|Exec format error|exec: .*Permission denied|at (wrapSafe|compileSourceTextModule|ModuleLoader\.moduleStrategy)|\^\nSyntaxError: (invalid|expected)/m;
 
 /** The original as something to run: in a sandbox of its own, which shares nothing with the new code's. */
 export class Original {
@@ -66,9 +70,10 @@ export class Original {
         command ? { argv: [] } : { calls: [{ call: "", read: true }] },
       ]);
       const reason = "no_answer" in outcome ? outcome.no_answer : "";
-      return reason.startsWith(NOT_LOADED) || /not found|cannot start/i.test(command ? reason : "")
-        ? reason
-        : undefined;
+      if (!command) return reason.startsWith(NOT_LOADED) ? reason : undefined;
+      const complaint = "stderr" in outcome && outcome.exit_code !== 0 ? (outcome.stderr ?? "") : "";
+      const failed = /not found|cannot start/i.test(reason) || NOT_STARTED.test(complaint);
+      return failed ? `The program does not start: ${headAndTail(reason || complaint, 1000).trim()}` : undefined;
     } catch (error) {
       if (error instanceof UserError && error.code === "TOOLCHAIN_MISSING") return error.message;
       throw error;

@@ -117,7 +117,11 @@ function amendedConfig(config: Config, request: AmendRequest): Config {
     approved_public_reference_roots: absolute(request.references),
   };
   const model_preferences = chooseModels({ ...request, config: base });
-  return checked("config", Config, overlay<Config>(base, { root_preferences, model_preferences }));
+  return checked(
+    "config",
+    Config,
+    overlay<Config>(base, { root_preferences, model_preferences, pipeline: { cases: request.cases } }),
+  );
 }
 
 function refuseRoots(problems: string[], moved: Change[]): void {

@@ -8,6 +8,7 @@ import { decodeText } from "../../support/encoding.js";
 import { plural } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
 import { readDenylist } from "../../wall/denylist.js";
+import { exportedNames } from "../../wall/exported/exported.js";
 import { Gate, isBlocking } from "../../wall/gate.js";
 import { hashFolder, hashOfFile, readRegularFile } from "../../wall/safe-files.js";
 import type { Run } from "../context.js";
@@ -23,6 +24,8 @@ export async function survey(run: Run): Promise<Halt | undefined> {
     const message = nothingIn(run.roots.sources.join(", "))[run.config.original.evidence];
     return { id: "preflight-invalid", message, command: ["amend", "--source", "<folder>"] };
   }
+
+  await listExports(run, index);
 
   if (!run.find(REFS.references)) {
     const references = surveyReferences(run, index);
@@ -53,6 +56,16 @@ export async function survey(run: Run): Promise<Halt | undefined> {
   return undefined;
 }
 
+/** One entry of the ledger holds them all, and is made anew whenever the source may have changed. */
+async function listExports(run: Run, index: SourceIndex): Promise<void> {
+  const exports = await exportedNames(index);
+  const name = index.package_names[0] ?? exports[0];
+  const compatibility_reason = "The original's users can reach these names.";
+  const own = { kind: "package", spec_id: "survey", basis: "exported" as const, compatibility_reason, exports };
+  const earned = run.read(REFS.publicNames).names.filter((entry) => !entry.exports);
+  run.put(REFS.publicNames, { names: name ? [{ name, ...own }, ...earned] : earned });
+}
+
 async function indexSource(run: Run): Promise<SourceIndex | undefined> {
   const { buildIndex } = await import("../../source/build-index.js");
   const scanned = await buildIndex(run.roots.sources, {
@@ -79,7 +92,7 @@ function nothingIn(folders: string) {
 function surveyReferences(run: Run, index: SourceIndex): ReferenceIndex {
   if (run.roots.references.length === 0) return { roots: [], overlaps: [] };
   const denylist = readDenylist(process.env);
-  const gate = new Gate(corpusFor(index, [], denylist.terms), run.goal.public_names);
+  const gate = new Gate(corpusFor(index, [], denylist.terms), run.wall.exemptNames);
   const code = [...index.files, ...index.guarded_files].filter(
     ({ category }) => category === "code" || category === "test",
   );

@@ -4,6 +4,7 @@ import { badge, code, small, table } from "../../support/page.js";
 import { REFS } from "../../task/layout.js";
 import type { Dossier } from "../dossier.js";
 import { codeChecksOf, matchesOf, type ShownMatch } from "../matches.js";
+import { usedExports } from "../used-exports.js";
 
 const EARNED: Record<PublicNames["names"][number]["basis"], string> = {
   exported: "the original exports it",
@@ -22,8 +23,10 @@ const KINDS: Record<string, string> = {
 };
 
 export function publicNames({ run }: Dossier): Content {
-  const earned = run.read(REFS.publicNames).names;
+  const earned = run.read(REFS.publicNames).names.filter(({ exports }) => !exports);
   const granted = run.goal.public_names.filter((name) => !earned.some((entry) => entry.name === name));
+  const listed = new Set([...granted, ...earned.map(({ name }) => name)]);
+  const exported = usedExports(run).filter((name) => !listed.has(name));
   const rows = [
     ...granted.map((name) => [code(name), "the goal names it", ""]),
     ...earned.map(({ name, kind, spec_id, basis, compatibility_reason }) => [
@@ -31,8 +34,9 @@ export function publicNames({ run }: Dossier): Content {
       EARNED[basis],
       compatibility_reason,
     ]),
+    ...exported.map((name) => [code(name), EARNED.exported, ""]),
   ];
-  return html`<p>A replacement must answer to the names that its users know. Only these were exempt from the check.</p>
+  return html`<p>A replacement must answer to the names that its users know. What the original exports is exempt from the check. These are the exempt names that were used.</p>
 ${table(["Name", "Counts as public because", "Why it is kept (model-written)"], rows)}`;
 }
 
