@@ -1,6 +1,6 @@
 export type JsonString = { jsonPath: string; text: string };
 
-/** Strings that are read as one text: the consecutive strings of an array, or else one value or one key. */
+/** Strings that are read as one text: the consecutive strings and numbers of an array, or else one value or one key. */
 export type Passage = { strings: JsonString[]; isKey: boolean };
 
 export function* passagesOf(value: unknown, jsonPath = "$"): Iterable<Passage> {
@@ -15,15 +15,19 @@ export function* passagesOf(value: unknown, jsonPath = "$"): Iterable<Passage> {
   }
 }
 
+function isSpelt(item: unknown): item is string | number {
+  return typeof item === "string" || typeof item === "number";
+}
+
 function* passagesOfArray(items: unknown[], jsonPath: string): Iterable<Passage> {
   let strings: JsonString[] = [];
   for (const [at, item] of items.entries()) {
-    if (typeof item !== "string") {
+    if (!isSpelt(item)) {
       yield* passagesOf(item, `${jsonPath}[${at}]`);
       continue;
     }
-    strings.push({ jsonPath: `${jsonPath}[${at}]`, text: item });
-    if (typeof items[at + 1] === "string") continue;
+    strings.push({ jsonPath: `${jsonPath}[${at}]`, text: String(item) });
+    if (isSpelt(items[at + 1])) continue;
     yield { strings, isKey: false };
     strings = [];
   }

@@ -1,16 +1,24 @@
 import { escapesSpace, HASH_SEED, hashStep, isDigit, isInvisible, isWordPart } from "./characters.js";
+import { hashOfNumber, numberEnd, numberValue } from "./numbers.js";
+import { hashOfString } from "./strings.js";
 import { type Codes, codesOf, type Tokens } from "./tokens.js";
-import { CONTROL_WORDS, DECLARATION_WORDS, DECLARATIVE_OPERATORS, VALUE_WORDS } from "./vocabulary.js";
+import { CONTROL_WORDS, DECLARATION_WORDS, DECLARATIVE_OPERATORS, SAME_VALUES, VALUE_WORDS } from "./vocabulary.js";
 
 /** `logic` is a control keyword or an operator that computes; `syntax` is one that a mere declaration may hold. */
 export const KIND = { name: 1, number: 2, string: 3, logic: 4, syntax: 5, comment: 6 } as const;
 
 const DROPPED = 0;
+/** A word that has the id of another language's word for its value. */
+const RESPELT = 7;
 const RESERVED: ReadonlyMap<number, number> = new Map([
   ...reserve(CONTROL_WORDS, KIND.logic),
   ...reserve([...VALUE_WORDS, ...DECLARATIVE_OPERATORS], KIND.syntax),
   ...reserve(DECLARATION_WORDS, DROPPED),
+  ...reserve(Object.keys(SAME_VALUES), RESPELT),
 ]);
+const RESPELT_IDS: ReadonlyMap<number, number> = new Map(
+  Object.entries(SAME_VALUES).map(([word, usual]) => [hashOfWord(word) >> 2, idOf(hashOfWord(usual), KIND.syntax)]),
+);
 /** By the low bits of a key: the one reserved key that has them, or `SEVERAL`. It spares most words the map. */
 const SLOTS = 4096;
 const SEVERAL = -1;
@@ -22,15 +30,19 @@ for (const [key, kind] of RESERVED) {
   SLOT_KEYS[slot] = key;
 }
 
-const [NEWLINE, RETURN, SPACE, DOUBLE, HASH, DOLLAR, SINGLE] = [0x0a, 0x0d, 0x20, 0x22, 0x23, 0x24, 0x27];
+const [NEWLINE, RETURN, SPACE, DOUBLE, HASH, SINGLE] = [0x0a, 0x0d, 0x20, 0x22, 0x23, 0x27];
 const [STAR, MINUS, DOT, SLASH, COLON, EQUALS, GREATER] = [0x2a, 0x2d, 0x2e, 0x2f, 0x3a, 0x3d, 0x3e];
 const [OPEN_SQUARE, BACKSLASH, CLOSE_SQUARE, BACKTICK, OPEN_BRACE, CLOSE_BRACE] = [0x5b, 0x5c, 0x5d, 0x60, 0x7b, 0x7d];
-const STRING_PREFIX = /^(?:[bfru]|[bf]r|r[bf])$/i;
+const STRING_PREFIX = /^(?:[bfruBFRUL]|[bfBF][rR]|[rR][bfBF]|u8)$/;
+/** What may follow a value, and never follows a docstring. */
+const AFTER_VALUE = new Set(codesOf(",;)]}"));
+const MOST_HASHES = 3;
 
 /**
  * Splits any text into tokens by rules that most languages share, in linear time. It need not be right about a
  * language, only consistent: an excerpt must lex as it does in its file. So a string ends on its line, and an opener
- * that nothing closes opens nothing. `; , ( ) { }` and declaration keywords are dropped, and quote styles are unified.
+ * that nothing closes opens nothing. `; , ( ) { }` and declaration keywords are dropped, and a literal
+ * has the id of its value, however it is spelt.
  */
 export function lex(codes: Codes, from: number, to: number, tokens: Tokens): void {
   const cursor = new Cursor(codes, from, to, tokens);
@@ -38,7 +50,7 @@ export function lex(codes: Codes, from: number, to: number, tokens: Tokens): voi
   while (at < to) {
     const code = codes[at] ?? 0;
     if (code <= SPACE) at += 1;
-    else if (isWordPart(code)) at = cursor.word(at);
+    else if (isWordPart(code)) at = isDigit(code) ? cursor.number(at) : cursor.word(at);
     else if (isSkipped(code)) at += 1;
     else at = cursor.symbol(at, code);
   }
@@ -46,6 +58,10 @@ export function lex(codes: Codes, from: number, to: number, tokens: Tokens): voi
 
 export function kindOf(id: number): number {
   return id & 7;
+}
+
+export function numberId(value: number): number {
+  return idOf(hashOfNumber(value), KIND.number);
 }
 
 /** The id in the renamed channel, where all names are one symbol. */
@@ -77,30 +93,48 @@ class Cursor {
 
   word(start: number): number {
     const { codes, to } = this;
-    const numeric = isDigit(codes[start] ?? 0);
     let hash = HASH_SEED;
     let end = start;
     for (; end < to; end++) {
       const code = codes[end] ?? 0;
-      if (isWordPart(code) || (numeric && code === DOT && isDigit(this.at(end + 1)))) hash = hashStep(hash, code);
+      if (isWordPart(code)) hash = hashStep(hash, code);
       else if (code < 0x80 || !isInvisible(code)) break;
     }
-    const kind = numeric ? KIND.number : kindOfHash(hash, KIND.name);
-    if (kind !== DROPPED) this.tokens.add(idOf(hash, kind), start, end);
-    // An apostrophe after a word opens no string, unless the word is a prefix as in f'…'.
-    return this.at(end) === SINGLE && kind === KIND.name && !this.isStringPrefix(start, end) ? end + 1 : end;
+    const next = this.at(end);
+    if ((next === SINGLE || next === DOUBLE || next === HASH) && this.isStringPrefix(start, end)) {
+      if (next !== HASH) return end;
+      let quote = end;
+      while (quote < end + MOST_HASHES && this.at(quote) === HASH) quote++;
+      if (this.at(quote) === DOUBLE) return this.string(quote, DOUBLE, quote - end);
+    }
+    const kind = kindOfHash(hash, KIND.name);
+    if (kind === RESPELT) this.tokens.add(RESPELT_IDS.get(hash >> 2) ?? KIND.syntax, start, end);
+    else if (kind !== DROPPED) this.tokens.add(idOf(hash, kind), start, end);
+    // An apostrophe after a name opens no string.
+    return next === SINGLE && kind === KIND.name ? end + 1 : end;
+  }
+
+  number(start: number): number {
+    const { codes } = this;
+    const end = numberEnd(codes, start, this.to);
+    const value = numberValue(codes, start, end);
+    this.tokens.add(Number.isNaN(value) ? idOf(hashOf(codes, start, end), KIND.number) : numberId(value), start, end);
+    return end;
   }
 
   symbol(start: number, first: number): number {
     if (first === BACKSLASH && escapesSpace(this.at(start + 1))) return start + 2;
+    if (first === DOT && isDigit(this.at(start + 1)) && this.opensValue(start)) return this.number(start);
     const mayComment = first === SLASH || first === HASH || first === MINUS || first === DOUBLE || first === SINGLE;
     const end = mayComment ? this.commentEnd(start, first) : start;
     if (end > start) {
-      this.tokens.add(KIND.comment, start, end);
+      if ((first === DOUBLE || first === SINGLE) && this.isValueOnOneLine(start, end))
+        this.addString(start + 2, end - 2);
+      else this.tokens.add(KIND.comment, start, end);
       return end;
     }
     return first === DOUBLE || first === SINGLE || first === BACKTICK
-      ? this.string(start, first)
+      ? this.string(start, first, 0)
       : this.operator(start, first);
   }
 
@@ -113,27 +147,40 @@ class Cursor {
     return end - start <= 2 && STRING_PREFIX.test(String.fromCharCode(...this.codes.subarray(start, end)));
   }
 
-  private string(start: number, quote: number): number {
+  /** Whether a point here starts a fraction, and is not that of `pair.0`. */
+  private opensValue(start: number): boolean {
+    const before = this.at(start - 1);
+    return !isWordPart(before) && before !== 0x29 && before !== CLOSE_SQUARE;
+  }
+
+  private isValueOnOneLine(start: number, end: number): boolean {
+    const isAssigned = this.at(start - (this.at(start - 1) === SPACE ? 2 : 1)) === EQUALS;
+    return (isAssigned || AFTER_VALUE.has(this.at(end))) && !this.codes.subarray(start, end).includes(NEWLINE);
+  }
+
+  /** `hashes` is for Rust's raw strings, whose closing quote has as many `#` after it. */
+  private string(start: number, quote: number, hashes: number): number {
     if (quote === BACKTICK && this.at(start + 1) === quote && this.at(start + 2) === quote) return start + 3;
-    if (start < (this.unclosed.get(quote) ?? 0)) return start + 1;
+    const closer = quote + (hashes << 8);
+    if (start < (this.unclosed.get(closer) ?? 0)) return start + 1;
     const { codes, to } = this;
-    let hash = HASH_SEED;
-    let interpolating = false;
     let at = start + 1;
     for (; at < to; at++) {
       let code = codes[at] ?? 0;
-      if (code === quote) {
-        this.tokens.add(idOf(hash, KIND.string), start, at + 1);
-        return at + 1;
+      if (code === quote && (hashes === 0 || (this.at(at + 1) === HASH && this.at(at + hashes) === HASH))) {
+        this.addString(start, at + 1);
+        return at + 1 + hashes;
       }
-      if (code === BACKSLASH) code = this.at(++at);
+      if (code === BACKSLASH && hashes === 0) code = this.at(++at);
       if (code === NEWLINE || code === RETURN) break;
-      // Names inside `${…}` are left out, so that renaming them does not make another string.
-      interpolating = interpolating ? code !== CLOSE_BRACE : code === OPEN_BRACE && codes[at - 1] === DOLLAR;
-      if (!(interpolating && isWordPart(code)) && (code < 0x80 || !isInvisible(code))) hash = hashStep(hash, code);
     }
-    this.unclosed.set(quote, at);
+    this.unclosed.set(closer, at);
     return start + 1;
+  }
+
+  /** A string's token has one quote at each end. */
+  private addString(start: number, end: number): void {
+    this.tokens.add(idOf(hashOfString(this.codes, start + 1, end - 1), KIND.string), start, end);
   }
 
   /** Returns `start` where no comment begins. A docstring counts as a comment. */
@@ -204,11 +251,18 @@ function idOf(hash: number, kind: number): number {
 
 function hashOf(codes: Codes, start: number, end: number): number {
   let hash = HASH_SEED;
-  for (let at = start; at < end; at++) hash = hashStep(hash, codes[at] ?? 0);
+  for (let at = start; at < end; at++) {
+    const code = codes[at] ?? 0;
+    if (code < 0x80 || !isInvisible(code)) hash = hashStep(hash, code);
+  }
   return hash;
+}
+
+function hashOfWord(word: string): number {
+  return hashOf(codesOf(word), 0, word.length);
 }
 
 /** Keys are cut to 30 bits, which V8 stores without allocating. */
 function reserve(words: readonly string[], kind: number): [number, number][] {
-  return words.map((word) => [hashOf(codesOf(word), 0, word.length) >> 2, kind]);
+  return words.map((word) => [hashOfWord(word) >> 2, kind]);
 }

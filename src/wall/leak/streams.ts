@@ -2,6 +2,7 @@ import { Column, countUpTo } from "./columns.js";
 import type { Finding } from "./finding.js";
 import { BOUNDARY, type Run } from "./gram-index.js";
 import { KIND, kindOf, lex } from "./lexer.js";
+import { ASIDE, addTables } from "./tables.js";
 import { type Codes, codesOf, type Lexer, type Stream, Tokens } from "./tokens.js";
 
 /** The tokens or words of many files. It keeps one position a line, not one a token. */
@@ -26,44 +27,60 @@ export function streamsOf(text: string, inner: Lexer): { code: Stream; quoted: S
     else if (kindOf(id) === KIND.string) inner(codes, start + 1, end - 1, quoted);
   }
   dropComments(code, 0);
+  addTables(codes, code, 0);
   return { code: code.stream, quoted: quoted.stream };
 }
 
 export function sourceStreamOf(files: readonly { path: string; text: string }[], lexer: Lexer): SourceStream {
   const characters = files.reduce((sum, { text }) => sum + text.length, 0);
-  const [ids, firstIdOfLine, firstLineOfFile] = [
+  const [ids, firstIdOfLine, firstLineOfReading] = [
     new Column(characters >> 3),
     new Column(characters >> 5),
     new Column(),
   ];
   const longest = files.reduce((most, { text }) => Math.max(most, text.length), 0);
   const [tokens, room] = [new Tokens(longest), Buffer.allocUnsafe(2 * longest)];
-  for (const { text } of files) {
+  const paths: string[] = [];
+  for (const { path, text } of files) {
     tokens.length = 0;
     lexer(codesOf(text, room), 0, text.length, tokens);
-    firstLineOfFile.push(firstIdOfLine.length);
-    markLines(text, tokens, ids.length, firstIdOfLine);
-    ids.append(tokens.stream.ids);
-    ids.push(BOUNDARY);
+    for (const reading of readingsOf(tokens.stream)) {
+      paths.push(path);
+      firstLineOfReading.push(firstIdOfLine.length);
+      markLines(text, reading.starts, ids.length, firstIdOfLine);
+      ids.append(reading.ids);
+      ids.push(BOUNDARY);
+    }
   }
-  const [lines, fileLines] = [firstIdOfLine.values(), firstLineOfFile.values()];
+  const [lines, readingLines] = [firstIdOfLine.values(), firstLineOfReading.values()];
   return {
     ids: ids.values(),
     locate({ sourceStart, length }) {
       const line = countUpTo(lines, sourceStart);
-      const file = countUpTo(fileLines, line - 1) - 1;
-      const before = fileLines[file] ?? 0;
+      const reading = countUpTo(readingLines, line - 1) - 1;
+      const before = readingLines[reading] ?? 0;
       const endLine = countUpTo(lines, sourceStart + length - 1);
-      return { path: files[file]?.path ?? "", line: line - before, endLine: endLine - before };
+      return { path: paths[reading] ?? "", line: line - before, endLine: endLine - before };
     },
   };
 }
 
-/** Tokens without comments. */
+/** Tokens without comments, and then the second readings of tables. */
 export function lexCode(codes: Codes, from: number, to: number, tokens: Tokens): void {
   const first = tokens.length;
   lex(codes, from, to, tokens);
   dropComments(tokens, first);
+  addTables(codes, tokens, first);
+}
+
+/** A file's tokens, and apart from them its tables, since those go through its lines again. */
+function readingsOf({ ids, starts }: Stream): Omit<Stream, "ends">[] {
+  if (ids.at(-1) !== ASIDE) return [{ ids, starts }];
+  const cut = ids.indexOf(ASIDE);
+  return [
+    { ids: ids.subarray(0, cut), starts: starts.subarray(0, cut) },
+    { ids: ids.subarray(cut).map((id) => (id === ASIDE ? BOUNDARY : id)), starts: starts.subarray(cut) },
+  ];
 }
 
 function dropComments(tokens: Tokens, first: number): void {
@@ -84,8 +101,8 @@ function afterOpener(codes: Codes, start: number, end: number): number {
   return at;
 }
 
-function markLines(text: string, { starts, length }: Tokens, firstId: number, firstIdOfLine: Column): void {
-  for (let at = 0, lineStart = 0; at < length; at++) {
+function markLines(text: string, starts: Int32Array, firstId: number, firstIdOfLine: Column): void {
+  for (let at = 0, lineStart = 0; at < starts.length; at++) {
     while (lineStart <= (starts[at] ?? 0)) {
       firstIdOfLine.push(firstId + at);
       lineStart = text.indexOf("\n", lineStart) + 1 || text.length;

@@ -6,6 +6,9 @@ export const CONTROL_WORDS = list(`if else elif elsif unless for foreach while u
 
 export const VALUE_WORDS = list("this self super true false null undefined nil None True False void default is as");
 
+/** Other languages' words for the same values. */
+export const SAME_VALUES = { True: "true", False: "false", None: "null", nil: "null", NULL: "null", nullptr: "null" };
+
 export const DECLARATION_WORDS = list(`var let const function def fn func local mut pub public private protected static
   final readonly export async`);
 

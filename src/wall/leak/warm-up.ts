@@ -7,6 +7,8 @@ import { lexWords } from "./words.js";
 const SAMPLE = [
   "it's f'x' 1.5 a\u200bb é語Ж ``` \\n \\d => -> === ++ [ ] `a$" + "{b}\\'\u200b`",
   "/* @c *é語Ж\u00a0\u200b https://a.b/c\\n 1 x\u200by */ // d",
+  "0xff 0 010 1e-3 .5 1. 2n 3px 4294967296 None r#\"a\"# x = '''a''' '\\x41\\u{e9}\\0\\n\\\\'",
+  "{a: -1, 'b': 'c', a: ['1 2', '000102030405060708090a0b0c', 'a long string that is no table']}",
   "# e",
   "## f",
   "-- g",
