@@ -98,17 +98,16 @@ test.each([
   expect(room.events("context.restarted")).toHaveLength(1);
 });
 
-test("an outage during the notes stops the run with its broken streams counted, and a resume asks again", async () => {
-  const outage = Array(8).fill({ fault: "cut-stream" });
-  const room = await managed("anthropic", [WRITE, FULL, ...outage, { fault: "stream-error" }, { text: "Go." }, SUBMIT]);
-  expect(await room.scope()).toMatchObject(unavailable("failed on attempt 8"));
-  const [written, , broken] = room.events("model.replied");
-  expect(broken).toMatchObject({ ending: "broken", usage: { output: 8 } });
-  expect(room.spent().output_tokens).toBe(written.usage.output + 8);
+test("a fault during the notes stops the run with its broken streams counted, and a resume asks again", async () => {
+  const outage = [{ fault: "cut-stream" }, { fault: "stream-error" }, { fault: "billing" }];
+  const room = await managed("anthropic", [WRITE, FULL, ...outage, { text: "Go." }, SUBMIT]);
+  expect(await room.scope()).toMatchObject(unavailable("out of credit"));
+  expect(room.endings()).toEqual(["complete", "context-full", "broken", "broken"]);
+  const outputs = room.events("model.replied").map(({ usage }) => usage.output);
+  expect(room.spent().output_tokens).toBe(outputs[0] + 2 * outputs[2]);
 
   await expectOneGoodSession(room);
   expect(room.sent().at(-2)).toEqual(room.sent()[2]);
-  expect(room.events("model.replied")[3].usage.cacheRead).toBeGreaterThan(broken.usage.cacheRead / 4);
 });
 
 test("a unit that keeps filling the context is split by the manager", async () => {

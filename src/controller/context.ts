@@ -3,6 +3,7 @@ import type { Config } from "../artifacts/config.js";
 import type { Goal } from "../artifacts/goal.js";
 import type { Artifact, ArtifactInput, Kind } from "../artifacts/registry.js";
 import { schemaOf } from "../artifacts/registry.js";
+import { Backoff, type Clock, SYSTEM_CLOCK } from "../models/backoff.js";
 import { sha256 } from "../support/hash.js";
 import type { TaskEvent } from "../task/events.js";
 import { kindOf, REFS, type Ref } from "../task/layout.js";
@@ -25,6 +26,8 @@ export interface RunOptions {
   units?: string[];
   unsafeNoSandbox?: boolean;
   signal?: AbortSignal;
+  /** For waits and for `max_minutes`. */
+  clock?: Clock;
   /** Left out, or resolving to undefined, the run stops where it needs a person. */
   ask?(question: Question): Promise<Answer | undefined>;
   onIndexing?(progress: { done: number; total: number }): void;
@@ -44,6 +47,8 @@ export class Run {
   /** By git's id of a blob: the SHA-256 of a file that was found to hold it. */
   readonly blobHashes = new Map<string, string>();
   readonly codeHashes = new FileHashes();
+  readonly clock: Clock;
+  private readonly backoffs = new Map<string, Backoff>();
   private files: Record<string, string | null> = {};
   private events: TaskEvent[] = [];
   private readonly parsed = new Map<string, unknown>();
@@ -54,6 +59,7 @@ export class Run {
     const { store } = task;
     this.task = task;
     this.options = options;
+    this.clock = options.clock ?? SYSTEM_CLOCK;
     this.goal = store.read(REFS.goal);
     this.config = store.read(REFS.config);
     this.roots = rootsOf(task, this.config);
@@ -65,6 +71,13 @@ export class Run {
     this.wall = new Wall(this);
     this.commands = new Confinement(this);
     this.original = new Original(this);
+  }
+
+  /** All sessions of one model share it. */
+  backoffFor(model: string): Backoff {
+    const backoff = this.backoffs.get(model) ?? new Backoff(this.clock);
+    this.backoffs.set(model, backoff);
+    return backoff;
   }
 
   /** Callers treat the result as frozen: it is shared until the next `put`. */

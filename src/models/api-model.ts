@@ -1,8 +1,9 @@
+import type { Backoff } from "./backoff.js";
 import { lookUpFault } from "./faults.js";
 import type { Message, Model, ModelReply, ModelRequest, Usage } from "./model.js";
 import type { Answer, Endpoint, NativeData, Protocol } from "./protocol.js";
 import { withRetries } from "./retry.js";
-import { estimateUsage, totalUsage } from "./usage.js";
+import { totalUsage, usageOfBroken, usageOfReply } from "./usage.js";
 
 /** Sent in place of a blank message, which servers refuse. */
 const BLANK = "(empty)";
@@ -10,7 +11,7 @@ const LOOK_UP_SECONDS = 10;
 
 export interface ApiModel extends Model {
   /** One free request. Rejects with a `ModelError` only if the server plainly refuses the key or the model's id. */
-  check(signal?: AbortSignal): Promise<void>;
+  check(signal?: AbortSignal, backoff?: Backoff): Promise<void>;
 }
 
 /** Adds to a protocol what all of them share: retries, and the promises that `ModelReply` makes. */
@@ -20,30 +21,36 @@ export function apiModel(endpoint: Endpoint, protocol: Protocol): ApiModel {
     name: endpoint.name,
     async complete(original) {
       const request = { ...original, messages: original.messages.map((message) => sendable(message, origin)) };
-      const answer = await withRetries((signal) => attempt(protocol, { ...request, signal }), request, endpoint);
+      const answer = await withRetries((own) => attempt(protocol, { ...request, ...own }), request, endpoint);
       return answer === "context-full" ? overflowReply() : replyOf(answer, request, origin);
     },
-    async check(signal) {
+    async check(signal, backoff) {
       const deadline = AbortSignal.timeout(LOOK_UP_SECONDS * 1000);
+      let answered: boolean;
       try {
-        await protocol.lookUp(AbortSignal.any(signal ? [signal, deadline] : [deadline]));
+        answered = (await protocol.lookUp(AbortSignal.any(signal ? [signal, deadline] : [deadline]))) !== undefined;
       } catch (error) {
         signal?.throwIfAborted();
         const fault = lookUpFault(error, endpoint);
         if (fault) throw fault;
+        answered = ((error as { status?: number }).status ?? 500) < 500;
       }
+      if (backoff) backoff.reached ||= answered;
     },
   };
 }
 
+/** A reply that has begun is billed, though most servers give their counts only at its end. */
 async function attempt(protocol: Protocol, request: ModelRequest): Promise<Answer> {
   let reported: Usage | undefined;
+  let events = 0;
   try {
     return await protocol.send(request, (usage) => {
       reported = usage ?? reported;
+      events += 1;
     });
   } catch (error) {
-    if (reported) request.onLost?.(reported);
+    if (events > 0) request.onLost?.(usageOfBroken(request, reported, events));
     throw error;
   }
 }
@@ -67,7 +74,7 @@ function sendable(message: Message, origin: Origin): Message {
 
 function replyOf(answer: Answer, request: ModelRequest, origin: Origin): ModelReply {
   const { text, ending, replay } = answer;
-  const usage = answer.usage ?? estimateUsage(request, answer);
+  const usage = usageOfReply(request, answer);
   const calls = ending === "complete" || ending === "paused" ? answer.calls : [];
   // Reasoning that leads to neither text nor a call is refused when it is sent back.
   const replayable = ending === "paused" || (ending === "complete" && (calls.length > 0 || text.trim() !== ""));

@@ -24,6 +24,9 @@ export interface ChatReply {
 /** The fields of a message that servers want back. Others, such as token ids, are refused as input. */
 const ECHOED = /^(reasoning|thinking|thought|extra_content)/;
 
+/** No limit is sent, and a local model can repeat itself for ever. This is far more than any hosted one may write. */
+const LONGEST_REPLY_CHARS = 2_000_000;
+
 /** The SDK's own collector loses calls that have no index, and all but the last piece of a field it does not know. */
 export async function collectChunks(
   chunks: AsyncIterable<ChatCompletionChunk>,
@@ -42,9 +45,15 @@ export async function collectChunks(
     for (const [name, piece] of Object.entries(others)) {
       if (ECHOED.test(name) && piece !== null) reply.opaque[name] = joined(reply.opaque[name], piece);
     }
+    if (lengthOf(reply) > LONGEST_REPLY_CHARS) return { ...reply, finish: "length" };
   }
   if (!reply.finish || reply.finish === "error") throw new StreamError();
   return reply;
+}
+
+function lengthOf({ text, calls, opaque }: ChatReply): number {
+  const parts = [text, ...calls.map((call) => call.arguments), ...Object.values(opaque)];
+  return parts.reduce((sum: number, part) => sum + (typeof part === "string" ? part.length : 0), 0);
 }
 
 function addToCalls(calls: CallDraft[], delta: ChatCompletionChunk.Choice.Delta.ToolCall): void {

@@ -18,6 +18,8 @@ const ENDINGS = new Map<string, Ending>([
   ["content_filter", "refused"],
 ]);
 
+const BRIDGE = { role: "assistant", content: "Noted." } as const;
+
 /** The fields that the server added to its message and to each call, and the size it gave for the prompt. */
 interface Replay {
   opaque: object;
@@ -51,7 +53,10 @@ function bodyOf(model: string, { system, tools, messages }: ModelRequest): ChatC
     stream: true,
     stream_options: { include_usage: true },
     tools: specs.length > 0 ? specs : undefined,
-    messages: [...(system.trim() ? [{ role: "system" as const, content: system }] : []), ...turnsOf(messages)],
+    messages: [
+      ...(system.trim() ? [{ role: "system" as const, content: system }] : []),
+      ...alternating(turnsOf(messages)),
+    ],
   };
 }
 
@@ -66,6 +71,13 @@ function turnsOf(messages: Message[]): ChatCompletionMessageParam[] {
     if (waiting.length === 0 || messages[at + 1]?.role === "tool") return [turnOf(message)];
     return [turnOf(message), { role: "user", content: waiting.splice(0) }];
   });
+}
+
+/** Many chat templates refuse a user's turn that follows a tool's or another of the user's. */
+function alternating(turns: ChatCompletionMessageParam[]): ChatCompletionMessageParam[] {
+  return turns.flatMap((turn, at) =>
+    turn.role === "user" && at > 0 && turns[at - 1]?.role !== "assistant" ? [BRIDGE, turn] : [turn],
+  );
 }
 
 function turnOf(message: Message): ChatCompletionMessageParam {

@@ -1,10 +1,17 @@
 import { ModelError, type ModelFault } from "./model.js";
 import { type Endpoint, StreamError } from "./protocol.js";
 
-type Diagnosis =
-  | { kind: "overflow" }
-  | { kind: "lasting"; error: ModelError }
-  | { kind: "passing"; reason: string; attempts: number; retryAfterSeconds: number | undefined };
+export interface PassingFault {
+  kind: "passing";
+  reason: string;
+  retryAfterSeconds: number | undefined;
+  /** What must be known of the endpoint for this fault to be an outage. */
+  outage: "always" | "once-reached" | "once-served" | "never";
+  /** How many are made where it is none. */
+  attempts: number;
+}
+
+type Diagnosis = { kind: "overflow" } | { kind: "lasting"; error: ModelError } | PassingFault;
 
 /** What the errors of both SDKs have in common. There is no status once the stream has begun. */
 type ServerError = Error & { status?: number; headers?: Headers; error?: unknown };
@@ -19,12 +26,33 @@ const BAD_KEY = /authentication_error|invalid_api_key|API.key.(not valid|invalid
 const RATE_LIMIT = /rate.?limit|tokens per min/i;
 const OVER_ALLOWANCE = /request too large for/i;
 const OVERFLOW =
-  /prompt is too long|request_too_large|context_length_exceeded|exceed_context_size|maximum (context|model) length|exceeds? (the )?(available )?context|input token count.*exceeds the maximum/i;
+  /(prompt|input) is too long|request_too_large|context_length_exceeded|exceed_context_size|maximum (context|model) length|exceeds? (the )?(available )?context|input token count.*exceeds the maximum/i;
 const BAD_REQUEST = /invalid_request|invalid_prompt|_policy|permission_error|not_found/i;
 /** A key may be good for requests and still be kept from the look-up. */
 const RESTRICTED_KEY = /scope|permission|route/i;
-/** Nobody is listening, or each attempt takes the whole idle limit. */
-const UNPROMISING = /ECONNREFUSED|certificate|sent nothing|timed out/i;
+const BUSY = /overloaded|loading model/i;
+const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|ETIMEDOUT|EPROTO|certificate/i;
+/** Each attempt takes the whole idle limit. */
+const SILENT = /sent nothing|timed out/i;
+
+export const TOOL_SETTINGS =
+  "Turn on tool calling in the server. llama.cpp: --jinja, with a --chat-template-file that has tools if the model's own has none. " +
+  "vLLM: --enable-auto-tool-choice and the model's --tool-call-parser. " +
+  "Ollama: a model for which `ollama show` lists tools, and a large enough OLLAMA_CONTEXT_LENGTH.";
+
+/** Faults of the server's set-up or of the request's content, with their remedies. llama.cpp reports them as a 500. */
+const MISFITS: [RegExp, string][] = [
+  [
+    /requires --jinja|--enable-auto-tool-choice|(does not support|no endpoints found that support) tool/i,
+    TOOL_SETTINGS,
+  ],
+  [/jinja exception|roles must alternate/i, "Give the server a chat template that takes a system prompt and tools."],
+  [/(image|vision) input is not supported|support image/i, "Give this role a model that accepts images."],
+  [
+    /image (dimensions )?exceeds? /i,
+    "Give this role a model that takes larger images, or begin again with smaller screenshots.",
+  ],
+];
 
 /** Says what to do about a failed attempt. What came from neither the server nor the network is thrown again. */
 export function diagnose(thrown: unknown, endpoint: Endpoint): Diagnosis {
@@ -50,6 +78,8 @@ export function diagnose(thrown: unknown, endpoint: Endpoint): Diagnosis {
   if (status !== 429 && !RATE_LIMIT.test(evidence) && (status === 413 || OVERFLOW.test(evidence))) {
     return { kind: "overflow" };
   }
+  const misfit = MISFITS.find(([signs]) => signs.test(evidence));
+  if (misfit) return lasting("request", `refused the request: ${reason}`, misfit[1]);
   if (status === 403) {
     return lasting("key", `denied access: ${reason}`, `Check that ${endpoint.keyVariable} may use this model.`);
   }
@@ -57,9 +87,18 @@ export function diagnose(thrown: unknown, endpoint: Endpoint): Diagnosis {
     const remedy = "Check the model's id, the base URL, and that the model can call tools.";
     return lasting("request", `refused the request: ${reason}`, remedy);
   }
-  const hopeless = error.headers?.get("x-should-retry") === "false";
-  const attempts = hopeless ? 1 : !status && UNPROMISING.test(evidence) ? FEW_ATTEMPTS : ATTEMPTS;
-  return { kind: "passing", reason, attempts, retryAfterSeconds };
+  const passing = (outage: PassingFault["outage"], attempts = ATTEMPTS): PassingFault => ({
+    kind: "passing",
+    reason,
+    retryAfterSeconds,
+    outage,
+    attempts,
+  });
+  if (error.headers?.get("x-should-retry") === "false") return passing("never", 1);
+  if (status === 429 || retryAfterSeconds !== undefined || BUSY.test(evidence)) return passing("always");
+  if (status) return passing(status > 501 ? "once-reached" : "once-served");
+  if (UNREACHABLE.test(evidence)) return passing("once-reached", FEW_ATTEMPTS);
+  return passing("once-served", SILENT.test(evidence) ? FEW_ATTEMPTS : ATTEMPTS);
 }
 
 /** What a failed look-up proves. Mostly nothing: many servers lack the route, and real requests have their retries. */
@@ -108,6 +147,8 @@ function printable(text: string, key: string): string {
 function retryAfter(headers: Headers | undefined): number | undefined {
   const after = headers?.get("retry-after") || "NaN";
   const milliseconds = Number(headers?.get("retry-after-ms") || "NaN");
-  const seconds = [milliseconds / 1000, Number(after), (Date.parse(after) - Date.now()) / 1000].find(Number.isFinite);
+  // A date is on the server's clock, which may differ from ours.
+  const now = Date.parse(headers?.get("date") ?? "") || Date.now();
+  const seconds = [milliseconds / 1000, Number(after), (Date.parse(after) - now) / 1000].find(Number.isFinite);
   return seconds === undefined ? undefined : Math.max(0, seconds);
 }

@@ -1,4 +1,5 @@
 import type { MediaType } from "../artifacts/visual-index.js";
+import type { Backoff } from "./backoff.js";
 
 export interface ToolSpec {
   name: string;
@@ -56,9 +57,11 @@ export interface ModelRequest {
   /** Append-only. Each call is followed by its result before any other message. */
   messages: Message[];
   signal?: AbortSignal;
-  /** Called before each wait for a retry. */
+  /** Shared by all requests to this endpoint. Left out, the request knows nothing of any other. */
+  backoff?: Backoff;
+  /** Called before each wait. `attempt` is 0 where only another request has failed. */
   onWait?(wait: { seconds: number; attempt: number; reason: string }): void;
-  /** Called for each attempt that failed after the server had reported tokens. No reply's `usage` holds these. */
+  /** Called for each attempt that failed or was aborted after its reply had begun. No reply's `usage` holds these. */
   onLost?(usage: Usage): void;
 }
 

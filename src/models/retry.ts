@@ -1,35 +1,59 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { diagnose } from "./faults.js";
-import { ModelError, type ModelRequest } from "./model.js";
+import { Backoff } from "./backoff.js";
+import { diagnose, type PassingFault } from "./faults.js";
+import { ModelError, type ModelRequest, type Usage } from "./model.js";
 import type { Endpoint } from "./protocol.js";
 
-const LONGEST_BACKOFF_SECONDS = 60;
-const LONGEST_WAIT_SECONDS = 600;
+/** How long one request may wait in all. A budget can end it sooner. */
+const PATIENCE_HOURS = 6;
+/** A stream that breaks may be billed. So many of them still span more than an hour. */
+const MOST_BROKEN_STREAMS = 30;
 
-/** Rejects with a `ModelError` once trying again is of no use, or with the signal's reason. */
+/**
+ * Rejects with a `ModelError` once trying again is of no use, or with the signal's reason.
+ * `send` calls `onLost` before it fails, if the attempt has used tokens.
+ */
 export async function withRetries<T>(
-  send: (signal: AbortSignal) => Promise<T>,
-  { signal, onWait }: Pick<ModelRequest, "signal" | "onWait">,
+  send: (attempt: { signal: AbortSignal; onLost(usage: Usage): void }) => Promise<T>,
+  request: Pick<ModelRequest, "signal" | "backoff" | "onWait" | "onLost">,
   endpoint: Endpoint,
 ): Promise<T | "context-full"> {
-  for (let attempt = 1; ; attempt++) {
+  const { signal, backoff = new Backoff() } = request;
+  let [waited, brokenStreams] = [0, 0];
+  const onLost = (usage: Usage) => {
+    brokenStreams += 1;
+    request.onLost?.(usage);
+  };
+  let wait = backoff.pending;
+  for (let failures = 0; ; ) {
+    for (; wait; wait = backoff.pending) {
+      const { seconds, reason } = wait;
+      waited += seconds;
+      if (waited > PATIENCE_HOURS * 3600) throw unavailable(endpoint, `${tooLong(seconds)}: ${reason}`);
+      request.onWait?.({ seconds, attempt: failures, reason });
+      await backoff.sitOut(wait, signal);
+    }
     signal?.throwIfAborted();
     try {
-      return await withOwnSignal(send, signal);
+      const answer = await withOwnSignal((own) => send({ signal: own, onLost }), signal);
+      backoff.succeeded();
+      return answer;
     } catch (error) {
       signal?.throwIfAborted();
       const fault = diagnose(error, endpoint);
       if (fault.kind === "overflow") return "context-full";
       if (fault.kind === "lasting") throw fault.error;
-      const seconds = fault.retryAfterSeconds ?? backoffSeconds(attempt);
-      if (seconds > LONGEST_WAIT_SECONDS) {
-        throw unavailable(endpoint, `asks for a wait of ${Math.ceil(seconds / 60)} minutes: ${fault.reason}`);
+      failures += 1;
+      if (brokenStreams >= MOST_BROKEN_STREAMS || (failures >= fault.attempts && !isOutage(fault, backoff))) {
+        throw unavailable(endpoint, `failed on attempt ${failures}: ${fault.reason}`);
       }
-      if (attempt >= fault.attempts) throw unavailable(endpoint, `failed on attempt ${attempt}: ${fault.reason}`);
-      onWait?.({ seconds, attempt, reason: fault.reason });
-      await sleep(seconds * 1000, undefined, { signal }).catch(() => signal?.throwIfAborted());
+      wait = backoff.failed(failures, fault.reason, fault.retryAfterSeconds);
     }
   }
+}
+
+/** An outage is waited out. Any other fault may be a wrong address or setting, of which a person should soon hear. */
+function isOutage({ outage }: PassingFault, { reached, served }: Backoff): boolean {
+  return { always: true, "once-reached": reached, "once-served": served, never: false }[outage];
 }
 
 /** An SDK may leave a listener on each signal it is given, and the caller's lasts for the whole run. */
@@ -44,10 +68,10 @@ async function withOwnSignal<T>(send: (signal: AbortSignal) => Promise<T>, outer
   }
 }
 
-/** The jitter keeps parallel sessions from coming back together. */
-function backoffSeconds(attempt: number): number {
-  const seconds = Math.min(2 ** (attempt - 1), LONGEST_BACKOFF_SECONDS);
-  return Math.round(seconds * (7.5 + 2.5 * Math.random())) / 10;
+function tooLong(seconds: number): string {
+  return seconds > PATIENCE_HOURS * 3600
+    ? `asks for a wait of ${Math.ceil(seconds / 3600)} hours`
+    : `is not back within ${PATIENCE_HOURS} hours`;
 }
 
 function unavailable(endpoint: Endpoint, what: string): ModelError {

@@ -9,7 +9,26 @@ const TOKENS_PER_IMAGE = 1600;
 const TOLERATED_SHARE = 0.85;
 const TOLERATED_TOKENS = 200;
 
-export function estimateUsage(request: ModelRequest, reply: { text: string; calls: ToolCall[] }): Usage {
+interface Said {
+  text: string;
+  calls: ToolCall[];
+}
+
+/** The server's counts, and an estimate of those that it left out. */
+export function usageOfReply(request: ModelRequest, reply: Said & { usage: Usage | undefined }): Usage {
+  const { usage } = reply;
+  if (usage && (usage.output > 0 || !textOf(reply))) return usage;
+  const estimate = estimateUsage(request, reply);
+  return usage ? { ...usage, output: estimate.output, estimated: true } : estimate;
+}
+
+/** Likewise for a stream that broke, each of whose events is taken to have held a token. */
+export function usageOfBroken(request: ModelRequest, reported: Usage | undefined, events: number): Usage {
+  if (reported && reported.output >= events) return reported;
+  return { ...(reported ?? estimateUsage(request, { text: "", calls: [] })), output: events, estimated: true };
+}
+
+function estimateUsage(request: ModelRequest, reply: Said): Usage {
   const tokens = (text: string) => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
   const prompt = [request.system, JSON.stringify(request.tools), ...request.messages.map(textOf)].join("\n");
   const images = request.messages.filter((message) => message.role === "tool" && message.image);

@@ -6,8 +6,9 @@ import { parseSeat } from "../models/seat.js";
 import { answerCalls, type Session } from "./session.js";
 import type { SessionEnd } from "./transcript.js";
 import { type Halt, runSession, type Seated } from "./turn-loop.js";
+import { withinBudget } from "./within-budget.js";
 
-interface Terms extends Pick<Seated, "overBudget" | "signal"> {
+interface Terms extends Pick<Seated, "overBudget" | "signal" | "backoff"> {
   models: Pick<Config["model_preferences"], "base_url" | "prices">;
   /** The model that plays this session from a recording's folder. */
   replay(folder: string): Model;
@@ -27,7 +28,10 @@ export async function occupy(
       await answerCalls(session);
       return transcript.end ?? { kind: transcript.turns >= session.maxTurns ? "out-of-turns" : "waiting" };
     case "agent":
-      return (await import("./agent.js")).runAgent(session, seat.command, { overBudget, signal });
+      // An agent that has ended its session is left to say its last words.
+      return withinBudget({ overBudget: () => (transcript.end ? undefined : overBudget()), signal }, async (signal) =>
+        (await import("./agent.js")).runAgent(session, seat.command, { overBudget, signal }),
+      );
     case "replay":
       return runSession(session, {
         model: terms.replay(seat.folder),
@@ -41,6 +45,7 @@ export async function occupy(
         costOf: (usage) => costOf(name, usage, models.prices) ?? null,
         overBudget,
         signal,
+        backoff: terms.backoff,
       });
   }
 }

@@ -4,6 +4,7 @@ import type { ToolSpec } from "../models/model.js";
 import { messageOf } from "../support/errors.js";
 import { isMapping } from "../support/json.js";
 import { AccessError, type Write } from "../wall/mounts.js";
+import { plainTool } from "./plain-schema.js";
 import type { ImageRef, Outcome, SessionEnd } from "./transcript.js";
 
 export interface ToolResult {
@@ -30,7 +31,7 @@ export function defineTool<Shape extends z.ZodRawShape>(
   run: (args: z.output<z.ZodObject<Shape>>) => ToolResult | Promise<ToolResult>,
 ): Tool {
   const schema = z.strictObject(shape);
-  const { $schema: _dialect, ...parameters } = z.toJSONSchema(schema);
+  const parameters = z.toJSONSchema(schema);
 
   async function call(text: string): Promise<ToolResult> {
     let args: unknown;
@@ -50,7 +51,7 @@ export function defineTool<Shape extends z.ZodRawShape>(
     }
   }
 
-  return { name, description, parameters, call };
+  return { ...plainTool({ name, description, parameters }), call };
 }
 
 /** Forgives what servers and models do to arguments: nothing for `{}`, a second layer of JSON, null for absent. */

@@ -1,9 +1,11 @@
 import { existsSync, statSync, truncateSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import type { Problem } from "../artifacts/problems.js";
 import type { AssistantMessage, Ending, Image, Message, ToolCall, ToolSpec, Usage } from "../models/model.js";
 import { appendLines, readLines } from "../support/append-log.js";
 import { EXIT, UserError } from "../support/errors.js";
 import type { Write } from "../wall/mounts.js";
+import { plainTool } from "./plain-schema.js";
 
 export type SessionEnd =
   | { kind: "submitted"; value: unknown }
@@ -31,8 +33,8 @@ export interface ImageRef extends Pick<Image, "mediaType"> {
 export type Entry =
   /** Frozen here, because providers bind cached prefixes and thinking to the exact text. */
   | { type: "start"; system: string; brief: string; tools: ToolSpec[] }
-  /** An outside seat's call has no billing. */
-  | { type: "reply"; message: AssistantMessage; ending: "complete" | "paused"; billing?: Billing }
+  /** An outside seat's call has no billing. `plainTools`: the model saw plain schemas in place of the frozen ones. */
+  | { type: "reply"; message: AssistantMessage; ending: "complete" | "paused"; billing?: Billing; plainTools?: true }
   /** Paid for, but no part of the conversation. */
   | { type: "discarded"; ending: Ending; billing: Billing }
   | {
@@ -86,7 +88,21 @@ export class Transcript {
     return this.entries.slice(this.entries.findLastIndex((entry) => entry.type === type) + 1);
   }
 
+  /** With plain tool schemas, which the frozen ones need not be. */
   get start(): EntryOf<"start"> {
+    return { ...this.frozen, tools: this.frozen.tools.map(plainTool) };
+  }
+
+  /** The tools to send to a model. One that has replied to the frozen schemas has bound its reasoning to them. */
+  toolsFor(model: string): { tools: ToolSpec[]; plainTools?: true } {
+    const [frozen, plain] = [this.frozen.tools, this.start.tools];
+    const bound = this.since("restart").some(
+      (entry) => entry.type === "reply" && entry.billing?.model === model && !entry.plainTools,
+    );
+    return bound || isDeepStrictEqual(frozen, plain) ? { tools: frozen } : { tools: plain, plainTools: true };
+  }
+
+  private get frozen(): EntryOf<"start"> {
     const [start] = this.entries;
     if (start?.type !== "start") throw new Error(`${this.file} does not begin with its brief.`);
     return start;
@@ -105,9 +121,11 @@ export class Transcript {
     return this.entries.flatMap((entry) => ("billing" in entry && entry.billing) || []);
   }
 
-  /** Since the last allowance. */
+  /** Since the last allowance. An outage uses none. */
   get turns(): number {
-    return this.since("allowance").filter(({ type }) => type === "reply" || type === "discarded").length;
+    return this.since("allowance").filter(
+      (entry) => entry.type === "reply" || (entry.type === "discarded" && entry.ending !== "broken"),
+    ).length;
   }
 
   /** Each answered call with its result, in order. */

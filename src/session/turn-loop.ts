@@ -1,30 +1,32 @@
+import type { Backoff } from "../models/backoff.js";
 import {
   type Ending,
   type Message,
   type Model,
   ModelError,
   type ModelReply,
-  type ToolSpec,
+  type ModelRequest,
   type Usage,
 } from "../models/model.js";
 import { totalUsage } from "../models/usage.js";
 import { headAndTail } from "../support/text.js";
 import { holdsTooManyImages, messagesWithImages } from "./images.js";
 import { answerCalls, pathOf, type Session } from "./session.js";
+import { CALL_AS_TEXT, callsAsTextError, holdsCallAsText } from "./text-calls.js";
 import type { Billing, Entry, SessionEnd, Transcript } from "./transcript.js";
+import { type Bounds, type OverBudget, withinBudget } from "./within-budget.js";
 
-export interface Seated {
+export interface Seated extends Bounds {
   model: Model;
   /** Null when the price is unknown. */
   costOf(usage: Usage): number | null;
-  /** Asked before each request. Names the budget that is spent, if one is. */
-  overBudget(): string | undefined;
-  signal?: AbortSignal;
+  backoff?: Backoff;
 }
 
 /** The session can go on from here. */
-export type Halt = { kind: "over-budget"; message: string } | { kind: "out-of-turns" };
+export type Halt = OverBudget | { kind: "out-of-turns" };
 
+const CALLS_AS_TEXT_BEFORE_STOP = 3;
 const MAX_STUMBLES = 3;
 const MAX_RESTARTS = 3;
 
@@ -41,25 +43,29 @@ export async function runSession(session: Session, seated: Seated): Promise<Sess
     const response = respondToStumble(transcript);
     if (response) transcript.append(response);
     if (transcript.end) return transcript.end;
+    if (response && keepsCallingAsText(transcript)) throw callsAsTextError(seated.model.name);
 
     seated.signal?.throwIfAborted();
     if (transcript.turns >= session.maxTurns) return { kind: "out-of-turns" };
     const message = seated.overBudget();
     if (message) return { kind: "over-budget", message };
 
-    if (isFull(transcript) || holdsTooManyImages(transcript)) await restart(session, seated);
-    else await takeTurn(session, seated);
+    const messages = messagesWithImages(transcript, session.mounts, seated.model.name);
+    const full = isFull(transcript) || holdsTooManyImages(messages, seated.model.name);
+    const halt = await (full ? restart(session, seated) : takeTurn(session, seated, messages));
+    if (halt) return halt;
   }
 }
 
-async function takeTurn(session: Session, seated: Seated): Promise<void> {
+async function takeTurn(session: Session, seated: Seated, messages: Message[]): Promise<OverBudget | undefined> {
   const { transcript } = session;
-  const messages = messagesWithImages(transcript, session.mounts);
-  await ask(session, seated, messages, transcript.start.tools, ({ message, ending }, billing) =>
+  const { tools, plainTools } = transcript.toolsFor(seated.model.name);
+  const halt = await ask(session, seated, { messages, tools }, ({ message, ending }, billing) =>
     ending === "complete" || ending === "paused"
-      ? { type: "reply", message, ending, billing }
+      ? { type: "reply", message, ending, billing, plainTools }
       : { type: "discarded", ending, billing },
   );
+  if (halt) return halt;
   const last = transcript.entries.at(-1);
   if (last?.type === "discarded" && last.ending === "refused") {
     throw new ModelError(
@@ -68,10 +74,11 @@ async function takeTurn(session: Session, seated: Seated): Promise<void> {
       "Try again, or give this role another model.",
     );
   }
+  return undefined;
 }
 
 /** The old conversation no longer fits, so the model writes its notes from a log of what it did. */
-async function restart(session: Session, seated: Seated): Promise<void> {
+async function restart(session: Session, seated: Seated): Promise<OverBudget | undefined> {
   const { transcript } = session;
   const log = logOf(transcript.messages.slice(1));
   const text =
@@ -82,16 +89,26 @@ async function restart(session: Session, seated: Seated): Promise<void> {
   const earlier = transcript.all("restart").at(-1)?.summary ?? "";
   const fallback = headAndTail(`${earlier}\n${NO_NOTES}\n${log}`.trim(), 4000);
   try {
-    await ask(session, seated, [{ role: "user", text }], [], ({ message, ending }, billing) => ({
-      type: "restart",
-      summary: (ending !== "refused" && message.text.trim()) || fallback,
-      billing,
-    }));
+    return await ask(
+      session,
+      seated,
+      { messages: [{ role: "user", text }], tools: [] },
+      ({ message, ending }, billing) => ({
+        type: "restart",
+        summary: (ending !== "refused" && message.text.trim()) || fallback,
+        billing,
+      }),
+    );
   } catch (error) {
     // A resume would send this request again, and have it refused again. Other faults can be mended from outside.
     if (!(error instanceof ModelError && error.fault === "request")) throw error;
     session.emit({ type: "context.restarted" });
-    transcript.append({ type: "restart", summary: fallback, billing: billingOf(seated, []) });
+    transcript.append({
+      type: "restart",
+      summary: fallback,
+      billing: { ...billingOf(seated, totalUsage([])), costUsd: 0 },
+    });
+    return undefined;
   }
 }
 
@@ -104,16 +121,14 @@ function logOf(messages: Message[]): string {
   return lines.filter(Boolean).join("\n");
 }
 
-/** One turn, billed with all of its attempts. */
-async function ask(
+/** One turn. Each attempt is booked as it ends, so that the budget binds between them and a crash loses none. */
+function ask(
   session: Session,
   seated: Seated,
-  messages: Message[],
-  tools: ToolSpec[],
+  content: Pick<ModelRequest, "messages" | "tools">,
   entryOf: (reply: ModelReply, billing: Billing) => Entry,
-): Promise<void> {
+): Promise<OverBudget | undefined> {
   const { transcript } = session;
-  const lost: Usage[] = [];
   const book = (entry: Entry, ending: Ending, { model, usage, costUsd }: Billing) => {
     const turn = transcript.billings.length + 1;
     // Journaled first: a crash can then repeat a line of the journal, but never omit one.
@@ -121,30 +136,30 @@ async function ask(
     if (entry.type === "restart") session.emit({ type: "context.restarted" });
     transcript.append(entry);
   };
-  const reply = await seated.model
-    .complete({
+  return withinBudget(seated, async (signal, checkBudget) => {
+    const reply = await seated.model.complete({
+      ...content,
       conversationId: session.id,
       system: transcript.start.system,
-      tools,
-      messages,
-      signal: seated.signal,
-      onWait: (wait) => session.emit({ type: "model.waiting", ...wait }),
-      onLost: (usage) => lost.push(usage),
-    })
-    .catch((error: unknown) => {
-      const billing = billingOf(seated, lost);
-      if (lost.length > 0) book({ type: "discarded", ending: "broken", billing }, "broken", billing);
-      throw error;
+      signal,
+      backoff: seated.backoff,
+      onWait: (wait) => {
+        checkBudget();
+        if (!signal.aborted) session.emit({ type: "model.waiting", ...wait });
+      },
+      onLost: (usage) => {
+        const billing = billingOf(seated, usage);
+        book({ type: "discarded", ending: "broken", billing }, "broken", billing);
+      },
     });
-  const billing = billingOf(seated, [...lost, reply.usage]);
-  book(entryOf(reply, billing), reply.ending, billing);
+    const billing = billingOf(seated, reply.usage);
+    book(entryOf(reply, billing), reply.ending, billing);
+    return undefined;
+  });
 }
 
-/** Each attempt is priced alone, because rates rise with the size of one prompt. */
-function billingOf({ model, costOf }: Seated, attempts: Usage[]): Billing {
-  const costs = attempts.map((usage) => costOf(usage));
-  const costUsd = costs.includes(null) ? null : costs.reduce((sum: number, cost) => sum + (cost ?? 0), 0);
-  return { model: model.name, usage: totalUsage(attempts), costUsd };
+function billingOf({ model, costOf }: Seated, usage: Usage): Billing {
+  return { model: model.name, usage, costUsd: costOf(usage) };
 }
 
 function isFull(transcript: Transcript): boolean {
@@ -155,12 +170,13 @@ function isFull(transcript: Transcript): boolean {
 /** What follows a turn that got nothing done: a note, or after too many in a row the end. */
 function respondToStumble(transcript: Transcript): Entry | undefined {
   const last = transcript.entries.at(-1);
-  const stumbles = transcript.since("result").filter(isStumble).length;
+  const stumbles = transcript.since("result").filter(isStumble).length - callsAsText(transcript).length;
   const end = (why: string): Entry => ({ type: "end", end: { kind: "gave-out", why } });
   if (isFull(transcript)) {
     return transcript.all("restart").length >= MAX_RESTARTS ? { type: "end", end: { kind: "too-big" } } : undefined;
   }
   if (!last || !isStumble(last)) return undefined;
+  if (last === callsAsText(transcript).at(-1)) return { type: "note", text: CALL_AS_TEXT };
   if (last.type === "reply")
     return stumbles > MAX_STUMBLES ? end("never submitted") : { type: "note", text: reminder(transcript) };
   if (stumbles > MAX_STUMBLES) return end("kept leaving its replies unfinished");
@@ -170,6 +186,19 @@ function respondToStumble(transcript: Transcript): Entry | undefined {
 function isStumble(entry: Entry): boolean {
   if (entry.type === "reply") return entry.ending === "complete" && entry.message.calls.length === 0;
   return entry.type === "discarded" && (entry.ending === "cut-off" || entry.ending === "unfinished");
+}
+
+/** Since the last real call. They are no fault of the session's, and a fresh one would fare no better. */
+function callsAsText(transcript: Transcript): Entry[] {
+  const { tools } = transcript.start;
+  const stumbles = transcript.since("result").filter(isStumble);
+  return stumbles.filter((entry) => entry.type === "reply" && holdsCallAsText(entry.message, tools));
+}
+
+/** Asked once the model has been told, so that a resume gives it as many tries again. */
+function keepsCallingAsText(transcript: Transcript): boolean {
+  const written = callsAsText(transcript);
+  return transcript.entries.at(-2) === written.at(-1) && written.length % CALLS_AS_TEXT_BEFORE_STOP === 0;
 }
 
 function reminder({ start }: Transcript): string {

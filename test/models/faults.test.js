@@ -43,11 +43,11 @@ describe.each(KINDS)("%s", (kind) => {
     expect(await ask()).toMatchObject({ ending: "context-full", message: { calls: [] }, usage: { input: 0 } });
   });
 
-  test("backs off, and gives up after eight attempts", async () => {
+  test("backs off, and gives up after eight attempts on a server that has never answered", async () => {
     const { server, ask, waits } = await seated(kind, [failing(502, "<html>Bad gateway</html>")]);
     await expect(ask()).rejects.toMatchObject({ fault: "unavailable", message: expect.stringMatching(/Bad gateway/) });
     expect(server.requests).toHaveLength(8);
-    expect([1, 2, 4, 8, 16, 32, 60].every((most, n) => waits[n] <= most && waits[n] >= most * 0.7)).toBe(true);
+    expect([1, 2, 4, 8, 16, 32, 64].every((most, n) => waits[n] <= most && waits[n] >= most * 0.7)).toBe(true);
   });
 
   test.each(["the request", "the stream", "a wait"])("rejects with the signal's reason during %s", async (moment) => {
@@ -120,10 +120,10 @@ test.each([
 });
 
 test.each([
-  ["anthropic", { fault: "cut-stream" }, { output: 1 }],
+  ["anthropic", { fault: "cut-stream" }, { cacheWrite: expect.toSatisfy(Boolean), estimated: true }],
   [
     "openai",
-    events({ type: "response.failed", response: { status: "failed", usage: { input_tokens: 9 } } }),
+    events({ type: "response.failed", response: { status: "failed", usage: { input_tokens: 9, output_tokens: 4 } } }),
     { input: 9 },
   ],
   ["compatible", events({ usage: { prompt_tokens: 9, completion_tokens: 4 } }), { input: 9, output: 4 }],
@@ -131,7 +131,7 @@ test.each([
   const { ask } = await seated(kind, [script, { fault: "overloaded" }, OK]);
   const lost = [];
   await ask(undefined, { onLost: (counts) => lost.push(counts) });
-  expect(lost).toMatchObject([{ ...usage, estimated: false }]);
+  expect(lost).toMatchObject([{ estimated: false, ...usage }]);
 });
 
 test("waits as long as the server asks", async () => {

@@ -35,7 +35,16 @@ function read(body, checkSignature) {
     return [readReply(message, (signature, ids) => checkSignature(index, signature, ids))];
   });
   demand(messages.at(-1)?.role !== "assistant", "there is nothing to answer");
-  return { system, tools: (body.tools ?? []).map((tool) => tool.function.name), messages };
+  return { system, tools: (body.tools ?? []).map((tool) => tool.function.name), messages: alternating(messages) };
+}
+
+/** Strict templates let the user speak only after the assistant. A reply that is there for that alone is left out. */
+function alternating(messages) {
+  for (const [at, { role }] of messages.entries()) {
+    const before = messages[at - 1]?.role ?? "assistant";
+    demand(role !== "user" || before === "assistant", `unexpected role 'user' after role '${before}'`);
+  }
+  return messages.filter(({ role, text }) => role !== "assistant" || text !== "Noted.");
 }
 
 function readReply(message, checkSignature) {

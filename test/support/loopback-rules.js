@@ -40,6 +40,24 @@ export function checkCallsAreAnswered(messages) {
   demand(open.length === 0, `no result for ${open}`);
 }
 
+const PLAIN_KEYWORDS = [
+  "type",
+  "description",
+  "enum",
+  "required",
+  "properties",
+  "additionalProperties",
+  "items",
+  "anyOf",
+];
+
+/** Servers that turn a tool's schema into a grammar refuse one keyword or another. */
+export function checkPlainSchema(schema) {
+  for (const keyword of Object.keys(schema)) demand(PLAIN_KEYWORDS.includes(keyword), `${keyword} in a tool's schema`);
+  const { properties = {}, anyOf = [], items, additionalProperties } = schema;
+  [...Object.values(properties), ...anyOf, items, additionalProperties].filter(Boolean).forEach(checkPlainSchema);
+}
+
 /** A tool message from a protocol that marks failure in the text. */
 export function resultOf(callId, content) {
   const text = checkedText(content).replace(/^Tool error: /, "");

@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { anthropic } from "./loopback-anthropic.js";
 import { chat } from "./loopback-chat.js";
 import { responses } from "./loopback-responses.js";
-import { checkCallsAreAnswered, demand, digest, Refusal } from "./loopback-rules.js";
+import { checkCallsAreAnswered, checkPlainSchema, demand, digest, Refusal } from "./loopback-rules.js";
 
 const PROTOCOLS = [anthropic, responses, chat];
 const STREAM_FAULTS = ["cut-stream", "closed-stream", "silent-stream", "stream-error"];
@@ -126,6 +126,7 @@ function admit(protocol, { headers, body }, prefixes, issued) {
   const conversation = { protocol: protocol.name, ...protocol.read(body, checkSignature, headers) };
   for (const name of conversation.tools) demand(/^[\w-]{1,64}$/.test(name ?? ""), `bad tool name: ${name}`);
   demand(new Set(conversation.tools).size === conversation.tools.length, "tool names must be unique");
+  for (const tool of body.tools ?? []) checkPlainSchema(tool.input_schema ?? (tool.function ?? tool).parameters);
   checkCallsAreAnswered(conversation.messages);
   return conversation;
 }

@@ -13,11 +13,12 @@ import { isMetered, tokensOf, usageOf } from "../summary-costs.js";
 /** The bounds on money, tokens and time, as one invocation sees them. */
 export class Budget {
   private readonly run: Run;
-  private readonly startedAt = Date.now();
+  private readonly startedAt: number;
   private readonly dollarsBefore: number;
 
   constructor(run: Run) {
     this.run = run;
+    this.startedAt = run.clock.now();
     this.dollarsBefore = this.dollarsOf(spendingRows(run.task, run.state.progress.session));
   }
 
@@ -47,7 +48,7 @@ export class Budget {
     if (max_tokens && rows.reduce((sum, row) => sum + tokensOf(row), 0) >= max_tokens) {
       return exhausted(`The goal's max_tokens of ${max_tokens} is reached. Raise it in the goal.`, "amend");
     }
-    if (max_minutes && Date.now() - this.startedAt >= max_minutes * 60_000) {
+    if (max_minutes && this.run.clock.now() - this.startedAt >= max_minutes * 60_000) {
       return exhausted(`This run has lasted the goal's max_minutes of ${max_minutes}.`, "resume");
     }
     return undefined;

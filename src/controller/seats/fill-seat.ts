@@ -25,11 +25,13 @@ export async function fillSeat(run: Run, step: SeatStepName, budget: Budget): Pr
   }
 
   const session = loadSession(run, open);
-  const outcome = await occupy(session, modelFor(run.config, open.role), {
+  const model = modelFor(run.config, open.role);
+  const outcome = await occupy(session, model, {
     models: run.config.model_preferences,
     replay: (folder) => replayModel(folder, session.id, run.read(REFS.index).source_digest),
     overBudget: () => budget.exceeded(open, session.transcript)?.message,
     signal: run.options.signal,
+    backoff: run.backoffFor(model),
   });
   const who = `The ${ROLE_NAMES[open.role].replace("polish", "polish reviewer")}${open.unit_id ? ` of ${open.unit_id}` : ""}`;
   switch (outcome.kind) {
@@ -58,6 +60,6 @@ export async function checkSeats(run: Run): Promise<void> {
     if (seat.kind === "replay") readRecorded("recording", join(seat.folder, "recording.json"));
     if (!("id" in seat)) continue;
     const model = await connect(seat, { env: process.env, baseUrl: run.config.model_preferences.base_url });
-    await model.check(run.options.signal);
+    await model.check(run.options.signal, run.backoffFor(name));
   }
 }
