@@ -140,10 +140,22 @@ export const Match = z.strictObject({
 });
 export type Match = z.infer<typeof Match>;
 
+const Side = z.strictObject({
+  read: Count.describe("Texts, among them those inside archives and source maps."),
+  gaps: Count.describe("How many of the unread may hold text."),
+  unread: z.record(z.string(), Count).describe("How many files and folders were not read, by reason."),
+  listed: z.array(z.strictObject({ path: z.string(), reason: z.string() })).describe("The first of them, gaps first."),
+});
+
+/** What a leak check read on each side, and what it could not. For the contaminated side only. */
+const LeakReach = z.strictObject({ code: Side, source: Side });
+export type LeakReach = z.infer<typeof LeakReach>;
+
 /** The controller's last look at an iteration's code. Coverage and the commit are bound to its tree hash. */
 export const CodeCheck = z.strictObject({
   ...Observed.shape,
   matches: z.array(Match),
+  reach: LeakReach.optional(),
   unexplained_literals: z
     .array(z.strictObject({ path: RelativePath, line: Count, literal: z.string(), source_path: Text }))
     .describe("Unusual constants, strings and patterns that are in both trees and in no approved spec."),

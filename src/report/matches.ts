@@ -107,7 +107,7 @@ function bytesWith({ run }: Dossier, hash: string | null | undefined, likelyFile
   return bytes && sha256(bytes) === hash ? bytes : readBlob(run, hash);
 }
 
-/** A file without a pinned hash is a secret, which the report never quotes. */
+/** Only a pinned text is quoted. Any other may be a secret, or have changed since. */
 function sourceText({ run }: Dossier, path: string): string | undefined {
   const index = run.read(REFS.index);
   const file = [...index.files, ...index.guarded_files].find((one) => one.sha256 && mountPath(index, one) === path);

@@ -1,12 +1,16 @@
 import { readFileSync } from "node:fs";
 import type { Config } from "../artifacts/config.js";
 import { exemptNames } from "../artifacts/ledgers.js";
+import type { LeakReach } from "../artifacts/reports.js";
+import type { SourceIndex } from "../artifacts/source-index.js";
 import { readsSource } from "../controller/seats/roles.js";
 import { transcriptOf } from "../controller/spending.js";
 import { corpusFor } from "../controller/wall.js";
 import type { ToolCall } from "../models/model.js";
 import { pathOf } from "../session/session.js";
 import { buildIndex } from "../source/build-index.js";
+import { sourceChanges } from "../source/files.js";
+import { readOriginal } from "../source/original.js";
 import { indexFor } from "../source/sealed.js";
 import { isRendering, REFS, type Ref, sessionFolder } from "../task/layout.js";
 import type { Task } from "../task/task.js";
@@ -15,6 +19,7 @@ import { exportedNames } from "../wall/exported/exported.js";
 import { Gate, isBlocking, isSharedRun } from "../wall/gate.js";
 import type { Finding } from "../wall/leak/finding.js";
 import { readFolders } from "../wall/scan-files.js";
+import { reachInto } from "../wall/screening.js";
 
 export interface Original {
   sources: string[];
@@ -26,6 +31,8 @@ export interface Recheck {
   sessions: number;
   files: number;
   characters: number;
+  /** How much of the original the check knew. */
+  source: LeakReach["source"];
   findings: { place: string; kind: Finding["kind"]; source: string | null }[];
 }
 
@@ -90,13 +97,28 @@ async function recheckFiles(
   // A shareable package has no ledger of names, so what the original exports is found anew.
   const exempt = config ? publicNames : [...publicNames, ...(await exportedNames(index))];
   const gate = new Gate(corpusFor(index, references, readDenylist(process.env).terms), exempt);
-  const result: Recheck = { source_digest: index.source_digest, sessions: 0, files: 0, characters: 0, findings: [] };
+  const result: Recheck = {
+    source_digest: digestAsRecorded(index, config && store.peek(REFS.index)),
+    sessions: 0,
+    files: 0,
+    characters: 0,
+    source: reachInto(readOriginal(index)),
+    findings: [],
+  };
   for (const ref of refs.filter((name) => name.startsWith("clean/") && !isRendering(name))) {
     const text = readFileSync(store.pathOf(ref), "utf8");
     result.files += 1;
     tally(result, ref, text, unlessChance(ref, artifactFindings(gate, ref, text)));
   }
   return { gate, result };
+}
+
+/** Which files a digest covers depends on the release that indexed them, so the recorded files are compared too. */
+function digestAsRecorded(index: SourceIndex, recorded: SourceIndex | undefined): string {
+  if (recorded?.source_roots.length !== index.source_roots.length || recorded.source_digest === index.source_digest)
+    return index.source_digest;
+  const isSame = sourceChanges({ ...recorded, source_roots: index.source_roots }).length === 0;
+  return (isSame ? recorded : index).source_digest;
 }
 
 function sentFindings(gate: Gate, call: ToolCall | undefined, sent: string): Finding[] {

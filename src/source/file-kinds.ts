@@ -116,6 +116,11 @@ export function classify(path: string, text: string): { language: string; catego
   return { language: script?.[0] ?? "text", category: category === "other" ? "code" : category };
 }
 
+/** Whether its name marks it as a program's text, whatever it is for. */
+export function isProgram(path: string): boolean {
+  return kindOf(path)?.category === "code";
+}
+
 export function isManifest(name: string): boolean {
   return /^(package\.json|pyproject\.toml|setup\.(cfg|py)|PKG-INFO|Cargo\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?|composer\.json|.+\.(gemspec|csproj))$/.test(
     name,

@@ -1,4 +1,4 @@
-import type { SourceFile, SourceIndex } from "../artifacts/source-index.js";
+import type { SourceIndex } from "../artifacts/source-index.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { mountPath, type Place, rootOf } from "./places.js";
 import { readText } from "./read.js";
@@ -20,16 +20,6 @@ export function readSourceText(
     remedy: "Put it back as it was, or run `cleanroom amend` to take in the change.",
     exit: EXIT.stopped,
   });
-}
-
-/** All of the original that the leak check knows, by mount path. It includes secrets, so no model may be shown a text. */
-export function* originalTexts(
-  index: SourceIndex,
-): Generator<Pick<SourceFile, "path" | "category"> & { text: string }> {
-  for (const file of [...index.files, ...index.guarded_files]) {
-    const reading = file.sha256 ? { text: readSourceText(index, file) } : readText(rootOf(index, file), file.path);
-    if ("text" in reading) yield { path: mountPath(index, file), text: reading.text, category: file.category };
-  }
 }
 
 /**

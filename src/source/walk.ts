@@ -1,15 +1,13 @@
-import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync } from "node:fs";
+import { type Dirent, lstatSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { SkippedEntry, SourceRoot } from "../artifacts/source-index.js";
 import { systemCode, UserError } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
-import { categoryOf, isManifest } from "./file-kinds.js";
-import { LIMITS } from "./limits.js";
+import { categoryOf } from "./file-kinds.js";
+import { IGNORED, isOutputFolder } from "./folder-kinds.js";
+import { LIMITS, MAX_DEPTH } from "./limits.js";
 import type { Aside, PathRules } from "./path-rules.js";
-import { shipsOnlyBuild } from "./shipped-build.js";
 
-const IGNORED = /^(\.(git|hg|svn|venv|tox|next|(mypy|pytest|ruff)_cache)|node_modules|venv|__pycache__)$/;
-const OUTPUT = /^(dist|build|target|coverage)$/;
 const BINARY =
   /\.(png|jpe?g|gif|webp|ico|pdf|zip|gz|tgz|xz|jar|whl|class|pyc|wasm|so|dll|dylib|exe|o|a|woff2?|[ot]tf|mp[34])$/i;
 
@@ -31,10 +29,10 @@ interface Listing {
  */
 export function walkRoots(roots: SourceRoot[], rulesOf?: (root: SourceRoot) => PathRules): Listing {
   const listings = roots.map((root) => {
-    const listing = walkRoot(root, OUTPUT, rulesOf?.(root));
+    const listing = walkRoot(root, [], rulesOf?.(root));
     const hasCode = listing.found.some(({ path }) => categoryOf(path) === "code");
     // A published package may ship nothing but its build.
-    return hasCode ? listing : walkRoot(root, /^(target|coverage)$/, rulesOf?.(root));
+    return hasCode ? listing : walkRoot(root, ["dist", "build"], rulesOf?.(root));
   });
   const found = listings.flatMap((listing) => listing.found.sort(byPath));
   const counted = found.filter(({ aside }) => !aside);
@@ -43,11 +41,11 @@ export function walkRoots(roots: SourceRoot[], rulesOf?: (root: SourceRoot) => P
   return { found, skipped: listings.flatMap((listing) => listing.skipped.sort(byPath)) };
 }
 
-function walkRoot(root: SourceRoot, output: RegExp, rules: PathRules | undefined): Listing {
+function walkRoot(root: SourceRoot, entered: string[], rules: PathRules | undefined): Listing {
   const { found, skipped }: Listing = { found: [], skipped: [] };
   const skip = (path: string, kind: SkippedEntry["kind"], reason: SkippedEntry["reason"]) =>
     skipped.push({ root_id: root.root_id, path, kind, reason });
-  const folders = [{ folder: "", includedOnly: false }];
+  const folders = [{ folder: "", includedOnly: false, depth: 0 }];
   const total = { files: 0, bytes: 0 };
 
   const addFile = (path: string) => {
@@ -65,29 +63,30 @@ function walkRoot(root: SourceRoot, output: RegExp, rules: PathRules | undefined
     }
   };
 
-  for (const { folder, includedOnly } of folders) {
+  for (const { folder, includedOnly, depth } of folders) {
     let entries: Dirent[] = [];
     try {
       entries = readdirSync(join(root.path, folder), { withFileTypes: true });
     } catch (error) {
       skip(folder || ".", "directory", `walk-error:${systemCode(error)}`);
     }
-    // Away from the top of a project, or as a Python package, `build` or `coverage` is ordinary source.
-    const isProject = folder === "" || entries.some((entry) => isManifest(entry.name));
-    const isOutput = (name: string) =>
-      isProject &&
-      output.test(name) &&
-      !existsSync(join(root.path, folder, name, "__init__.py")) &&
-      !shipsOnlyBuild(join(root.path, folder), entries, name);
+    const parent = { host: join(root.path, folder), entries, isTop: folder === "" };
+    const isOutput = (name: string) => !entered.includes(name) && isOutputFolder(parent, name);
+    const enter = (path: string, onlyIncluded: boolean) => {
+      if (depth < MAX_DEPTH) return folders.push({ folder: path, includedOnly: onlyIncluded, depth: depth + 1 });
+      const aside = rules?.byPath(`${path}/`);
+      if (!aside) throw tooDeep(path);
+      return skip(aside.path, aside.kind, aside.reason);
+    };
 
     for (const entry of entries) {
       const path = folder ? `${folder}/${entry.name}` : entry.name;
       // In a worktree or submodule, `.git` is a file that holds a host path.
       if (entry.name === ".git" || (entry.isDirectory() && (IGNORED.test(entry.name) || isOutput(entry.name)))) {
         const opened = entry.name !== ".git" && rules?.opens(entry.name);
-        if (opened) folders.push({ folder: path, includedOnly: true });
+        if (opened) enter(path, true);
         if (!opened || !rules?.includes(`${path}/`)) skip(path, "directory", "ignored-directory");
-      } else if (entry.isDirectory()) folders.push({ folder: path, includedOnly });
+      } else if (entry.isDirectory()) enter(path, includedOnly);
       else if (!includedOnly || rules?.includes(path)) addFile(path);
     }
   }
@@ -108,12 +107,19 @@ function sizeOrReason(root: SourceRoot, path: string): number | SkippedEntry["re
   }
 }
 
-function checkLimits(files: number, bytes: number): void {
+export function checkLimits(files: number, bytes: number): void {
   if (files <= LIMITS.max_files && bytes <= LIMITS.max_total_bytes) return;
   const limit =
     files > LIMITS.max_files ? `${LIMITS.max_files.toLocaleString("en")} files` : `${LIMITS.max_total_bytes / 1e6} MB`;
   throw new UserError("SOURCE_TOO_LARGE", `The source is over the limit of ${limit}.`, {
     remedy: "Name only the folders that hold the part to rebuild, or leave some out with --exclude.",
+  });
+}
+
+function tooDeep(path: string): UserError {
+  const top = JSON.stringify(path.split("/", 3).join("/"));
+  return new UserError("SOURCE_TOO_LARGE", `The folders below ${top} are nested over the limit of ${MAX_DEPTH} deep.`, {
+    remedy: "Leave them out with --exclude, or name a folder further down.",
   });
 }
 

@@ -154,6 +154,7 @@ function taskLines(event: Exclude<TaskEvent, SessionRef>): Line[] {
       return [event.passed ? row(done, "checks", "passed") : row(failed, "checks", "failed")];
     case "code.screened":
       if (event.verdict === "block") return [row(failed, "leak check", "the code matches the original")];
+      if (event.verdict === "nothing-read") return [row(warning, "leak check", "had no text to compare")];
       if (event.verdict === "clear") return [row(done, "leak check", "found no match in the code")];
       return [row(warning, "leak check", "found something in the code to review")];
     case "cases.written": {

@@ -39,15 +39,23 @@ function reportLines(result: ScanResult, width: number): Line[] {
     ...findings.slice(0, MAX_SHOWN).flatMap((finding) => [...linesOf(finding, width), ""]),
     ...(hidden > 0 ? wrapped(`${plural(hidden, "more finding")} not shown. --json lists all.`, width) : []),
     ...(skipped.length > 0 ? wrapped(`Skipped: ${someOf(skipped.map(({ file }) => file))}.`, width) : []),
+    ...unreadLines("what was checked", result.unread.checked, width),
+    ...unreadLines("the source", result.unread.source, width),
     ...marked(verdict, `Verdict: ${verdict}. Checked ${compared}: ${counts}.`, width),
     ...wrapped(LIMITS, width).map((line) => styled("dim", line)),
   ];
 }
 
+function unreadLines(side: string, counts: Record<string, number>, width: number): Line[] {
+  const parts = Object.entries(counts).map(([reason, count]) => `${count} ${reason}`);
+  return parts.length > 0 ? wrapped(`Not read in ${side}: ${parts.join(", ")}.`, width) : [];
+}
+
 function linesOf(finding: ScanFinding, width: number): Line[] {
   const { file, level, line } = finding;
   if (finding.kind === "unreadable") {
-    return marked(level, `${level} ${file}: could not be read (${finding.reason}), so the check fails`, width);
+    const outcome = level === "block" ? "so the check fails" : "so it may hide a copy";
+    return marked(level, `${level} ${file}: could not be read (${finding.reason}), ${outcome}`, width);
   }
   const { kind, length, json_path, source } = finding;
   const place = `${file}:${line}${json_path ? ` ${json_path}` : ""}`;

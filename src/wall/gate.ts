@@ -1,6 +1,6 @@
 import type { Problem } from "../artifacts/problems.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
-import { originalTexts } from "../source/files.js";
+import { readOriginal } from "../source/original.js";
 import { checkCode, checkJson, checkText, type JsonFinding, type TextOptions } from "./leak/check.js";
 import { buildCorpus, type Corpus } from "./leak/corpus.js";
 import type { Finding } from "./leak/finding.js";
@@ -19,7 +19,7 @@ const COMPLAINTS: Record<Finding["kind"], string> = {
 export function corpusOf(index: SourceIndex, references: Iterable<string>, deniedTerms: string[]): Corpus {
   const files = [...index.files, ...index.guarded_files];
   return buildCorpus({
-    files: originalTexts(index),
+    files: readOriginal(index).files,
     declaredNames: files.flatMap((file) => (file.category === "code" ? file.declarations : [])),
     deniedTerms,
     rootPaths: index.source_roots.map((root) => root.path),

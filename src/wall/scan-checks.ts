@@ -1,4 +1,4 @@
-import { checkCode } from "./leak/check.js";
+import { checkCode, checkInstalled } from "./leak/check.js";
 import { buildCorpus, type CorpusInput } from "./leak/corpus.js";
 import type { Finding } from "./leak/finding.js";
 import type { ScanFile } from "./scan-files.js";
@@ -34,9 +34,10 @@ export async function scanTexts(files: ScanFile[], original: Original): Promise<
 export async function scanCode(files: ScanFile[], original: Original): Promise<Checked[]> {
   const loneNames = await original.names.learnIfSmall();
   const corpus = buildCorpus({ ...original.corpus, declaredNames: original.names.privateNames });
-  return settle(files, original, (file, publicNames) =>
-    located(file, checkCode(corpus, file.text, { publicNames, path: file.path, loneNames })),
-  );
+  return settle(files, original, (file, publicNames) => {
+    const check = file.origin === "installed" ? checkInstalled : checkCode;
+    return located(file, check(corpus, file.text, { publicNames, path: file.path, loneNames }));
+  });
 }
 
 function located({ text }: ScanFile, findings: Finding[]): Located[] {

@@ -119,6 +119,7 @@ test("an installed Python distribution has its name, its description and its ren
     ["code", "read_header"],
     ["code"],
     ["doc"],
+    ["config"],
   ]);
 });
 

@@ -77,27 +77,22 @@ test("a denied term blocks even if it is public", async () => {
   expect(result.verdict).toBe("block");
 });
 
-test("what cannot be read fails, and what an index skips is listed", async () => {
+test("what cannot be read fails, and what holds no text is listed", async () => {
   const code = {
     "code/a.js": "a\0b",
-    "code/big.js": " ".repeat(5_000_001),
-    "code/node_modules/a.js": "",
-    "code/a.png": "",
+    "code/a.png": Buffer.alloc(64),
   };
   expect(await run({ ...SOURCE, ...code })).toMatchObject({
     verdict: "block",
-    findings: [
-      { file: "code/big.js", kind: "unreadable", reason: "file-byte-limit" },
-      { file: "code/a.js", kind: "unreadable", reason: "binary-file" },
-    ],
-    skipped: [{ file: "code/a.png" }, { file: "code/node_modules" }],
+    findings: [{ file: "code/a.js", kind: "unreadable", reason: "binary-file" }],
+    skipped: [{ file: "code/a.png" }],
   });
 });
 
 test("a wrong path or an empty folder is bad input, never clear", async () => {
   await expect(run(SOURCE)).rejects.toThrow(/code" does not exist/);
   await expect(run(SOURCE, { text: ["source"] })).rejects.toThrow("is not a file");
-  await expect(run({ "source/a.png": "", "code/a.js": "" })).rejects.toThrow("--source holds no text file");
+  await expect(run({ "source/a.png": "", "code/a.js": "a" })).rejects.toThrow("--source holds no text file");
 });
 
 test.each([30, 80, 140])("the report for people fits %i columns, and shows escapes as text", async (width) => {

@@ -1,11 +1,12 @@
 import type { CodeTree } from "../../artifacts/progress.js";
-import type { CodeCheck, Match, Observed } from "../../artifacts/reports.js";
-import { categoryOf, originalTexts } from "../../source/files.js";
+import type { CodeCheck, Observed } from "../../artifacts/reports.js";
+import { categoryOf } from "../../source/files.js";
+import { type Original, readOriginal } from "../../source/original.js";
 import { someOf, stringsIn } from "../../support/text.js";
 import { iterationRef, REFS } from "../../task/layout.js";
-import { verdictOf } from "../../wall/leak/finding.js";
 import { unexplainedLiterals } from "../../wall/leak/literals.js";
-import { currentTree, hashIn, readCodeText, treeHash } from "../code/tree.js";
+import { type Screening, screenCode } from "../../wall/screening.js";
+import { currentTree, hashIn, readCode, readCodeText, treeHash } from "../code/tree.js";
 import { allPassed, OutputLeak, observe } from "../code/verification.js";
 import type { Run } from "../context.js";
 import { openIncident } from "../incident.js";
@@ -16,13 +17,17 @@ import { specOf, workOf } from "../units.js";
 export async function screen(run: Run): Promise<void> {
   const { iteration, unit } = workOf(run);
   const tree = currentTree(run);
-  const matches = matchesIn(run, tree);
+  const original = originalOf(run);
+  const { verdict, matches, reach } = screenFiles(run, tree, writtenFiles(tree), original);
   const tree_sha256 = treeHash(tree);
-  run.emit({ type: "code.screened", unit_id: unit.unit_id, tree_sha256, verdict: verdictOf(matches) });
+  run.emit({ type: "code.screened", unit_id: unit.unit_id, tree_sha256, verdict });
 
   const blocked = matches.filter(({ path, level }) => level === "block" && tree.accepted[path] !== hashIn(tree, path));
   if (blocked.length > 0) {
-    const summary = `New code matches the original, in ${someOf([...new Set(blocked.map(({ path }) => path))])}.`;
+    const fault = blocked.every(({ kind }) => kind === "unreadable")
+      ? "cannot be read as text"
+      : "matches the original";
+    const summary = `New code ${fault}, in ${someOf([...new Set(blocked.map(({ path }) => path))])}.`;
     return openIncident(run, { cause: "code-match", summary, matches: blocked });
   }
 
@@ -33,7 +38,8 @@ export async function screen(run: Run): Promise<void> {
       changed_paths,
       verification_results,
       matches,
-      unexplained_literals: literalsIn(run, tree),
+      reach,
+      unexplained_literals: literalsIn(run, tree, original),
     };
     run.put(iterationRef("contaminated", iteration.number, "code-check"), check);
     if (allPassed(verification_results) || !iteration.todo.includes("commit")) advance(run);
@@ -44,27 +50,21 @@ export async function screen(run: Run): Promise<void> {
   }
 }
 
-function matchesIn(run: Run, tree: CodeTree): Match[] {
-  const { gate } = run.wall;
-  return writtenFiles(tree).flatMap((path) =>
-    gate.code(path, readCodeText(run, tree, path)).map(({ level, kind, length, line, endLine, source }) => ({
-      path,
-      level,
-      kind,
-      length,
-      line,
-      end_line: endLine,
-      source: source && { path: source.path, line: source.line, end_line: source.endLine },
-    })),
-  );
+/** Compares these files of the tree with all of the original. */
+export function screenFiles(run: Run, tree: CodeTree, paths: string[], original = originalOf(run)): Screening {
+  function* files() {
+    for (const path of paths) yield { path, bytes: readCode(run, tree, path) };
+  }
+  return screenCode(run.wall.gate, original, files());
+}
+
+function originalOf(run: Run): Original {
+  return readOriginal(run.read(REFS.index));
 }
 
 /** A model can recall a constant of the original that no run of tokens gives away. */
-function literalsIn(run: Run, tree: CodeTree): CodeCheck["unexplained_literals"] {
-  const index = run.read(REFS.index);
-  function* source() {
-    for (const file of originalTexts(index)) if (file.category === "code") yield file;
-  }
+function literalsIn(run: Run, tree: CodeTree, original: Original): CodeCheck["unexplained_literals"] {
+  const source = original.files.filter(({ category }) => category === "code");
   function* approved() {
     for (const row of run.state.coverage.source_units) if (row.spec_ref) yield* stringsIn(specOf(run, row));
     yield* run.wall.referenceTexts();
@@ -72,7 +72,7 @@ function literalsIn(run: Run, tree: CodeTree): CodeCheck["unexplained_literals"]
   const code = writtenFiles(tree)
     .filter((path) => categoryOf(path) === "code")
     .map((path) => ({ path, text: readCodeText(run, tree, path) }));
-  return unexplainedLiterals({ source: source(), code, explainedBy: approved() });
+  return unexplainedLiterals({ source, code, explainedBy: approved() });
 }
 
 function writtenFiles(tree: CodeTree): string[] {

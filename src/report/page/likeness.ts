@@ -5,6 +5,7 @@ import { REFS } from "../../task/layout.js";
 import type { Dossier } from "../dossier.js";
 import { codeChecksOf, matchesOf, type ShownMatch } from "../matches.js";
 import { usedExports } from "../used-exports.js";
+import { leakReach } from "./leak-reach.js";
 
 const EARNED: Record<PublicNames["names"][number]["basis"], string> = {
   exported: "the original exports it",
@@ -20,6 +21,7 @@ const KINDS: Record<string, string> = {
   words: "the same words",
   "private-name": "a private name of the original",
   "source-path": "a path of the original",
+  unreadable: "a file that could not be read",
 };
 
 export function publicNames({ run }: Dossier): Content {
@@ -51,7 +53,10 @@ export function matches(dossier: Dossier): Content {
     ]),
   );
   if (checks.length + found.length === 0) return html`<p class="soft">No code has been compared with the original.</p>`;
-  return html`${found.length > 0 ? found.map(sideBySide) : html`<p>The check found none, long or short.</p>`}
+  const isEmpty = checks.every(({ check: { reach } }) => reach && (reach.code.read === 0 || reach.source.read === 0));
+  const none = isEmpty ? "The check had no text to compare." : "The check found none, long or short.";
+  return html`${found.length > 0 ? found.map(sideBySide) : html`<p>${none}</p>`}
+${leakReach(checks)}
 <h3>Unusual values that both have, and no spec explains</h3>
 <p>A model may recall such a value from its training. It may also be the only natural choice.</p>
 ${table(["Value", "In the new code", "In the original"], literals)}`;

@@ -1,3 +1,4 @@
+import { isProgram } from "../../source/file-kinds.js";
 import { countUpTo, lineStarts } from "./columns.js";
 import type { Corpus } from "./corpus.js";
 import type { Finding, Hit } from "./finding.js";
@@ -6,11 +7,19 @@ import { type JsonString, passagesOf } from "./json-strings.js";
 import { lexLines } from "./lines.js";
 import { findDeniedTerms, findPrivateNames } from "./names.js";
 import { findFolderNames, findRelativePaths, findRoots } from "./paths.js";
-import { findRuns } from "./runs.js";
+import { findRuns, type Search } from "./runs.js";
 import { findShapes } from "./shapes.js";
 import { lexCode, streamOf, streamsOf } from "./streams.js";
 import { type Subject, subjectOf } from "./subject.js";
-import { exactInCode, exactInText, exampleInCode, LEAST_IN_CODE, renamedInCode, renamedInText } from "./token-rules.js";
+import {
+  copyFromAfar,
+  exactInCode,
+  exactInText,
+  exampleInCode,
+  LEAST_IN_CODE,
+  renamedInCode,
+  renamedInText,
+} from "./token-rules.js";
 import type { Stream } from "./tokens.js";
 import { linesInText, wordsInCode, wordsInText } from "./word-rules.js";
 import { lexWords } from "./words.js";
@@ -59,6 +68,8 @@ export function checkCode(
     : [];
   const hits = [
     tokenHits(subject, code, path),
+    // In a page of docs or a file of an unknown kind, backticks and quotes may hold a listing.
+    isProgram(path) || !path ? [] : listingHits(subject),
     ...[corpus.code, corpus.supporting].map((among) =>
       findRuns(subject, words, { kind: "words", among, judge: wordsInCode }),
     ),
@@ -69,16 +80,42 @@ export function checkCode(
   return withLines(text, strongest(hits.flat()));
 }
 
+/** For a dependency that is installed beside new code: whether it is, or holds, the original's own code. */
+export function checkInstalled(corpus: Corpus, text: string, { publicNames }: CheckOptions): Finding[] {
+  const subject = subjectOf(corpus, text, publicNames);
+  const tokens = streamOf(subject.text, lexCode);
+  const { afar, renamedAfar } = LEAST_IN_CODE;
+  const hits = [
+    ...findRuns(subject, tokens, { kind: "exact", among: corpus.code, least: afar, judge: copyFromAfar }),
+    ...findRuns(subject, tokens, { kind: "renamed", among: corpus.code, least: renamedAfar, judge: copyFromAfar }),
+  ];
+  return withLines(text, strongest(hits.length > 0 ? hits : corpus.wholeFiles.own().find(subject.text, [])));
+}
+
 function tokenHits(subject: Subject, tokens: Stream, path: string): Hit[] {
-  const { code, supporting } = subject.corpus;
-  const { exact, example, renamed } = LEAST_IN_CODE;
-  return [
-    findRuns(subject, tokens, { kind: "exact", among: code, least: exact, judge: exactInCode }),
-    findRuns(subject, tokens, { kind: "exact", among: supporting, least: example, judge: exampleInCode }),
+  const { code, supporting, examples, installed, wholeFiles } = subject.corpus;
+  const { exact, example, renamed, afar, renamedAfar } = LEAST_IN_CODE;
+  const suspects = new Set<string>();
+  const onWholeFile = (file: string) => suspects.add(file);
+  const fromAfar = { kind: "renamed", least: renamedAfar, judge: copyFromAfar } as const;
+  const searches: Search[] = [
+    { kind: "exact", among: code, least: exact, judge: exactInCode, onWholeFile },
+    { kind: "exact", among: supporting, least: example, judge: exampleInCode, onWholeFile },
+    { kind: "exact", among: installed, least: afar, judge: copyFromAfar },
     TEST_PATH.test(path)
-      ? []
-      : findRuns(subject, tokens, { kind: "renamed", among: code, least: renamed, judge: renamedInCode }),
-  ].flat();
+      ? { ...fromAfar, among: code }
+      : { kind: "renamed", among: code, least: renamed, judge: renamedInCode },
+    { ...fromAfar, among: examples },
+  ];
+  const hits = searches.flatMap((search) => findRuns(subject, tokens, search));
+  if (hits.some(({ level }) => level === "block")) return hits;
+  return [...hits, ...wholeFiles.own().find(subject.text, suspects), ...wholeFiles.installed().find(subject.text, [])];
+}
+
+function listingHits(subject: Subject): Hit[] {
+  const { quoted } = streamsOf(subject.text, lexCode);
+  const search = { kind: "exact", least: LEAST_IN_CODE.afar, judge: copyFromAfar } as const;
+  return findRuns(subject, quoted, { ...search, among: subject.corpus.code });
 }
 
 /**
@@ -99,7 +136,7 @@ export function checkJson(corpus: Corpus, value: unknown, options: TextOptions):
 }
 
 function textHits(subject: Subject, { testCases }: TextOptions): Hit[] {
-  const { code, supporting } = subject.corpus;
+  const { code, supporting, installed } = subject.corpus;
   const { text } = subject;
   const bare = text.replace(GUTTER, (gutter) => " ".repeat(gutter.length));
   // Code may stand in the open, behind a gutter, or inside quotes, backticks or comments.
@@ -112,6 +149,9 @@ function textHits(subject: Subject, { testCases }: TextOptions): Hit[] {
     ...readings.map((tokens) => findRuns(subject, tokens, { kind: "exact", among: code, judge: exactInText })),
     ...(testCases ? [] : readings).map((tokens) =>
       findRuns(subject, tokens, { kind: "renamed", among: code, judge: renamedInText }),
+    ),
+    ...readings.map((tokens) =>
+      findRuns(subject, tokens, { kind: "exact", among: installed, least: LEAST_IN_CODE.afar, judge: copyFromAfar }),
     ),
     ...lines.map((stream) => findRuns(subject, stream, { kind: "lines", among: code, judge: linesInText })),
     ...prose.map((among) => findRuns(subject, words, { kind: "words", among, judge: wordsInText })),

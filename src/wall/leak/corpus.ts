@@ -1,4 +1,6 @@
+import { isProgram } from "../../source/file-kinds.js";
 import { lazy } from "./columns.js";
+import { withoutCompilerHelpers } from "./compiler-helpers.js";
 import { GramIndex } from "./gram-index.js";
 import type { Images } from "./images.js";
 import { renamedIds } from "./lexer.js";
@@ -10,6 +12,7 @@ import { keyOf } from "./phrases.js";
 import { lexCode, type SourceStream, sourceStreamOf } from "./streams.js";
 import type { PublicNames } from "./subject.js";
 import { builtInNames } from "./vocabulary.js";
+import { WholeFiles } from "./whole-files.js";
 import { lexWords, wordIds } from "./words.js";
 
 export type CorpusFile = {
@@ -17,7 +20,7 @@ export type CorpusFile = {
   path: string;
   text: string;
   /** `other` is guarded like code, since it may be code in an unknown language. What a `licence` says is exempt. */
-  category: "code" | "test" | "doc" | "licence" | "config" | "other";
+  category: "code" | "test" | "doc" | "licence" | "config" | "other" | "installed";
 };
 
 export type CorpusInput = {
@@ -39,6 +42,11 @@ export type Corpus = {
   code: Channels;
   /** Tests, docs and configuration. */
   supporting: Channels;
+  /** Those of them that are programs. */
+  examples: Channels;
+  /** The original's dependencies and caches. */
+  installed: Channels;
+  wholeFiles: Record<"own" | "installed", () => WholeFiles>;
   /** References and licences. */
   exempt: Channels;
   builtInKeys: () => ReadonlySet<string>;
@@ -60,19 +68,37 @@ const SIZES = {
   lines: { least: 4, gram: 4 },
 };
 
+const LINE_OF_CODE =
+  /(?:[{}]|\w\([^()\n]{0,200}\)[;:])[ \t\r]*$|^[ \t]*(?:def|return|func|fn|const|var) \w|\w ?[=!]==? ?\w/gm;
+const LINES_OF_CODE = 3;
+
 /** Reads each iterable once and keeps the texts. Each index is built by the first check that needs it. */
 export function buildCorpus(input: CorpusInput): Corpus {
-  const files = Array.from(input.files, (file) => ({ ...file, text: foldLookAlikes(file.text) }));
+  const files = Array.from(input.files, (file) => ({
+    path: file.path,
+    text: foldLookAlikes(file.text),
+    category: file.category === "licence" && !isLicence(file.text) ? "other" : file.category,
+  }));
   const declaredNames = Array.from(input.declaredNames, foldLookAlikes);
   const references = Array.from(input.references, foldLookAlikes);
   const filesOf = (...categories: CorpusFile["category"][]) =>
     files.filter((file) => categories.includes(file.category));
   const builtInKeys = lazy(() => new Set(builtInNames().map(keyOf)));
   const roots = normalRoots(input.rootPaths.map(foldLookAlikes));
-  const paths = files.map((file) => foldLookAlikes(file.path));
+  const own = files.filter(({ category }) => category !== "installed");
+  const paths = own.map((file) => foldLookAlikes(file.path));
+  const supporting = filesOf("test", "doc", "config");
+  const programs = (among: typeof files) =>
+    among.filter(({ path, category }) => category === "code" || isProgram(path));
   return {
     code: channelsOf(filesOf("code", "other")),
-    supporting: channelsOf(filesOf("test", "doc", "config")),
+    supporting: channelsOf(supporting),
+    examples: channelsOf(programs(supporting)),
+    installed: channelsOf(filesOf("installed")),
+    wholeFiles: {
+      own: lazy(() => new WholeFiles(programs(own), references)),
+      installed: lazy(() => new WholeFiles(programs(filesOf("installed")), references)),
+    },
     exempt: channelsOf([...filesOf("licence"), ...references.map((text) => ({ path: "", text }))]),
     builtInKeys,
     publicNames: new WeakMap(),
@@ -83,13 +109,24 @@ export function buildCorpus(input: CorpusInput): Corpus {
   };
 }
 
-function channelsOf(files: { path: string; text: string }[]): Channels {
-  const tokens = lazy(() => sourceStreamOf(files, lexCode));
+/** Whether it is some of the original's own text, and not exempt. */
+export function isComparable({ category, text }: CorpusFile): boolean {
+  return category !== "installed" && (category !== "licence" || !isLicence(text)) && /\S/.test(text);
+}
+
+/** A licence is exempt, so its name alone must not make one of a file that holds code. */
+function isLicence(text: string): boolean {
+  return (text.match(LINE_OF_CODE)?.length ?? 0) < LINES_OF_CODE;
+}
+
+function channelsOf(all: { path: string; text: string }[]): Channels {
+  const written = lazy(() => all.map(({ path, text }) => ({ path, text: withoutCompilerHelpers(path, text) })));
+  const tokens = lazy(() => sourceStreamOf(written(), lexCode));
   return {
     exact: lazy(() => channelOf(tokens(), SIZES.exact)),
     renamed: lazy(() => channelOf(tokens(), SIZES.renamed, renamedIds)),
-    words: lazy(() => channelOf(sourceStreamOf(files, lexWords), SIZES.words, wordIds)),
-    lines: lazy(() => channelOf(sourceStreamOf(files, lexLines), SIZES.lines)),
+    words: lazy(() => channelOf(sourceStreamOf(written(), lexWords), SIZES.words, wordIds)),
+    lines: lazy(() => channelOf(sourceStreamOf(written(), lexLines), SIZES.lines)),
   };
 }
 

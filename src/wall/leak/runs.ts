@@ -1,5 +1,6 @@
 import type { Channels } from "./corpus.js";
 import type { Finding, Hit } from "./finding.js";
+import { BOUNDARY } from "./gram-index.js";
 import type { Subject } from "./subject.js";
 import type { Stream } from "./tokens.js";
 
@@ -12,13 +13,16 @@ export type Search = {
   /** The shortest run that the judge can object to, where that is longer than the channel's own. */
   least?: number;
   judge(run: SharedRun, subject: Subject): Finding["level"] | undefined;
+  /** Told of each file of the source whose tokens are all in one run. */
+  onWholeFile?(path: string): void;
 };
 
 /** Stands for a token that a reference or a licence accounts for. No token and no boundary has this id. */
 const EXEMPT = 1 << 30;
 
-export function findRuns(subject: Subject, stream: Stream, { kind, among, least: asked, judge }: Search): Hit[] {
-  if (stream.ids.length === 0) return [];
+export function findRuns(subject: Subject, stream: Stream, search: Search): Hit[] {
+  const { kind, among, least: asked, judge, onWholeFile } = search;
+  if (stream.ids.length < (asked ?? 1)) return [];
   const { index, view, least: usual, stream: source } = among[kind]();
   const least = asked ?? usual;
   if (source.ids.length === 0) return [];
@@ -32,6 +36,8 @@ export function findRuns(subject: Subject, stream: Stream, { kind, among, least:
   }
 
   return runs.flatMap((run): Hit[] => {
+    const edges = [source.ids[run.sourceStart - 1] ?? BOUNDARY, source.ids[run.sourceStart + run.length]];
+    if (edges.every((id) => id === BOUNDARY)) onWholeFile?.(source.locate(run).path);
     const cut = (values: Int32Array, from = run.start) => values.subarray(from, from + run.length);
     const [starts, ends] = [cut(stream.starts), cut(stream.ends)];
     const level = judge({ ids: cut(stream.ids), starts, ends, sourceIds: cut(source.ids, run.sourceStart) }, subject);

@@ -7,7 +7,7 @@ import type { Subject } from "./subject.js";
 type Level = Finding["level"] | undefined;
 
 /** In new code, a shorter run is not looked for. */
-export const LEAST_IN_CODE = { exact: 16, renamed: 30, example: 40 };
+export const LEAST_IN_CODE = { exact: 16, renamed: 30, example: 40, afar: 80, renamedAfar: 120 };
 /** Honest authors converge on keywords, operators, built-ins and public names. This many others make a run a copy. */
 const OWN_TO_BLOCK = 3;
 /** Logic of this length is a copy even if every name in it is public. */
@@ -47,6 +47,15 @@ export function renamedInCode(run: SharedRun, subject: Subject): Level {
 /** New code against the source's tests, docs and configuration, whose calls and results are facts. */
 export function exampleInCode(run: SharedRun, subject: Subject): Level {
   return run.ids.length >= BEYOND_CONVERGENCE && measure(run, subject).names >= OWN_TO_BLOCK ? "block" : "review";
+}
+
+/**
+ * For long runs where shorter ones prove nothing: installed dependencies are vast and full of common idiom, and tests
+ * all look alike once their names are gone.
+ */
+export function copyFromAfar(run: SharedRun, subject: Subject): Level {
+  const { logic, shapes, names } = measure(run, subject);
+  return logic > 0 && shapes >= 8 && names >= OWN_TO_BLOCK ? "block" : undefined;
 }
 
 function levelOfLogic({ ids, starts, ends }: SharedRun, subject: Subject, distinctive: boolean): Level {
