@@ -25,10 +25,18 @@ export default class Specs extends CleanroomCommand {
     const { flags } = await this.parse(Specs);
     const { findTask } = await import("../src/task/task.js");
     const { exportSpecs } = await import("../src/report/specs.js");
-    const written = exportSpecs(findTask(flags), flags);
+    const { freshnessOf } = await import("../src/controller/freshness.js");
+    const { cautionLines } = await import("../src/ui/summary.js");
+    const task = findTask(flags);
+    const written = exportSpecs(task, flags);
+    const stale = freshnessOf(task).not_checked;
+    const not_checked = stale?.topics.includes("specs") ? stale : null;
     return {
-      json: written,
-      lines: [[MARKS.done, ` Wrote ${plural(written.files.length, "file")} in ${written.folder}`]],
+      json: { ...written, not_checked },
+      lines: [
+        [MARKS.done, ` Wrote ${plural(written.files.length, "file")} in ${written.folder}`],
+        ...cautionLines({ not_checked, failed_checks: [] }),
+      ],
     };
   }
 }

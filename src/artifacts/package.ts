@@ -21,6 +21,7 @@ export const PackageStatement = statementOf(
     journal: z.object({ seq: Count, hash: Sha256 }),
     implementation: z.object({ commit: Text.nullable(), tree_sha256: Sha256.nullable() }),
     claims: z.array(z.object({ id: Text, text: Text, basis: Text, holds: z.boolean() })),
+    not_checked_since: z.array(Text).optional().describe("What had changed since the checks. Empty: nothing."),
     withheld: Count.describe("Files of the clean root that a shareable package leaves out."),
   }),
 );

@@ -55,7 +55,14 @@ export const Parity = z.strictObject({
   ...Scores.shape,
   gap_flagged: z.boolean().describe("Visible cases pass over 15 points more often than sealed ones."),
   holdout: z
-    .strictObject({ commit: Commit, tree_sha256: Sha256, ...Tally.shape, written: Tally, mutated: Tally })
+    .strictObject({
+      commit: Commit,
+      tree_sha256: Sha256,
+      ...Tally.shape,
+      written: Tally,
+      mutated: Tally,
+      again: z.boolean().optional().describe("These cases were scored before, and a person may have seen them."),
+    })
     .nullable(),
   obligations: z.array(z.strictObject({ ref: Text, ...Scores.shape, holdout: Tally })),
   excluded: z

@@ -43,6 +43,9 @@ export const CleanRoomResult = z.strictObject({
   polish_report_ref: Text.nullable(),
   abstract_delta_tickets: z.array(Ticket),
   returned_at: Timestamp,
+  tree_sha256: Sha256.optional().describe("The code that this result is of."),
+  goal_sha256: Sha256.optional().describe("The goal that this result is of."),
+  not_checked_since: Texts.optional().describe("What had changed when a command last wrote to the task."),
 });
 export type CleanRoomResult = z.infer<typeof CleanRoomResult>;
 

@@ -27,6 +27,8 @@ export const StopId = z.enum([
   "dependency-needed",
   "replay-diverged",
   "interrupted",
+  "not-checked",
+  "checks-failed",
   "spec-slice-complete",
   "coverage-complete",
 ]);

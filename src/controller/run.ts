@@ -14,6 +14,7 @@ import { beginIteration } from "./iteration.js";
 import { type Next, nextStep, type StepName } from "./next-step.js";
 import { consultPerson } from "./people/consult.js";
 import { checkPolicy, checkTask } from "./preflight.js";
+import { prepareRecheck, recheckIfDue } from "./recovery/recheck.js";
 import { Budget } from "./seats/budget.js";
 import { checkSeats, fillSeat } from "./seats/fill-seat.js";
 import { recordStatus } from "./status.js";
@@ -27,8 +28,13 @@ import { survey } from "./steps/survey.js";
 import { type Halt, haltFor, stopOf } from "./stops.js";
 import { markUnit, requireUnits } from "./units.js";
 
+export interface Invocation extends RunOptions {
+  /** Takes in edits by hand and checks the result again, whether or not it is stale. No model is called. */
+  recheck?: boolean;
+}
+
 /** `run` and `resume`: goes on from wherever the task stands, until it must stop. */
-export function runTask(task: Task, options: RunOptions): Promise<Stop> {
+export function runTask(task: Task, options: Invocation): Promise<Stop> {
   return withTaskLock(task, async () => {
     const key = sha256(realPath(task.roots.implementation)).slice(0, 16);
     // Not under TMPDIR, which two shells may set differently.
@@ -44,7 +50,7 @@ export function runTask(task: Task, options: RunOptions): Promise<Stop> {
   });
 }
 
-async function start(task: Task, options: RunOptions): Promise<Halt> {
+async function start(task: Task, options: Invocation): Promise<Halt> {
   const unfit = checkTask(task);
   if (unfit) return unfit;
   const run = new Run(task, options);
@@ -52,13 +58,21 @@ async function start(task: Task, options: RunOptions): Promise<Halt> {
   const refused = checkPolicy(run);
   if (refused) return refused;
 
+  if (options.recheck) await prepareRecheck(run);
+
   const { controller_policy, loop_context } = run.state.manifest;
   const bounds = { max_iterations: options.maxIterations, max_cost_usd: options.maxCostUsd };
-  run.emit({ type: "run.started", mode: controller_policy.mode, units: loop_context.selected_units, ...bounds });
+  run.emit({
+    type: "run.started",
+    mode: controller_policy.mode,
+    units: loop_context.selected_units,
+    ...bounds,
+    recheck: options.recheck,
+  });
   run.save();
   recordStatus(task, null);
   finishWrites(run);
-  if (nextStep(run.state, Number.POSITIVE_INFINITY).kind !== "stop") {
+  if (!options.recheck && nextStep(run.state, Number.POSITIVE_INFINITY).kind !== "stop") {
     await checkSeats(run);
     task.store.record({ type: "sandbox.ready", backend: (await run.commands.sandbox()).backend });
   }
@@ -82,11 +96,14 @@ async function loop(run: Run): Promise<Halt> {
 
 async function perform(run: Run, next: Next, budget: Budget): Promise<Halt | undefined> {
   switch (next.kind) {
-    case "stop":
+    case "stop": {
+      if (exitCodeOf(next.id) !== EXIT.done) return next;
       // Coverage is of the code that was verified, so nothing is called complete over edits that nobody has seen.
-      if (exitCodeOf(next.id) === EXIT.done && !isSpecOnly(run.goal) && (await hasHandEdits(run))) return undefined;
-      if (next.id === "spec-slice-complete") run.state.manifest.loop_context.selected_units = [];
-      return next;
+      if (!isSpecOnly(run.goal) && (await hasHandEdits(run))) return undefined;
+      const failed = await recheckIfDue(run);
+      if (!failed && next.id === "spec-slice-complete") run.state.manifest.loop_context.selected_units = [];
+      return failed ?? next;
+    }
     case "hold":
       return consultPerson(run, next);
     case "iteration":
@@ -113,7 +130,7 @@ async function performStep(run: Run, step: StepName, budget: Budget): Promise<Ha
     case "score":
       return void (await score(run));
     case "holdout":
-      return void (await holdout(run));
+      return (await recheckIfDue(run)) ?? void (await holdout(run));
     case "commit":
       return void (await commit(run));
     case "settle":

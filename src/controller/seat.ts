@@ -24,10 +24,11 @@ import { finishWrites } from "./code/restore.js";
 import { Run } from "./context.js";
 import { admitSitter, namedSitter, type Sitter } from "./exposure.js";
 import { repeatInSeat, withdrawOwnWrites } from "./own-writes.js";
+import { unlessDamaged } from "./peek.js";
 import { refuseArchived } from "./recovery/archive.js";
 import { loadSession } from "./seats/sessions.js";
 import { transcriptOf } from "./spending.js";
-import { recordStatus, unlessDamaged } from "./status.js";
+import { recordStatus } from "./status.js";
 
 /** An outside agent may make several calls at once. They take turns. */
 const LOCK_WAIT_SECONDS = 120;

@@ -1,12 +1,14 @@
 import { CleanRoomResult, type ControllerStatus } from "../artifacts/status.js";
 import type { Stop } from "../artifacts/stops.js";
-import { UserError } from "../support/errors.js";
 import type { TaskEvent } from "../task/events.js";
 import { beside, REFS } from "../task/layout.js";
 import { serialize } from "../task/store.js";
 import type { Task } from "../task/task.js";
+import { treeHash } from "./code/tree.js";
 import { commandFor } from "./commands.js";
-import { nextStep, type State } from "./next-step.js";
+import { freshnessOf } from "./freshness.js";
+import { nextStep } from "./next-step.js";
+import { peekState, unlessDamaged } from "./peek.js";
 import { now } from "./units.js";
 
 /** Writes `controller-status.json`, and `clean-room-result.json` when the stop is one that the inner loop returns. */
@@ -39,18 +41,26 @@ export function recordStatus(task: Task, stop: Stop | null, shown: ControllerSta
   const files: Record<string, string> = { [REFS.status]: serialize(status) };
 
   const result = CleanRoomResult.shape.result.safeParse(RESULT_OF[stop?.id ?? ""] ?? stop?.id);
+  const earlier = result.success ? undefined : unlessDamaged(() => store.peek(REFS.result));
   if (result.success) {
+    const tree = unlessDamaged(() => store.peek(REFS.codeTree));
+    const failed = stop?.id === "checks-failed" || stop?.id === "contamination-suspected";
     files[REFS.result] = serialize({
       task_id: task.id,
       result: result.data,
       spec_slice_ref: unitId,
-      coverage_state,
+      coverage_state: failed && coverage_state === "complete" ? "partial" : coverage_state,
       terminal_report_ref: built?.ref ?? null,
       qc_report_ref: qc?.ref ?? null,
       polish_report_ref: polish?.ref ?? null,
       abstract_delta_tickets: state?.coverage.abstract_delta_tickets.filter(({ status }) => status === "open") ?? [],
       returned_at: status.updated_at,
+      tree_sha256: tree && treeHash(tree),
+      goal_sha256: state?.manifest.preflight_goal_sha256,
     } satisfies CleanRoomResult);
+  } else if (earlier?.result === "spec-slice-complete") {
+    const not_checked_since = freshnessOf(task, state).not_checked?.since.map(({ what }) => what);
+    files[REFS.result] = serialize({ ...earlier, not_checked_since } satisfies CleanRoomResult);
   }
   const events: TaskEvent[] = stop ? [{ type: "run.stopped", stop: stop.id, message: stop.message }] : [];
   store.publish(files, events);
@@ -58,26 +68,7 @@ export function recordStatus(task: Task, stop: Stop | null, shown: ControllerSta
 
 const RESULT_OF: Record<string, CleanRoomResult["result"]> = {
   "coverage-complete": "spec-slice-complete",
+  "checks-failed": "spec-slice-blocked",
   "unit-blocked": "spec-slice-blocked",
   "repeated-unit-selection": "no-progress-detected",
 };
-
-/** For a look that takes no lock. Undefined when a part is missing. */
-export function peekState({ store }: Task): State | undefined {
-  const [manifest, coverage, progress] = [
-    store.peek(REFS.manifest),
-    store.peek(REFS.coverage),
-    store.peek(REFS.progress),
-  ];
-  return manifest && coverage && progress && { manifest, coverage, progress };
-}
-
-/** A damaged artifact is the reason for some stops, and must not keep them from being recorded and shown. */
-export function unlessDamaged<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof UserError && error.code === "ARTIFACT_DAMAGED") return undefined;
-    throw error;
-  }
-}

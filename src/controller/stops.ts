@@ -23,6 +23,7 @@ const COMMANDS: Partial<Record<StopId, string[] | null>> = {
   "scope-change": ["amend"],
   "scope-too-large": ["amend"],
   "schema-validation-failed": ["refocus"],
+  "checks-failed": ["refocus"],
   "replay-diverged": ["amend", "--model", "external"],
   "iteration-limit-reached": ["resume", "--max-iterations", "5"],
   "spec-slice-blocked": ["resume", "--unit", "<unit id>"],

@@ -1,12 +1,14 @@
 import type { Mode } from "../artifacts/common.js";
 import type { Parity } from "../artifacts/parity.js";
-import type { Stop } from "../artifacts/stops.js";
+import { exitCodeOf, type Stop } from "../artifacts/stops.js";
+import { EXIT } from "../support/errors.js";
 import { REFS } from "../task/layout.js";
 import type { Task } from "../task/task.js";
 import { commandFor } from "./commands.js";
+import { type Freshness, freshnessOf } from "./freshness.js";
 import { nextStep } from "./next-step.js";
+import { peekState, unlessDamaged } from "./peek.js";
 import { spendingRows, type Totals, totalOf } from "./spending.js";
-import { peekState, unlessDamaged } from "./status.js";
 import { type Costs, costsOf } from "./summary-costs.js";
 
 export interface UnitSummary {
@@ -18,10 +20,12 @@ export interface UnitSummary {
   covered: number;
   gaps: string[];
   assurance: string | null;
+  /** It was covered, on other code or under another goal. */
+  not_checked: boolean;
 }
 
 /** What `--json` prints for a task. */
-export interface TaskSummary {
+export interface TaskSummary extends Freshness {
   task_id: string;
   task_dir: string;
   roots: Task["roots"];
@@ -47,7 +51,8 @@ export interface TaskSummary {
 /** Takes no lock and changes nothing, so it works while a run is under way. */
 export function summarize(task: Task): TaskSummary {
   const state = unlessDamaged(() => peekState(task));
-  const stop = unlessDamaged(() => task.store.peek(REFS.status))?.stop ?? null;
+  const freshness = freshnessOf(task, state);
+  const stop = presentStop(unlessDamaged(() => task.store.peek(REFS.status))?.stop ?? null, freshness);
   const next = state && nextStep(state);
   const rows = new Map(state?.coverage.source_units.map((row) => [row.unit_id, row]));
   const spent = unlessDamaged(() => spendingRows(task, state?.progress.session ?? null)) ?? [];
@@ -58,7 +63,12 @@ export function summarize(task: Task): TaskSummary {
     const obligations = row?.public_surface_coverage ?? [];
     const covered = obligations.filter((entry) => entry.status === "covered").length;
     const [gaps, assurance] = [row?.gaps ?? [], row?.assurance ?? null];
-    return { unit_id, unit_kind, status, intent, obligations: obligations.length, covered, gaps, assurance };
+    const not_checked = status === "complete" && freshness.not_checked?.topics.includes("coverage") === true;
+    const unit = { unit_id, unit_kind, status, intent, obligations: obligations.length, covered, gaps, assurance };
+    const failed = freshness.failed_checks.filter((one) => one.unit_id === unit_id).map(({ message }) => message);
+    return status === "complete" && failed.length > 0
+      ? { ...unit, status: "in-progress", covered: 0, gaps: failed, assurance: null, not_checked }
+      : { ...unit, not_checked };
   });
 
   return {
@@ -67,6 +77,7 @@ export function summarize(task: Task): TaskSummary {
     roots: task.roots,
     stop,
     units,
+    ...freshness,
     created_at: task.createdAt,
     target: state?.manifest.target_identifier ?? "unknown",
     mode: state?.manifest.controller_policy.mode ?? "attended",
@@ -80,8 +91,17 @@ export function summarize(task: Task): TaskSummary {
     ceremonial: state?.progress.ceremonial ?? false,
     spending: totalOf(spent),
     costs: costsOf(spent),
-    next_command: stop ? stop.next_command : commandFor(task, begun ? "resume" : "run"),
+    next_command: stop
+      ? stop.next_command
+      : (freshness.not_checked?.command ?? commandFor(task, begun ? "resume" : "run")),
   };
+}
+
+/** A verdict on other code, or under another goal, is not where the task stands. */
+function presentStop(stop: Stop | null, { not_checked }: Freshness): Stop | null {
+  const isVerdict = stop && (stop.id === "checks-failed" || exitCodeOf(stop.id) === EXIT.done);
+  if (!not_checked || !isVerdict) return stop;
+  return { id: "not-checked", message: not_checked.message, next_command: not_checked.command };
 }
 
 function parityOf({ store }: Task): TaskSummary["parity"] {

@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import ignore from "ignore";
-import { LITTER } from "../controller/code/hand-edits.js";
+import { LITTER } from "../controller/code/on-disk.js";
 import { decodeText } from "../support/encoding.js";
 import { systemCode } from "../support/errors.js";
 import { readRegularFile } from "../wall/safe-files.js";

@@ -42,7 +42,8 @@ export function scoreWords(scores: Scores): string {
 export function parityLines(parity: Omit<Parity, "obligations" | "history"> | null | undefined): string[] {
   if (!parity) return [];
   const { holdout, excluded, tree_sha256 } = parity;
-  const stale = holdout?.tree_sha256 === tree_sha256 ? "" : ", scored on earlier code";
+  const stale =
+    holdout?.tree_sha256 === tree_sha256 ? (holdout.again ? ", scored again" : "") : ", scored on earlier code";
   return [
     scoreWords(parity),
     ...(holdout ? [`holdout ${tallyWords(holdout)}${stale}`] : []),

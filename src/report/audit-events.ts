@@ -35,6 +35,8 @@ function sentenceOf(entry: JournalEntry): string {
       return `The task ${entry.task_id} was created`;
     case "task.amended":
       return `${entry.user ?? "The operator"} amended the task (${someOf(entry.changes)})${because(entry.reason)}`;
+    case "task.rechecked":
+      return `${entry.user} had the result checked again, and ${entry.failures.length > 0 ? plural(entry.failures.length, "check") : "no check"} failed`;
     case "task.refocused":
       return `The task was checked against its record: ${someOf(entry.actions) || "nothing needed mending"}`;
     case "task.archived":

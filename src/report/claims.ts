@@ -1,3 +1,4 @@
+import { type NotChecked, sinceWords } from "../controller/freshness.js";
 import { readsSource } from "../controller/seats/roles.js";
 import { plural, someOf } from "../support/text.js";
 import { identityOf } from "../support/user.js";
@@ -49,11 +50,15 @@ const CLAIMS: [id: string, text: string, judge: (entries: JournalEntry[]) => Fin
   ["law", "How the result stands in law.", () => untested("That is for counsel. This record is no legal opinion.")],
 ];
 
-/** What the journal supports, and how well. */
-export function claimsOf(entries: JournalEntry[]): Claim[] {
+/** What the journal supports, and how well. A claim that is stale is unknown, unless it had failed already. */
+export function claimsOf(entries: JournalEntry[], stale: NotChecked | null = null): Claim[] {
   return CLAIMS.map(([id, text, judge]) => {
     const { events = [], ...finding } = judge(entries);
-    return { id, text, ...finding, events: events.slice(0, 5).map(({ seq }) => seq) };
+    const claim = { id, text, ...finding, events: events.slice(0, 5).map(({ seq }) => seq) };
+    const since = stale?.since.filter(({ topics }) => topics.some((topic) => topic === id)) ?? [];
+    if (since.length === 0 || claim.basis === "not tested") return claim;
+    const detail = `${sinceWords(since)} Before that: ${claim.detail}`;
+    return claim.holds ? { ...claim, ...untested(detail), events: claim.events } : { ...claim, detail };
   });
 }
 
@@ -173,7 +178,7 @@ function noCopy(entries: JournalEntry[]): Finding {
     const detail =
       accepted.length > 0
         ? "Code matched the original, and a person chose to keep it."
-        : "The latest code matched the original, and was set aside.";
+        : `The latest code matched the original${last.unit_id ? ", and was set aside" : ""}.`;
     return { basis: "observed", holds: false, detail, events: [...accepted, last] };
   }
   const short = events.some(({ verdict }) => verdict === "review") ? " Short matches were found, and are listed." : "";
@@ -237,7 +242,12 @@ function parity(entries: JournalEntry[]): Finding {
     return untested(`${figures} with the specs, but the original could not be run to confirm them all.`);
   if (entriesOf(entries, "code.screened").at(-1)?.tree_sha256 !== holdout.tree_sha256)
     return untested(`${figures}, but the code has changed since.`);
-  const detail = `${figures}. A sample proves no equivalence.`;
+  const again = holdout.again ? " They were scored before, on earlier code or under an earlier goal." : "";
+  const detail = `${figures}.${again} A sample proves no equivalence.`;
+  const failed = entriesOf(entries, "task.rechecked")
+    .at(-1)
+    ?.failures.find(({ check }) => check === "original");
+  if (failed) return untested(`${figures}. ${failed.message}`);
   return { basis: "observed", holds: holdout.passed === holdout.total, detail, events: [holdout] };
 }
 

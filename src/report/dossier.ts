@@ -40,13 +40,14 @@ export function dossierOf(task: Task): Dossier {
   }
   for (const call of entriesOf(entries, "tool.called")) sessions.get(call.session_id)?.calls.push(call);
   for (const end of entriesOf(entries, "session.ended")) Object.assign(sessions.get(end.session_id) ?? {}, { end });
+  const summary = summarize(task);
   return {
     run,
-    summary: summarize(task),
+    summary,
     verdict,
     entries,
     sessions: [...sessions.values()],
-    claims: claimsOf(entries),
+    claims: claimsOf(entries, summary.not_checked),
     successor: successorOf(task),
   };
 }

@@ -24,7 +24,7 @@ export function orderOf(entries: JournalEntry[]): OrderProof[] {
     const unit = "unit_id" in entry && entry.unit_id;
     if (unit) units.get(unit)?.push(entry) ?? units.set(unit, [entry]);
   }
-  const holdout = entriesOf(entries, "holdout.scored").at(-1);
+  const holdout = entriesOf(entries, "holdout.scored").findLast(({ again }) => !again);
   return [
     proof(
       "The original was indexed before any model began.",

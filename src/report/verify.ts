@@ -2,8 +2,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Predicate } from "../artifacts/package.js";
+import { freshnessOf } from "../controller/freshness.js";
 import { UserError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
+import { checkHistory } from "../task/check-history.js";
 import { REFS } from "../task/layout.js";
 import { Store } from "../task/store.js";
 import { rootsOf, type Task } from "../task/task.js";
@@ -22,18 +24,25 @@ export interface Verification {
   /** Null where there is no journal to check. */
   record: Omit<TaskVerdict, "faults"> | null;
   leak_check: Recheck | null;
+  /** What has changed since the checks: by now for a task, and by its signing for a package. */
+  not_checked_since: string[];
+  /** For a task: the command that checks again. */
+  next_command?: string;
 }
 
-const NOTHING = { task_id: null, package: null, record: null, leak_check: null };
+const NOTHING = { task_id: null, package: null, record: null, leak_check: null, not_checked_since: [] };
 
 /** `audit verify` on a live task. */
 export async function verifyLiveTask(task: Task, original?: Original): Promise<Verification> {
   const { faults, ...record } = verifyTask(task);
-  if (!original || faults.length > 0) return verdict({ task_id: task.id, record }, faults);
+  if (faults.length > 0) return verdict({ task_id: task.id, record }, faults);
+  const stale = freshnessOf(task).not_checked;
+  const found = { task_id: task.id, record, not_checked_since: wordsOf(stale?.since), next_command: stale?.command };
+  if (!original) return verdict(found, []);
   const references = [...rootsOf(task, task.store.read(REFS.config)).references, ...original.references];
   const leak_check = await recheckTask(task, { ...original, references });
   const digest = task.store.peek(REFS.index)?.source_digest;
-  return verdict({ task_id: task.id, record, leak_check }, leaksIn(leak_check, digest));
+  return verdict({ ...found, leak_check }, leaksIn(leak_check, digest));
 }
 
 /** `audit verify PACKAGE`. It needs no task, and reads nothing but the package and the original. */
@@ -46,7 +55,10 @@ export async function verifyPackage(file: string, keyId?: string, original?: Ori
     const { predicate, names } = unpacked;
     const sealed = { ...predicate, parts: names.length, key_id: unpacked.keyId, key_pinned: keyId !== undefined };
     const { faults, ...found } = await checkContents(taskIn(folder, predicate), unpacked, original);
-    return verdict({ task_id: predicate.task_id, package: sealed, ...found }, faults);
+    return verdict(
+      { task_id: predicate.task_id, package: sealed, not_checked_since: predicate.not_checked_since ?? [], ...found },
+      faults,
+    );
   } catch (error) {
     if (error instanceof Tampered) return verdict({}, [{ place: error.place, fault: error.message }]);
     if (!(error instanceof UserError && error.code === "ARTIFACT_DAMAGED")) throw error;
@@ -65,11 +77,18 @@ async function checkContents(task: Task, { predicate, names }: Unpacked, origina
   }
   const { faults, ...record } = verifyTask(task);
   if (faults.length > 0) return { record, faults };
-  const actual = { journal: record.head, ...bindingsOf(task, task.store.journal.entries()) };
+  const entries = [...task.store.journal.entries()];
+  const actual = { journal: record.head, ...bindingsOf(task, entries) };
   if (digestOf(actual) !== digestOf({ journal, stop, source, implementation }))
     throw new Tampered(ENVELOPE, "What it says of the journal, the source or the code is not what the journal says.");
   const leak_check = original ? await recheckTask(task, original) : null;
-  return { record, leak_check, faults: leaksIn(leak_check, source?.sha256) };
+  // An earlier release signed no such list, but its journal shows amendments, and edits that were taken in.
+  const not_checked_since = predicate.not_checked_since ?? wordsOf(checkHistory(entries).drift);
+  return { record, leak_check, not_checked_since, faults: leaksIn(leak_check, source?.sha256) };
+}
+
+function wordsOf(since: { what: string }[] = []): string[] {
+  return [...new Set(since.map(({ what }) => what))];
 }
 
 /** The roots are set here. Those that a package states could point anywhere on this machine. */

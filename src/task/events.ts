@@ -51,6 +51,13 @@ export type PostedEvent =
   | ({ type: "user.called"; outcome: "ok" | "error" } & Request)
   | { type: "user.exposed"; user: string; to: "source" | "journal" };
 
+/** A check that the result failed when it was checked again. The message may name files of the original. */
+export interface Failure {
+  check: "leak" | "packages" | "tests" | "cases" | "original";
+  unit_id: string | null;
+  message: string;
+}
+
 /** The one event stream: the journal stores it, and the terminal shows it. */
 export type TaskEvent =
   | (SessionEvent & SessionRef)
@@ -67,9 +74,25 @@ export type TaskEvent =
   | ({ type: "session.ended"; outcome: string; transcript_sha256: string } & SessionRef)
   | { type: "task.created"; task_id: string; generation: number }
   | { type: "task.amended"; changes: string[]; reason: string; user?: string }
+  | {
+      type: "task.rechecked";
+      tree_sha256: string;
+      /** Null unless the tree is exactly that of a commit. */
+      commit: string | null;
+      executable: string[];
+      failures: Failure[];
+      user: string;
+    }
   | { type: "task.refocused"; actions: string[] }
   | { type: "task.archived"; successor: string }
-  | { type: "run.started"; mode: Mode; units: string[]; max_iterations?: number; max_cost_usd?: number }
+  | {
+      type: "run.started";
+      mode: Mode;
+      units: string[];
+      max_iterations?: number;
+      max_cost_usd?: number;
+      recheck?: boolean;
+    }
   | { type: "run.stopped"; stop: StopId; message: string }
   | { type: "sandbox.ready"; backend: string }
   | { type: "runner.proven"; commands: string[]; masked: string[] }
@@ -97,13 +120,13 @@ export type TaskEvent =
     }
   | { type: "person.attested"; name: string; public_key: string; envelope: Envelope }
   | { type: "work.quarantined"; folder: string; reason: string }
-  | { type: "code.adopted"; paths: string[]; masked: string[] }
-  | { type: "code.verified"; unit_id: string; tree_sha256: string; passed: boolean; backend: string }
-  | { type: "code.screened"; unit_id: string; tree_sha256: string; verdict: string }
+  | { type: "code.adopted"; paths: string[]; masked: string[]; executable?: string[] }
+  | { type: "code.verified"; unit_id: string | null; tree_sha256: string; passed: boolean; backend: string }
+  | { type: "code.screened"; unit_id: string | null; tree_sha256: string; verdict: string }
   | { type: "cases.written"; unit_id: string; tiers: Record<string, number>; obstacle?: string }
   | { type: "cases.revealed"; unit_id: string; case_ids: string[] }
-  | ({ type: "code.scored"; unit_id: string; tree_sha256: string } & Scores)
-  | ({ type: "holdout.scored"; tree_sha256: string } & Tally)
+  | ({ type: "code.scored"; unit_id: string | null; tree_sha256: string } & Scores)
+  | ({ type: "holdout.scored"; tree_sha256: string; again?: boolean } & Tally)
   | { type: "code.committed"; unit_id: string; commit: string; tree_sha256: string; paths: string[] }
   | { type: "dependencies.installed"; packages: string[] }
   | { type: "incident.opened"; incident_id: string; unit_id: string | null; cause: string }

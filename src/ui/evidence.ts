@@ -1,10 +1,11 @@
 import type { Predicate } from "../artifacts/package.js";
+import { sinceWords } from "../controller/freshness.js";
 import type { MadePackage } from "../report/package/make.js";
 import type { Verification } from "../report/verify.js";
 import { EXIT } from "../support/errors.js";
 import { plural, shellLine, someOf } from "../support/text.js";
 import { type Line, MARKS, type Outcome, table } from "./output.js";
-import { nextLine } from "./summary.js";
+import { cautionLines, nextLine } from "./summary.js";
 
 const MOST_FAULTS = 20;
 
@@ -22,6 +23,7 @@ export function showPackage(made: MadePackage): Outcome {
     lines: [
       [MARKS.done, ` Wrote the ${form} package, a tar of ${plural(made.parts, "file")}: ${file}`],
       ...table([["Signer", key.id], ...bindingRows(made)]),
+      ...cautionLines(made),
       ...warnings.flatMap((warning) => (warning ? [[MARKS.warning, ` ${warning}`]] : [])),
       "",
       nextLine(shellLine(["cleanroom", "audit", "verify", file, "--key", key.id])),
@@ -45,7 +47,14 @@ export function showVerification(result: Verification): Outcome {
   return { json: result, lines, exit: EXIT.refused };
 }
 
-function soundLines({ task_id, package: sealed, record, leak_check }: Verification): Line[] {
+function soundLines({
+  task_id,
+  package: sealed,
+  record,
+  leak_check,
+  not_checked_since,
+  next_command,
+}: Verification): Line[] {
   const passed = [
     sealed && `The ${sealed.form} package of ${task_id} is as it was signed: ${plural(sealed.parts, "file")}.`,
     record && `The journal of ${task_id} is unbroken: ${plural(record.events, "event")}.`,
@@ -54,6 +63,8 @@ function soundLines({ task_id, package: sealed, record, leak_check }: Verificati
       `The leak check finds nothing in ${plural(leak_check.files, "clean artifact")}${record ? ` and ${plural(leak_check.sessions, "source-denied session")}` : ""}.`,
   ];
   const warnings = [
+    not_checked_since.length > 0 && sinceWords(not_checked_since.map((what) => ({ what }))),
+    next_command && `To check again: ${next_command}`,
     sealed && !sealed.key_pinned && "Anyone can sign a package. Get the signer's key from them, and pass it as --key.",
     leak_check && !record && "A shareable package has no transcripts. Only a full one shows what each role was sent.",
     leak_check && !record && sealed?.source?.filtered && "Nor can it show that --source is the original on record.",
@@ -69,11 +80,17 @@ function soundLines({ task_id, package: sealed, record, leak_check }: Verificati
   ];
 }
 
-function bindingRows({ source, journal, implementation, stop }: Omit<Predicate, "withheld" | "claims">): string[][] {
+function bindingRows({
+  source,
+  journal,
+  implementation,
+  stop,
+  not_checked_since,
+}: Omit<Predicate, "withheld" | "claims">): string[][] {
   return [
     ["Source", source?.sha256 ?? "not indexed"],
     ["Journal", `${journal.hash} (event ${journal.seq})`],
     ["Commit", implementation.commit ?? "none"],
-    ["Stop", stop ?? "none"],
+    ["Stop", `${stop ?? "none"}${not_checked_since?.length ? ", not checked since" : ""}`],
   ];
 }

@@ -28,13 +28,15 @@ export async function showAmend(
   );
   const done: Line[] = [...(consent.yes ? linesOf(amendment) : []), "", [MARKS.done, " Amended."]];
   const nothing = `Nothing to amend. Give a flag, or edit preflight-goal.json or init-config.json in ${task.roots.contaminated}.`;
+  const summary = summarize(task);
   return {
-    json: { ...summarize(task), amendment },
+    json: { ...summary, amendment },
     lines: [
       taskHeading(task),
       ...(amendment.changes.length > 0 ? done : [nothing]),
+      ...(summary.not_checked ? [[MARKS.warning, ` ${summary.not_checked.message}`]] : []),
       "",
-      nextLine(commandFor(task, "resume")),
+      nextLine(summary.not_checked?.command ?? commandFor(task, "resume")),
     ],
   };
 }

@@ -3,7 +3,7 @@ import { exitCodeOf } from "../artifacts/stops.js";
 import { pendingReview } from "../controller/answer.js";
 import type { RunOptions } from "../controller/context.js";
 import { previewRun } from "../controller/preview.js";
-import { runTask } from "../controller/run.js";
+import { type Invocation, runTask } from "../controller/run.js";
 import { summarize } from "../controller/summary.js";
 import { EXIT } from "../support/errors.js";
 import type { Task } from "../task/task.js";
@@ -22,7 +22,7 @@ interface Staging {
 }
 
 /** Runs the task with its progress in view, until it stops. */
-export async function showRun(task: Task, options: RunOptions, staging: Staging): Promise<Outcome & { json: object }> {
+export async function showRun(task: Task, options: Invocation, staging: Staging): Promise<Outcome & { json: object }> {
   const { interactive, opening = [], closing = [], dashboardPort } = staging;
   const dashboard =
     dashboardPort === undefined

@@ -1,5 +1,6 @@
 import { exitCodeOf, type Stop } from "../artifacts/stops.js";
 import { commandFor } from "../controller/commands.js";
+import type { Freshness } from "../controller/freshness.js";
 import type { Question } from "../controller/question.js";
 import type { TaskSummary } from "../controller/summary.js";
 import { parityLines } from "../parity/tally.js";
@@ -35,12 +36,12 @@ export function nextLine(command: string): Line {
 
 function unitLines(units: Unit[]): Line[] {
   const marks: Record<string, Span> = { complete: MARKS.done, blocked: MARKS.failed, "in-progress": "›" };
-  const rows = units.map(({ unit_id, status, covered, obligations, assurance }) => [
-    marks[status] ?? "·",
+  const rows = units.map(({ unit_id, status, covered, obligations, assurance, not_checked }) => [
+    not_checked ? MARKS.warning : (marks[status] ?? "·"),
     unit_id,
     status,
     obligations > 0 ? `${covered} of ${plural(obligations, "public name")} covered` : "",
-    styled("dim", assurance ?? ""),
+    not_checked ? styled("yellow", "not checked since") : styled("dim", assurance ?? ""),
   ]);
   return table(rows).flatMap((line, at) => [line, ...(units[at]?.gaps ?? []).map((gap) => `     - ${gap}`)]);
 }
@@ -49,9 +50,14 @@ function factLines(summary: TaskSummary): Line[] {
   const { target, roots, commits, costs, replay, open_tickets, unsandboxed, ceremonial } = summary;
   const { turns, unmetered_turns: unmetered } = costs.total;
   const usage = usageWords(costs.total);
+  const aged = (line: string): Span =>
+    summary.not_checked?.topics.includes("parity") ? styled("yellow", `${line}, not checked since`) : line;
   const facts: [string, Span | false][] = [
     ["Target", target],
-    ...parityLines(summary.parity).map((line, at): [string, Span] => [at === 0 ? "Parity" : "", line]),
+    ...parityLines(summary.parity).map((line, at): [string, Span] => [
+      at === 0 ? "Parity" : "",
+      line.includes("%") ? aged(line) : line,
+    ]),
     ["Code", `${roots.implementation}${commits.length > 0 ? ` (${plural(commits.length, "commit")})` : ""}`],
     ["Specs", roots.clean],
     ["Evidence", roots.contaminated],
@@ -65,9 +71,19 @@ function factLines(summary: TaskSummary): Line[] {
   return table(facts.flatMap(([label, value]) => (value ? [[styled("dim", label), value]] : [])));
 }
 
-function standingLines({ stop, current }: TaskSummary): Line[] {
-  if (stop) return [stopLine(stop)];
-  return current ? [`At the step "${current.step}"${current.unit_id ? ` of ${current.unit_id}` : ""}.`] : [];
+function standingLines({ stop, current, not_checked }: TaskSummary): Line[] {
+  const stale = not_checked && stop?.id !== "not-checked" ? [[MARKS.warning, ` ${not_checked.message}`]] : [];
+  if (stop) return [...stale, stopLine(stop)];
+  if (!current) return stale;
+  return [...stale, `At the step "${current.step}"${current.unit_id ? ` of ${current.unit_id}` : ""}.`];
+}
+
+/** For a command that hands on part of a task: what it must say when that part is stale, or fails its checks. */
+export function cautionLines({ not_checked, failed_checks }: Freshness): Line[] {
+  const cautions = not_checked
+    ? [`${not_checked.message} To check again: ${not_checked.command}`]
+    : failed_checks.map(({ message }) => message);
+  return cautions.map((caution) => [MARKS.warning, ` ${caution}`]);
 }
 
 export function stopLine({ id, message }: Stop): Line {

@@ -2,9 +2,8 @@ import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { EXIT, UserError } from "../../support/errors.js";
+import { gitEnvironment, HARMLESS, LIST_FILES } from "./git-settings.js";
 
-/** Only plumbing is used, and these settings keep it from running anything that the repository could name. */
-const HARMLESS = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false", "gc.auto=0"];
 const IDENTITY = {
   GIT_AUTHOR_NAME: "cleanroom",
   GIT_AUTHOR_EMAIL: "cleanroom@localhost",
@@ -41,9 +40,8 @@ export class Git {
     rmSync(aside, { recursive: true });
   }
 
-  /** Tracked files, and untracked ones that are not ignored. */
   async files(): Promise<string[]> {
-    return fields(await this.run(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
+    return fields(await this.run(LIST_FILES));
   }
 
   async branches(): Promise<string[]> {
@@ -121,7 +119,7 @@ export class Git {
     return !result.failed;
   }
 
-  private head(): Promise<string | undefined> {
+  head(): Promise<string | undefined> {
     return this.lookUp(["rev-parse", "--quiet", "--verify", "HEAD"]);
   }
 
@@ -149,13 +147,12 @@ export class Git {
   }
 
   private attempt(args: string[], input: string | Buffer = "", env: Record<string, string> = {}) {
-    const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
-    return execa("git", [...HARMLESS.flatMap((setting) => ["-c", setting]), ...args], {
+    return execa("git", [...HARMLESS, ...args], {
       cwd: this.folder,
       input,
       reject: false,
       extendEnv: false,
-      env: { PATH, HOME, XDG_CONFIG_HOME, LC_ALL: "C", GIT_NO_LAZY_FETCH: "1", ...IDENTITY, ...env },
+      env: { ...gitEnvironment(), ...IDENTITY, ...env },
     });
   }
 }

@@ -7,14 +7,11 @@ import { someOf } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
 import { CopyFinder } from "../../wall/copies.js";
 import { isBlocking } from "../../wall/gate.js";
-import { STAGING_NAME } from "../../wall/safe-files.js";
 import type { Run } from "../context.js";
 import { holdForPerson } from "../units.js";
 import { Git } from "./git.js";
+import { editsIn, isExecutable } from "./on-disk.js";
 import { currentTree, foldWrites, hashIn, readCode, readCodeText } from "./tree.js";
-
-/** What tools leave in a project, even where no `.gitignore` says so. */
-export const LITTER = /(^|\/)(node_modules|__pycache__|\.venv|\.pytest_cache|\.DS_Store)(\/|$)/;
 
 /** Holds the run when the disk differs from the tree. What is there before the first plan is simply taken in. */
 export async function hasHandEdits(run: Run): Promise<boolean> {
@@ -38,16 +35,7 @@ export async function hasHandEdits(run: Run): Promise<boolean> {
 /** The files that differ from the tree, with their hashes on disk. Ignored files and links are no part of it. */
 export async function handEdits(run: Run): Promise<Map<string, string | null>> {
   const { implementation } = run.roots;
-  const tree = currentTree(run);
-  const added = (await new Git(implementation).files())
-    .filter((path) => !Object.hasOwn(tree.files, path))
-    .filter((path) => RelativePath.safeParse(path).success && !LITTER.test(path) && !path.endsWith(STAGING_NAME));
-  const edits = new Map<string, string | null>();
-  for (const path of [...added, ...Object.keys(tree.files)].sort()) {
-    const hash = run.codeHashes.of(`${implementation}/${path}`) ?? null;
-    if (hash !== hashIn(tree, path)) edits.set(path, hash);
-  }
-  return edits;
+  return editsIn(implementation, currentTree(run), await new Git(implementation).files(), run.codeHashes);
 }
 
 /** Takes in what a person put there. Each file passes the gate, or is masked from clean roles and their commands. */
@@ -59,24 +47,23 @@ export async function adoptEdits(run: Run): Promise<void> {
     if (hash === null) delete tree.files[path];
     else tree.files[path] = hash;
   }
-  const copies = new CopyFinder(run.read(REFS.index), run.goal.blocklist);
-  const { gate } = run.wall;
-  // A file's name is shown to clean roles too, so it passes the gate with the file.
-  const matches = (path: string) =>
-    copies.isVendored(path) ||
-    gate
-      .code(
-        path,
-        `${readCodeText(run, tree, path)}
-${path}`,
-      )
-      .some(isBlocking);
-  const masked = [...edits].flatMap(([path, hash]) => (hash && matches(path) ? [path] : []));
+  const present = [...edits].flatMap(([path, hash]) => (hash ? [path] : []));
+  const masked = toMask(run, tree, present);
   tree.masked = [...tree.masked.filter((path) => !edits.has(path)), ...masked];
   // A builder's session may be open, and must not build on these edits and have them committed.
   if (run.config.pipeline.commit) tree.protected = await dirtyFiles(run, tree);
   run.put(REFS.codeTree, tree);
-  if (edits.size > 0) run.emit({ type: "code.adopted", paths: [...edits.keys()], masked });
+  const executable = present.filter((path) => isExecutable(run.roots.implementation, path));
+  if (edits.size > 0) run.emit({ type: "code.adopted", paths: [...edits.keys()], masked, executable });
+}
+
+/** Those of a person's files that match the original. A file's name is shown to clean roles too, so it counts. */
+export function toMask(run: Run, tree: CodeTree, paths: string[]): string[] {
+  const copies = new CopyFinder(run.read(REFS.index), run.goal.blocklist);
+  const { gate } = run.wall;
+  return paths.filter(
+    (path) => copies.isVendored(path) || gate.code(path, `${readCodeText(run, tree, path)}\n${path}`).some(isBlocking),
+  );
 }
 
 /** The files whose state in the work tree is the user's own, uncommitted work. */

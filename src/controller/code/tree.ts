@@ -1,9 +1,10 @@
 import { join } from "node:path";
-import type { CodeTree } from "../../artifacts/progress.js";
+import type { CodeTree, OpenSession } from "../../artifacts/progress.js";
 import { decodeText } from "../../support/encoding.js";
 import { EXIT, UserError } from "../../support/errors.js";
 import { digestOf, sha256 } from "../../support/hash.js";
 import { REFS } from "../../task/layout.js";
+import type { Task } from "../../task/task.js";
 import { readRegularFile } from "../../wall/safe-files.js";
 import type { Run } from "../context.js";
 import { transcriptOf } from "../spending.js";
@@ -12,10 +13,12 @@ const EMPTY: CodeTree = { files: {}, masked: [], uncommitted: {}, protected: [],
 
 /** The implementation as it should be now: the stored tree, with the open session's writes. */
 export function currentTree(run: Run): CodeTree {
-  const stored = run.find(REFS.codeTree) ?? EMPTY;
+  return withOpenWrites(run.task, run.find(REFS.codeTree) ?? EMPTY, run.state.progress.session);
+}
+
+export function withOpenWrites(task: Task, stored: CodeTree, open: OpenSession | null): CodeTree {
   const tree = { ...structuredClone({ ...stored, files: {} }), files: { ...stored.files } };
-  const open = run.state.progress.session;
-  const writes = open ? transcriptOf(run.task, open.session_id).writes.slice(open.writes_folded) : [];
+  const writes = open ? transcriptOf(task, open.session_id).writes.slice(open.writes_folded) : [];
   for (const { path, after } of writes) {
     if (path.startsWith("code/")) changeFile(tree, path.slice("code/".length), after);
   }

@@ -1,5 +1,6 @@
 import { statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
+import type { Plan } from "../../artifacts/plan.js";
 import type { Observed, VerificationResult } from "../../artifacts/reports.js";
 import { EXIT, UserError } from "../../support/errors.js";
 import { headAndTail, shellLine } from "../../support/text.js";
@@ -48,10 +49,20 @@ export function checkIds(run: Run): string[] {
 }
 
 export async function runChecks(run: Run, ids: string[], copy: "fresh" | "incremental") {
-  const tree = currentTree(run);
   const commands = planOf(run, workOf(run).covered).verification_strategy.filter((c) => ids.includes(c.command_id));
   if (copy === "fresh") removeScratch(run);
 
+  const results = await runCommands(run, commands);
+  if (ids.includes(VISIBLE_CASES)) {
+    const { result, printed } = await checkVisibleCases(run);
+    if (run.wall.gate.outputLeaks(printed, () => readableText(run), { testCases: true })) throw new OutputLeak(printed);
+    results.push(result);
+  }
+  return results;
+}
+
+export async function runCommands(run: Run, commands: Plan["verification_strategy"]): Promise<VerificationResult[]> {
+  const tree = currentTree(run);
   const results: VerificationResult[] = [];
   for (const { command_id, command, run_type } of commands) {
     const { exitCode, output } = await run.commands.execute(command, syncScratch(run, tree));
@@ -64,11 +75,6 @@ export async function runChecks(run: Run, ids: string[], copy: "fresh" | "increm
     const shown = headAndTail(output, passed ? PASSED_OUTPUT_CHARS : FAILED_OUTPUT_CHARS);
     const output_summary = idle ? `${shown}\n${NO_TESTS}` : shown;
     results.push({ command_id, command, status: passed ? "passed" : "failed", tests_run, output_summary });
-  }
-  if (ids.includes(VISIBLE_CASES)) {
-    const { result, printed } = await checkVisibleCases(run);
-    if (run.wall.gate.outputLeaks(printed, () => readableText(run), { testCases: true })) throw new OutputLeak(printed);
-    results.push(result);
   }
   return results;
 }

@@ -4,10 +4,12 @@ import { EXIT, UserError } from "../../support/errors.js";
 import { digestOf } from "../../support/hash.js";
 import { someOf } from "../../support/text.js";
 import { currentUser } from "../../support/user.js";
+import { driftOf } from "../../task/check-history.js";
 import { REFS } from "../../task/layout.js";
 import { rootsOf, type Task, withTaskLock } from "../../task/task.js";
 import { finishWrites } from "../code/restore.js";
 import { Run } from "../context.js";
+import { NARROWING, refusedPackages } from "../dependencies/refused.js";
 import { giveFeedback } from "../iteration.js";
 import { isFoundation } from "../next-step.js";
 import { closeSession } from "../seats/sessions.js";
@@ -99,14 +101,23 @@ function describe(task: Task, amendment: Amendment, units: string[] | undefined)
     });
   }
   const shown = (value: unknown) => JSON.stringify(value) ?? "unset";
-  return {
-    changes: [
-      ...changes.map(({ field, from, to }) => `${field}: ${shown(from)} -> ${shown(to)}`),
-      ...when(changedSources.length, `source files: ${someOf(changedSources, 20)}`),
-      ...when(referencesChanged, "reference files"),
-    ],
-    consequences: rework.length > 0 ? rework : ["No work is done again."],
-  };
+  const listed = [
+    ...changes.map(({ field, from, to }) => `${field}: ${shown(from)} -> ${shown(to)}`),
+    ...when(changedSources.length, `source files: ${someOf(changedSources, 20)}`),
+    ...when(referencesChanged, "reference files"),
+  ];
+  const installed = task.store.peek(REFS.environment);
+  const narrowed = changes.some(({ field }) => NARROWING.test(field));
+  const consequences = [
+    ...rework,
+    ...when(
+      task.store.read(REFS.coverage).source_units.some(({ report_ref }) => report_ref) &&
+        listed.flatMap(driftOf).length,
+      "The code is checked again before the task is called complete.",
+    ),
+    ...(installed ? refusedPackages(amendment.goal, installed, narrowed) : []),
+  ];
+  return { changes: listed, consequences: consequences.length > 0 ? consequences : ["No work is done again."] };
 }
 
 async function indexOf(task: Task, { config }: Amendment) {

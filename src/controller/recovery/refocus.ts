@@ -1,3 +1,4 @@
+import { isSpecOnly } from "../../artifacts/goal.js";
 import { REFS } from "../../task/layout.js";
 import { type Task, withTaskLock } from "../../task/task.js";
 import { handEdits } from "../code/hand-edits.js";
@@ -5,6 +6,7 @@ import { isUnder, ownerOf, plannedPaths } from "../code/ownership.js";
 import { finishWrites } from "../code/restore.js";
 import { currentTree } from "../code/tree.js";
 import { Run } from "../context.js";
+import { freshnessOf } from "../freshness.js";
 import { nextStep, sliceOf } from "../next-step.js";
 import { editedArtifacts, strayFiles } from "../preflight.js";
 import { recordStatus } from "../status.js";
@@ -71,16 +73,28 @@ async function windBackWork(run: Run) {
   const unowned = Object.keys(currentTree(run).uncommitted).filter((path) => skeleton && !ownerOf(skeleton, path));
   const slice = new Set(sliceOf(manifest));
   const passed = gatesPassed(run);
+  const { failed_checks } = freshnessOf(run.task, run.state);
   const [missed_gates, actions]: [string[], string[]] = [[], []];
 
   for (const row of coverage.source_units.filter(({ coverage_state }) => coverage_state === "covered")) {
     const { unit_id } = row;
-    const missed = Object.entries(GATES).filter(([type]) => !passed.has(`${type} ${unit_id}`));
-    const planned = plannedPaths(planOf(run, row));
+    const missed = Object.entries(GATES)
+      .filter(([type]) => !(isSpecOnly(run.goal) && type.startsWith("code.")))
+      .filter(([type]) => !passed.has(`${type} ${unit_id}`));
+    const planned = row.plan_ref ? plannedPaths(planOf(run, row)) : [];
+    const failed = failed_checks.filter((failure) => failure.unit_id === unit_id);
+    missed_gates.push(...failed.map(({ message }) => message));
     if (missed.length > 0) {
       missed_gates.push(...missed.map(([, gate]) => `${unit_id} is covered, but the journal does not show ${gate}.`));
       actions.push(`Take ${unit_id} back to its analyst.`);
       reopenUnit(run, unit_id, "It missed a gate.");
+    } else if (failed.some(({ check }) => check === "original")) {
+      actions.push(`Take ${unit_id} back to its analyst.`);
+      reopenUnit(run, unit_id, "The original no longer bears out its cases.");
+    } else if (failed.length > 0) {
+      const summary = "This unit failed its checks when they were run again.";
+      actions.push(`Have ${unit_id} mended.`);
+      reopenUnit(run, unit_id, summary, { kind: "test-gap", summary, requested_clean_change: "Make its checks pass." });
     } else if (edits.some((path) => planned.some((prefix) => isUnder(prefix, path)))) {
       const summary = "A person edited this unit's files after they were verified.";
       missed_gates.push(`${unit_id}: ${summary}`);

@@ -1,7 +1,9 @@
 import { PACKAGE_PREDICATE, type PackageStatement, type Predicate } from "../../artifacts/package.js";
 import { treeHash } from "../../controller/code/tree.js";
 import { Run } from "../../controller/context.js";
+import { type Freshness, freshnessOf, sinceWords } from "../../controller/freshness.js";
 import { UserError } from "../../support/errors.js";
+import { checkedCommit } from "../../task/check-history.js";
 import type { JournalEntry } from "../../task/events.js";
 import { REFS } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
@@ -23,7 +25,7 @@ export interface PackageRequest {
   key?: string;
 }
 
-export interface MadePackage extends Omit<Predicate, "withheld" | "claims"> {
+export interface MadePackage extends Omit<Predicate, "withheld" | "claims">, Freshness {
   file: string;
   parts: number;
   key: { id: string; file: string; made: boolean };
@@ -41,14 +43,21 @@ export function makePackage(task: Task, { out, shareable, key }: PackageRequest)
     const { parts, withheld } = shareable
       ? shareableParts(task, gate)
       : { parts: fullParts(task, entries), withheld: [] };
+    const freshness = freshnessOf(task);
     const facts = {
       task_id: task.id,
       form: shareable ? ("shareable" as const) : ("full" as const),
       created_at: new Date().toISOString(),
       journal: head,
       ...bindingsOf(task, entries),
+      not_checked_since: [...new Set(freshness.not_checked?.since.map(({ what }) => what))],
     };
-    const claims = claimsOf(entries).map(({ id, text, basis, holds }) => ({ id, text, basis, holds }));
+    const claims = claimsOf(entries, freshness.not_checked).map(({ id, text, basis, holds }) => ({
+      id,
+      text,
+      basis,
+      holds,
+    }));
 
     const signer = signerFor(task, key);
     const listed = [
@@ -73,21 +82,20 @@ export function makePackage(task: Task, { out, shareable, key }: PackageRequest)
     const all = [textPart(ENVELOPE, serialize(signer.sign(statement))), ...listed, sums];
     const file = await writeOutFile(task, out, (temporary) => writeArchive(temporary, all));
     const signedBy = { id: signer.keyId, file: signer.file, made: signer.made };
-    return { file, ...facts, parts: all.length, key: signedBy, withheld, rechecked: gate !== undefined };
+    return { file, ...facts, ...freshness, parts: all.length, key: signedBy, withheld, rechecked: gate !== undefined };
   });
 }
 
 /** What a package is bound to besides its journal. A full package holds all that this derives from. */
 export function bindingsOf(
   { store }: Task,
-  entries: Iterable<JournalEntry>,
+  entries: JournalEntry[],
 ): Pick<Predicate, "stop" | "source" | "implementation"> {
-  let [stop, digest, commit]: (string | null)[] = [];
+  let [stop, digest]: (string | null)[] = [];
   for (const entry of entries) {
     if (entry.type === "run.started") stop = null;
     if (entry.type === "run.stopped") stop = entry.stop;
     if (entry.type === "source.indexed") digest = entry.source_digest;
-    if (entry.type === "code.committed") commit = entry.commit;
   }
   const { source, original } = store.read(REFS.config);
   const filtered = source.include.length + source.exclude.length > 0 || original.evidence !== "source";
@@ -95,7 +103,7 @@ export function bindingsOf(
   return {
     stop: stop ?? null,
     source: digest ? { sha256: digest, filtered } : null,
-    implementation: { commit: commit ?? null, tree_sha256: tree ? treeHash(tree) : null },
+    implementation: { commit: checkedCommit(entries), tree_sha256: tree ? treeHash(tree) : null },
   };
 }
 
@@ -113,14 +121,18 @@ function nameAndHash(part: Part): [string, string] {
   return [part.name, hashOfPart(part)];
 }
 
-function readmeOf({ task_id, form }: Pick<Predicate, "task_id" | "form">, ceremonial: boolean): string {
+function readmeOf(
+  { task_id, form, not_checked_since = [] }: Pick<Predicate, "task_id" | "form" | "not_checked_since">,
+  ceremonial: boolean,
+): string {
+  const stale = not_checked_since.length > 0 ? `\n${sinceWords(not_checked_since.map((what) => ({ what })))}` : "";
   const warning = ceremonial ? "\nThe wall was ceremonial: one user switched between roles." : "";
   const holds =
     form === "full"
       ? "It quotes the original. Keep it from everyone on the clean side. Begin with report.html."
       : "It holds the clean side's documents only: no journal, no transcript and no text of the original.";
   return `Evidence of the clean-room task ${task_id}, in its ${form} form.
-${holds}${warning}
+${holds}${warning}${stale}
 
 ${ENVELOPE} is an in-toto statement in a DSSE envelope. It lists every other file with its SHA-256.
 To check the package, with no network:

@@ -80,6 +80,8 @@ function claimTable(claims: Claim[], withEvents = false): Content {
 }
 
 function standingOf({ summary: { stop, units } }: Dossier): string {
+  if (stop?.id === "not-checked") return "The result has changed since it was checked.";
+  if (stop?.id === "checks-failed") return "The result fails its checks.";
   if (stop?.id === "coverage-complete") return `The work is complete, in ${plural(units.length, "part")}.`;
   const done = units.filter(({ status }) => status === "complete").length;
   return units.length > 0
@@ -87,12 +89,16 @@ function standingOf({ summary: { stop, units } }: Dossier): string {
     : "The work has not been laid out yet.";
 }
 
-function cautionsOf({ summary: { stop }, sessions, successor, run }: Dossier): string[] {
+function cautionsOf({ summary: { stop, not_checked }, sessions, successor, run }: Dossier): string[] {
   const earlier = run.state.manifest.run_state.previous_generation_ref;
   return [
+    not_checked && `${not_checked.message} To check again: ${not_checked.command}`,
     run.state.progress.ceremonial &&
       "The wall was ceremonial: one user switched between roles, and could know both sides.",
-    stop && stop.id !== "coverage-complete" && `It last stopped with “${stop.id}”: ${stop.message}`,
+    stop &&
+      stop.id !== "coverage-complete" &&
+      stop.id !== "not-checked" &&
+      `It last stopped with “${stop.id}”: ${stop.message}`,
     successor && `This task was given up, and begun again as ${successor}.`,
     earlier && `An earlier attempt was given up (${earlier}). It has a record of its own.`,
     sessions.some(({ start }) => seatingOf(start.model) === "recorded") &&

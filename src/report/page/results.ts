@@ -8,10 +8,10 @@ import { isGap } from "../../source/skipped.js";
 import { type Content, html } from "../../support/html.js";
 import { badge, code, facts, list, note, small, table } from "../../support/page.js";
 import { plural } from "../../support/text.js";
+import { checkedCommit, type Topic } from "../../task/check-history.js";
 import { REFS, type Ref } from "../../task/layout.js";
 import type { Dossier } from "../dossier.js";
 import { openItems } from "../open-items.js";
-import { entriesOf } from "../seating.js";
 import { bar } from "./words.js";
 
 const ASSURANCES: Record<string, string> = {
@@ -21,18 +21,25 @@ const ASSURANCES: Record<string, string> = {
 };
 
 export function coverage({ run, summary }: Dossier): Content {
-  const rows = summary.units.map(({ unit_id, intent, status, covered, obligations, assurance }) => [
+  const rows = summary.units.map(({ unit_id, intent, status, covered, obligations, assurance, not_checked }) => [
     [unit_id, small(intent)],
     charted({ passed: covered, total: obligations }),
-    [badge(status === "complete" ? "good" : "warn", status), small(ASSURANCES[assurance ?? ""])],
+    [
+      not_checked ? badge("warn", "not checked since") : badge(status === "complete" ? "good" : "warn", status),
+      small(ASSURANCES[assurance ?? ""]),
+    ],
   ]);
   const parity = run.find(REFS.parity);
   return html`<p>A public name is covered when it has a scenario, a planned piece of work, that work done, and the manager's check.</p>
 ${table(["Part (its purpose is model-written)", "Public names covered", "State"], rows, "The work has not been split into parts yet.")}
-<h3>Agreement with the original</h3>${parity ? parityCharts(parity) : html`<p class="soft">No code has been scored on cases.</p>`}`;
+<h3>Agreement with the original</h3>${parity && staleNote(summary, "parity")}${parity ? parityCharts(parity) : html`<p class="soft">No code has been scored on cases.</p>`}`;
 }
 
-export function dependencies({ run }: Dossier): Content {
+function staleNote({ not_checked }: Dossier["summary"], topic: Topic): Content {
+  return not_checked?.topics.includes(topic) && note("warn", not_checked.message);
+}
+
+export function dependencies({ run, summary }: Dossier): Content {
   const plans: Plan[] = run.state.coverage.source_units.flatMap(
     ({ plan_ref }) => (plan_ref && run.find(plan_ref as Ref<"implementation-plan">)) || [],
   );
@@ -49,11 +56,10 @@ export function dependencies({ run }: Dossier): Content {
       .filter(({ name }) => !installed.some((one) => one.name === name))
       .map(({ name, version, license, reason }) => [name, version, [license, small("as the plan states it")], reason]),
   ];
-  return table(
-    ["Package", "Version", "Licence", "Why (model-written)"],
-    rows,
-    "No plan calls for a third-party package.",
-  );
+  return [
+    staleNote(summary, "packages"),
+    table(["Package", "Version", "Licence", "Why (model-written)"], rows, "No plan calls for a third-party package."),
+  ];
 }
 
 export function cost({ summary: { costs } }: Pick<Dossier, "summary">): Content {
@@ -70,7 +76,7 @@ export function cost({ summary: { costs } }: Pick<Dossier, "summary">): Content 
 ${costs.total.unmetered_turns > 0 && html`<p>${plural(costs.total.unmetered_turns, "turn")} came from outside seats or a recording, whose cost is not known here.</p>`}`;
 }
 
-export function stillOpen({ run }: Dossier): Content {
+export function stillOpen({ run, summary: { not_checked, failed_checks } }: Dossier): Content {
   const { manifest, coverage } = run.state;
   const { questions, tickets } = openItems(run.task);
   const unread = run.find(REFS.index)?.skipped_entries.filter(isGap) ?? [];
@@ -82,6 +88,8 @@ export function stillOpen({ run }: Dossier): Content {
   ]);
   return html`${list(
     [
+      ...(not_checked ? [not_checked.message] : []),
+      ...failed_checks.map(({ message }) => message),
       ...open,
       ...tickets.map(({ ticket_id, summary }) => `${ticket_id}: ${summary}`),
       ...questions.map(({ unit_id, question }) => `A question on ${unit_id ?? "the goal"}: ${question}`),
@@ -103,10 +111,10 @@ export function stillOpen({ run }: Dossier): Content {
 }
 
 export function digests({ run, entries, verdict }: Dossier): Content {
-  const [source, commit] = [run.find(REFS.index)?.source_digest, entriesOf(entries, "code.committed").at(-1)?.commit];
+  const [source, commit] = [run.find(REFS.index)?.source_digest, checkedCommit(entries)];
   return html`<p>When this page was made, the journal's ${plural(verdict.events, "event")} formed an unbroken chain, and
 ${plural(verdict.files, "file")} and ${plural(verdict.transcripts, "transcript")} matched it.</p>
-${facts({ "The original": source && code(source), "The journal's head": code(verdict.head.hash), "The last commit": commit && code(commit) })}
+${facts({ "The original": source && code(source), "The journal's head": code(verdict.head.hash), "The commit that was checked": commit && code(commit) })}
 <p>This page is not signed by itself. Ask the operator for the package that holds it, and for their public key. Then run
 ${code("cleanroom audit verify evidence.tar --key KEY")} and compare the digests that it prints. A signature shows who sealed the record and
 that it has not changed since. It does not show that the record is true or whole.</p>`;
@@ -134,6 +142,7 @@ function parityCharts({
     !confirmed && "The original could not be run, so the cases rest on the specs alone.",
     gap_flagged && "Visible cases pass far more often than sealed ones.",
     holdout && holdout.tree_sha256 !== tree_sha256 && "The held-out inputs were scored on earlier code.",
+    holdout?.again && "The held-out inputs were scored again, so a person may have seen them.",
     ...excluded.map(
       ({ case_id, ground }) => `The manager, a model, put the mismatch on ${case_id} outside the goal: ${ground}`,
     ),

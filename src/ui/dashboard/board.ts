@@ -13,6 +13,9 @@ import type { View, ViewName } from "./view.js";
 
 export const VIEWS: Record<ViewName, View> = { bridge, dirty: dirtyRoom, clean: cleanRoom };
 
+/** An edit by hand leaves no trace in the journal. */
+const LOOK_AGAIN_MS = 5000;
+
 export interface Panel {
   id: string;
   wide: boolean;
@@ -30,7 +33,7 @@ export class Board {
 
   /** While it stays the same, so does each view. */
   get version(): string {
-    return `${this.task.store.journal.size} ${this.asked?.digest}`;
+    return `${this.task.store.journal.size} ${this.asked?.digest} ${Math.floor(Date.now() / LOOK_AGAIN_MS)}`;
   }
 
   /** Throws when the task cannot be read, as it may not while a step is being published. */

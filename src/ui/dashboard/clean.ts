@@ -64,5 +64,5 @@ function resultsOf({ unit_id, verification_results }: Observed & { unit_id: stri
       html`<pre>$ ${command.join(" ")}\n${output_summary}</pre>`,
     ),
   );
-  return html`<h3>${unit_id}</h3>${commands}`;
+  return html`<h3>${unit_id}</h3>${small("As its builder handed it in.")}${commands}`;
 }

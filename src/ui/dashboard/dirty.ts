@@ -1,5 +1,5 @@
 import { draftsOf } from "../../controller/drafts.js";
-import { peekState } from "../../controller/status.js";
+import { peekState } from "../../controller/peek.js";
 import { summarize, type UnitSummary } from "../../controller/summary.js";
 import { type Content, html } from "../../support/html.js";
 import { badge, code, list, small, type Tone, table } from "../../support/page.js";
@@ -49,10 +49,10 @@ export const dirtyRoom: View = {
   },
 };
 
-function unitRow({ unit_id, status, intent, covered, obligations, gaps }: UnitSummary): Content[] {
+function unitRow({ unit_id, status, intent, covered, obligations, gaps, not_checked }: UnitSummary): Content[] {
   return [
     html`<strong class="whole">${unit_id}</strong>`,
-    badge(TONES[status] ?? "plain", status),
+    not_checked ? badge("warn", "not checked since") : badge(TONES[status] ?? "plain", status),
     [intent, gaps.map(small)],
     obligations > 0 ? html`<span class="whole">${covered} of ${obligations} covered</span>` : "",
   ];

@@ -90,11 +90,13 @@ export function leadTools(desk: Desk, signal?: AbortSignal): Tool[] {
           publicNames: wall.exemptNames,
           deniedTerms: readDenylist(process.env).terms,
         });
+        const { parity, not_checked } = summarize(task);
         return asJson({
           verdict,
           found: findings.length,
           findings: findings.slice(0, MOST_FINDINGS),
-          parity: summarize(task).parity,
+          parity,
+          not_checked,
         });
       },
     ),
