@@ -190,6 +190,8 @@ test("approved edits are checked before the run ends, and refocus sends a failur
     id: "checks-failed",
     next_command: expect.stringContaining("refocus"),
   });
+  await room.amend({ publicNames: ["countWords"] });
+  expect(summarize(room.task).units[0].status).toBe("in-progress");
   expect((await refocusTask(room.task, false)).actions).toEqual([`Have ${FOUNDATION} mended.`]);
   expect((await room.run()).id).toBe("coverage-complete");
   expect(summarize(room.task)).toMatchObject({ not_checked: null, failed_checks: [] });

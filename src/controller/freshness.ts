@@ -55,7 +55,7 @@ export function freshnessOf(task: Task, state = unlessDamaged(() => peekState(ta
   const topics = [...new Set(since.flatMap((one) => one.topics))];
   return {
     not_checked: { since, topics, message: sinceWords(since), command: commandFor(task, command) },
-    failed_checks: [],
+    failed_checks: topics.includes("coverage") ? [] : failed,
   };
 }
 

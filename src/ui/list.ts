@@ -31,8 +31,10 @@ function rowOf(task: Task): Row {
 function cellsOf(row: Row): Span[] {
   const start = [row.task_id, new Date(row.created_at).toISOString().slice(0, 16).replace("T", " ")];
   if ("error" in row) return [...start, "", styled("red", "unreadable")];
-  const { units, stop, current, target } = row;
+  const { units, stop, current, target, not_checked, failed_checks } = row;
   const complete = units.filter(({ status }) => status === "complete").length;
   const state = row.archived_for ? "archived" : (stop?.id ?? (current ? `at ${current.step}` : "ready"));
-  return [...start, `${complete}/${units.length}`, state, target.replace(/\s+/g, " ")];
+  const doubt = failed_checks.length > 0 ? "checks-failed" : not_checked && "not-checked";
+  const states = doubt && doubt !== state ? `${state}, ${doubt}` : state;
+  return [...start, `${complete}/${units.length}`, states, target.replace(/\s+/g, " ")];
 }

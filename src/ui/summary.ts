@@ -71,18 +71,27 @@ function factLines(summary: TaskSummary): Line[] {
   return table(facts.flatMap(([label, value]) => (value ? [[styled("dim", label), value]] : [])));
 }
 
-function standingLines({ stop, current, not_checked }: TaskSummary): Line[] {
-  const stale = not_checked && stop?.id !== "not-checked" ? [[MARKS.warning, ` ${not_checked.message}`]] : [];
+function standingLines(summary: TaskSummary): Line[] {
+  const { stop, current } = summary;
+  const stale = cautionsBeyondStop(summary).map((caution) => [MARKS.warning, ` ${caution}`]);
   if (stop) return [...stale, stopLine(stop)];
   if (!current) return stale;
   return [...stale, `At the step "${current.step}"${current.unit_id ? ` of ${current.unit_id}` : ""}.`];
 }
 
+/** What is stale or fails, as far as the stop does not say so. */
+export function cautionsBeyondStop({ stop, not_checked, failed_checks }: TaskSummary): string[] {
+  return [not_checked ?? [], failed_checks]
+    .flat()
+    .flatMap(({ message }) => (stop?.message.includes(message) ? [] : message));
+}
+
 /** For a command that hands on part of a task: what it must say when that part is stale, or fails its checks. */
 export function cautionLines({ not_checked, failed_checks }: Freshness): Line[] {
-  const cautions = not_checked
-    ? [`${not_checked.message} To check again: ${not_checked.command}`]
-    : failed_checks.map(({ message }) => message);
+  const cautions = [
+    ...(not_checked ? [`${not_checked.message} To check again: ${not_checked.command}`] : []),
+    ...failed_checks.map(({ message }) => message),
+  ];
   return cautions.map((caution) => [MARKS.warning, ` ${caution}`]);
 }
 

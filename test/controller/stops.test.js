@@ -170,6 +170,7 @@ const CASES = [
     replayNothing,
   ],
   ["interrupted", 130, "resume", "All that was finished is saved", {}, interrupt],
+  ["checks-failed", 3, "refocus", "fails, for unit-foundation", {}, breakAndRecheck],
   [
     "spec-slice-complete",
     0,
@@ -182,7 +183,7 @@ const CASES = [
 ];
 
 test("each stop that a run can reach has a case", () => {
-  expect([...new Set(CASES.map(([id]) => id))]).toEqual(StopId.options);
+  expect([...new Set(CASES.map(([id]) => id))]).toEqual(StopId.options.filter((id) => id !== "not-checked"));
 });
 
 test.for(CASES)("%s exits %i and goes on with `%s`: %s", async ([id, exit, command, message, task, act = run]) => {
@@ -217,6 +218,12 @@ async function replayNothing(room) {
   };
   const folder = tempFolder({ "recording.json": JSON.stringify(recording) });
   return Object.assign(room, await scriptedTask({ model: `replay:${folder}` })).run();
+}
+
+async function breakAndRecheck(room) {
+  await room.run();
+  appendFileSync(`${room.task.roots.implementation}/checks/foundation.js`, "process.exit(1);\n");
+  return room.run({ recheck: true });
 }
 
 function interrupt(room) {

@@ -6,6 +6,7 @@ import { type Content, html } from "../../support/html.js";
 import { note, small, table } from "../../support/page.js";
 import { plural } from "../../support/text.js";
 import type { Task } from "../../task/task.js";
+import { cautionsBeyondStop } from "../summary.js";
 import { eventList } from "./events.js";
 import { pipeline } from "./pipeline.js";
 import { reviewPanel } from "./review.js";
@@ -33,6 +34,7 @@ export const bridge: View = {
     return {
       Pipeline: [
         summary.ceremonial && note("warn", "The wall was ceremonial: one user switched roles."),
+        cautionsBeyondStop(summary).map((caution) => note("warn", caution)),
         pipeline(summary),
       ],
       "Review queue": waiting ? reviewPanel(task, waiting) : html`<p class="soft">Nothing waits for a decision.</p>`,
