@@ -27,7 +27,7 @@ export function kindOf<K extends Kind>(ref: Ref<K>): K {
 
 /** Whether the file shows artifacts to people or to another tool. Nothing reads it back. */
 export function isRendering(ref: string): boolean {
-  return ref.endsWith(".md") && ref.startsWith("clean/");
+  return (ref.endsWith(".md") && ref.startsWith("clean/")) || ref === "clean/.planning/config.json";
 }
 
 /** The artifacts of which a task has one. */

@@ -10,6 +10,8 @@ export interface Heading {
   /** From 1. */
   number: number;
   covered: boolean;
+  /** Covered by code, which a task that ends with specs never is. */
+  built: boolean;
 }
 
 /** All of it is from the clean root. */

@@ -25,7 +25,7 @@ export function table(header: string[], rows: string[][]): string[] {
     : [];
 }
 
-/** A model's text on one line. Its code spans stay, and nothing else in it is markup. */
+/** A model's text on one line. Its code spans stay, and nothing else in it is markup or an agent's `@path`. */
 export function inline(text: string): string {
   const pieces = printable(text.trim())
     .replace(/[\n\u2028\u2029]/g, "↵")
@@ -35,6 +35,7 @@ export function inline(text: string): string {
   );
   return escaped
     .join("")
+    .replace(/(?<!\S)@/g, "\\@")
     .replace(/^[#>+=|-]/, "\\$&")
     .replace(/^(\d+)([.)])(?=\s|$)/, "$1\\$2");
 }

@@ -67,8 +67,14 @@ export function filesOf(run: Run, format: Format): Map<string, { unit_id?: strin
   ]);
 }
 
-function headingOf({ unit_id, coverage_state }: UnitCoverage, at: number): Heading {
-  return { slug: specIdOf(unit_id).replace(/^spec-/, ""), number: at + 1, covered: coverage_state === "covered" };
+function headingOf({ unit_id, coverage_state, plan_ref }: UnitCoverage, at: number): Heading {
+  const covered = coverage_state === "covered";
+  return {
+    slug: specIdOf(unit_id).replace(/^spec-/, ""),
+    number: at + 1,
+    covered,
+    built: covered && plan_ref !== undefined,
+  };
 }
 
 function featureOf(run: Run, { spec_ref, plan_ref, report_ref }: UnitCoverage, heading: Heading): Feature {
