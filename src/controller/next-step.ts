@@ -37,7 +37,10 @@ export function nextStep(state: State, maxIterations = state.manifest.controller
   }
   if (unit) return { kind: "iteration", unit };
   if (unfinished.length > 0) {
-    return stop("spec-slice-blocked", `Set aside, or waiting on a unit that is: ${named(unfinished)}.`);
+    const aside = unfinished.filter(({ status }) => status === "blocked");
+    const waiting = unfinished.filter((other) => !aside.includes(other));
+    const behind = waiting.length > 0 ? ` Waiting on that: ${named(waiting)}.` : "";
+    return stop("spec-slice-blocked", `Set aside: ${named(aside)}.${behind} Parity is of the covered units alone.`);
   }
 
   const outside = manifest.units.filter(({ status }) => status !== "complete");

@@ -18,9 +18,14 @@ export function nextCaseId(set: CaseSet, unitId: string): string {
   return numbered(specIdOf(unitId).slice("spec-".length, 55), ++set.numbered);
 }
 
-/** The units whose cases have been handed off. */
+/**
+ * The units whose cases have been handed off. An iteration answers for its own unit and for those that are covered: the
+ * cases of one that is set aside or unfinished wait for that unit's own turn.
+ */
 export function unitsWithCases({ state }: Run): UnitCoverage[] {
-  return state.coverage.source_units.filter((row) => row.cases_version);
+  const atHand = state.progress.iteration?.unit_id;
+  const counts = (row: UnitCoverage) => !atHand || row.unit_id === atHand || row.coverage_state === "covered";
+  return state.coverage.source_units.filter((row) => row.cases_version && counts(row));
 }
 
 export function testPlanRefOf({ unit_id, cases_version }: UnitCoverage): Ref<"test-plan"> {

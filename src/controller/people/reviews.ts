@@ -1,3 +1,4 @@
+import { isSpecOnly } from "../../artifacts/goal.js";
 import type { Observed } from "../../artifacts/reports.js";
 import { claimsOf } from "../../artifacts/spec.js";
 import { parityLines } from "../../parity/tally.js";
@@ -124,7 +125,8 @@ function codeReview(kind: "implementation-report" | "polish-report", title: stri
 const coverage: Pause = {
   async describe(run) {
     const { coverage } = run.state;
-    const edits = await handEdits(run);
+    const hasCode = !isSpecOnly(run.goal);
+    const edits = hasCode ? await handEdits(run) : new Map<string, string | null>();
     const lines = coverage.source_units.map(
       (row) => `${row.unit_id}: ${plural(row.public_surface_coverage.length, "obligation")} covered, ${row.assurance}`,
     );
@@ -135,7 +137,7 @@ const coverage: Pause = {
         Parity: parityLines(run.find(REFS.parity)),
         "Edited outside cleanroom, and not verified": [...edits.keys()],
       }),
-      files: [run.roots.implementation, ...pathsOf(run, REFS.coverage)],
+      files: [hasCode ? run.roots.implementation : run.roots.clean, ...pathsOf(run, REFS.coverage)],
       onApprove: "The task is complete.",
       onReject: "Your reason is sanitized, and becomes a ticket on the last unit (or the one that --unit names).",
       subject: [coverage, [...edits]],
