@@ -47,7 +47,7 @@ export default class Init extends CleanroomCommand {
     acquisition: one("TEXT", "How the original was obtained."),
     model: one(
       "MODEL",
-      "anthropic:ID, openai:ID, compatible:ID, agent:claude-code, agent:codex, agent:COMMAND, external or replay:DIR.",
+      "anthropic:ID, openai:ID, azure:DEPLOYMENT, bedrock:ID, vertex:ID, compatible:ID, agent:claude-code, agent:codex, agent:COMMAND, external or replay:DIR.",
     ),
     "base-url": one("URL", "The server of a compatible: model."),
     goal: one("FILE", "A preflight goal in JSON or YAML. It may be partial."),

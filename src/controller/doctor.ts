@@ -4,6 +4,7 @@ import { ROLE_NAMES, RoleId } from "../artifacts/common.js";
 import { type Config, modelFor } from "../artifacts/config.js";
 import { presetProgram } from "../models/agents.js";
 import { connect } from "../models/connect.js";
+import { PROVIDERS } from "../models/providers.js";
 import { parseSeat } from "../models/seat.js";
 import { packagePath } from "../support/paths.js";
 import { plural } from "../support/text.js";
@@ -25,6 +26,15 @@ export interface Diagnosis {
 }
 
 const KEYS = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "CLEAN_ROOM_COMPATIBLE_API_KEY"];
+/** Listed only when they are set. */
+const CREDENTIALS = [
+  ...Object.values(PROVIDERS).flatMap(({ keyVariables }) => keyVariables),
+  ...["AWS_ACCESS_KEY_ID", "AWS_PROFILE", "GOOGLE_APPLICATION_CREDENTIALS"],
+];
+const ROUTES = [
+  ...Object.values(PROVIDERS).flatMap(({ urlSetting, headersVariable }) => [urlSetting, headersVariable]),
+  ...["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]),
+];
 
 /** Checks this machine, for one task or for any. It calls no model, and writes nothing in the task. */
 export async function diagnose(task?: Task): Promise<Diagnosis> {
@@ -61,13 +71,15 @@ function denylist(): Finding {
 
 /** Without a task no key is a fault, since a local server, an outside agent and a replay need none. */
 function checkKeys(advise: boolean): Check[] {
-  const present = KEYS.filter((name) => process.env[name]?.trim());
-  const keys = KEYS.map(
+  const present = [...CREDENTIALS, ...ROUTES].filter((name) => process.env[name]?.trim());
+  const keys = [...new Set([...KEYS, ...present])].map(
     (name): Check =>
       present.includes(name) ? { name, status: "ok", detail: "set" } : { name, status: "absent", detail: "not set" },
   );
-  if (present.length > 0 || !advise) return keys;
-  const remedy = "Set one, or use a model that needs none: --model agent:claude-code, compatible:<id> or external.";
+  if (CREDENTIALS.some((name) => present.includes(name)) || !advise) return keys;
+  const remedy =
+    "Set one, or use a model that needs none: --model agent:claude-code, compatible:<id> or external. " +
+    "azure:<deployment>, bedrock:<id> and vertex:<id> use your cloud's credentials.";
   return [...keys, { name: "API keys", status: "warning", detail: "none is set", remedy }];
 }
 
@@ -75,7 +87,8 @@ function checkModels(config: Config): Promise<Check[]> {
   const names = new Set(RoleId.options.map((role) => modelFor(config, role)));
   const look = async (name: string): Promise<Finding> => {
     const seat = parseSeat(checkedModel(name, "The config"));
-    if ("id" in seat) await connect(seat, { env: process.env, baseUrl: config.model_preferences.base_url });
+    if ("id" in seat)
+      await connect(seat, { env: process.env, baseUrl: config.model_preferences.base_url, signIn: true });
     const program = seat.kind === "agent" && presetProgram(seat.command);
     if (program && !process.env.PATH?.split(delimiter).some((folder) => existsSync(join(folder, program))))
       return { status: "failed", detail: `${program} is not on PATH`, remedy: "Install it, and log in." };

@@ -122,10 +122,10 @@ function observedUsage(role: RoleId, rows: Spending[], finished: Unit[], left: U
   return usageOf(totalOf(own), sum(loadOf(role, left)) / sum(loadOf(role, seen)));
 }
 
-/** What is sent again is read from the cache. Only Anthropic's API bills the first sending as a cache write. */
+/** What is sent again is read from the cache. Only Claude bills the first sending as a cache write. */
 function assumedUsage(model: string, loads: Load[]): Usage {
   const part = (at: 0 | 1 | 2) => sum(loads.map((load) => load[at]));
-  const cacheWrite = model.startsWith("anthropic:") ? part(0) : 0;
+  const cacheWrite = /^(anthropic|bedrock|vertex):/.test(model) ? part(0) : 0;
   return { input: part(0) - cacheWrite, cacheWrite, cacheRead: part(1), output: part(2), estimated: true };
 }
 

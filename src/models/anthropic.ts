@@ -2,7 +2,7 @@ import Anthropic from "@anthropic-ai/sdk";
 import { idIssuer, objectIn, portableId } from "./calls.js";
 import type { AssistantMessage, Ending, Message, ModelRequest, ToolCall, ToolMessage, Usage } from "./model.js";
 import { type Answer, type Endpoint, type Meter, type Protocol, replayOf, StreamError } from "./protocol.js";
-import { clientOptions } from "./transport.js";
+import { clientOptions, keyedHeaders } from "./transport.js";
 
 /** The most that every current model allows. Thinking counts towards it. */
 const MAX_OUTPUT_TOKENS = 64_000;
@@ -19,29 +19,44 @@ const ENDINGS = new Map<string | null, Ending>([
   ["model_context_window_exceeded", "context-full"],
 ]);
 
+type Turn = { role: "user" | "assistant"; content: Anthropic.ContentBlockParam[] };
+
+/** What the SDKs for Anthropic, Bedrock and Vertex have in common. */
+type Client = { messages: Pick<Anthropic.Messages, "create"> };
+
+/** Where the cache mark that follows the conversation's end goes. The clouds refuse one on the request. */
+type CacheMark = "request" | "last-block";
+
 /** Anthropic's Messages API. */
 export function anthropicProtocol(endpoint: Endpoint): Protocol {
-  const client = clientFor(endpoint);
+  // An explicit key turns off the SDK's search for profiles and tokens.
+  const client = new Anthropic({ ...anthropicOptions(endpoint), apiKey: endpoint.key || "none", authToken: null });
   return {
     name: "anthropic",
-    async send(request, meter) {
-      const events = await client.messages.create(bodyOf(endpoint.id, request), { signal: request.signal });
-      return answerOf(await collect(events, meter), request.messages);
-    },
+    send: senderFor(client, { ...endpoint, headers: keyedHeaders(endpoint) }, "request"),
     lookUp: (signal) => client.models.retrieve(endpoint.id, {}, { signal }),
   };
 }
 
-/** An explicit key turns off the SDK's search for profiles and tokens. */
-function clientFor(endpoint: Endpoint): Anthropic {
-  const options = { apiKey: endpoint.key, streamIdleTimeout: null, openTelemetry: false } as const;
-  const client = new Anthropic({ ...clientOptions(endpoint), ...options });
-  // No option stops the SDK from filling these from the process's environment, and its field is not public.
-  Reflect.get(client, "_options").defaultHeaders = undefined;
-  return client;
+export function anthropicOptions(endpoint: Endpoint) {
+  return { ...clientOptions(endpoint), streamIdleTimeout: null, openTelemetry: false } as const;
 }
 
-function bodyOf(model: string, { system, tools, messages }: ModelRequest): Anthropic.MessageCreateParamsStreaming {
+/** From here on, the client sends these headers in place of those that it found itself. */
+export function senderFor(client: Client, { id, headers }: { id: string; headers: object }, mark: CacheMark) {
+  // No option stops the SDK from filling these from the process's environment, and its field is not public.
+  Reflect.get(client, "_options").defaultHeaders = headers;
+  return async (request: ModelRequest, meter: Meter): Promise<Answer> => {
+    const events = await client.messages.create(bodyOf(id, request, mark), { signal: request.signal });
+    return answerOf(await collect(events, meter), request.messages);
+  };
+}
+
+function bodyOf(
+  model: string,
+  { system, tools, messages }: ModelRequest,
+  mark: CacheMark,
+): Anthropic.MessageCreateParamsStreaming {
   const specs = tools.map(({ name, description, parameters }) => ({
     name,
     description,
@@ -51,17 +66,25 @@ function bodyOf(model: string, { system, tools, messages }: ModelRequest): Anthr
     model,
     max_tokens: MAX_OUTPUT_TOKENS,
     stream: true,
-    // This mark follows the end of the conversation. The one on the system text serves a role's other sessions.
-    cache_control: CACHED,
+    cache_control: mark === "request" ? CACHED : undefined,
+    // This mark serves a role's other sessions.
     system: system.trim() ? [{ type: "text", text: system, cache_control: CACHED }] : undefined,
     tools: specs.length > 0 ? specs : undefined,
-    messages: turnsOf(messages),
+    messages: mark === "request" ? turnsOf(messages) : markedAtEnd(turnsOf(messages)),
   };
 }
 
+/** Thinking cannot bear a mark, and ends only a reply that was paused. */
+function markedAtEnd(turns: Turn[]): Turn[] {
+  const last = turns.at(-1);
+  const block = last?.content.at(-1);
+  if (!last || (block?.type !== "text" && block?.type !== "tool_result")) return turns;
+  return turns.with(-1, { ...last, content: last.content.with(-1, { ...block, cache_control: CACHED }) });
+}
+
 /** The results of one reply share a turn. Nothing else is merged, so a turn never changes once it is sent. */
-function turnsOf(messages: Message[]): Anthropic.MessageParam[] {
-  const turns: { role: "user" | "assistant"; content: Anthropic.ContentBlockParam[] }[] = [];
+function turnsOf(messages: Message[]): Turn[] {
+  const turns: Turn[] = [];
   for (const message of messages) {
     if (message.role === "user") turns.push({ role: "user", content: [{ type: "text", text: message.text }] });
     else if (message.role === "assistant") turns.push({ role: "assistant", content: blocksOf(message) });
@@ -104,7 +127,6 @@ interface Collected {
 /** The SDK's own collector would turn cut-off arguments into a plausible object, and throw on malformed ones. */
 async function collect(events: AsyncIterable<Anthropic.RawMessageStreamEvent>, meter: Meter): Promise<Collected> {
   const reply: Collected = { parts: new Map(), stop: null, counts: {} };
-  let ended = false;
   for await (const event of events) {
     if (event.type === "message_start") reply.counts = { ...event.message.usage };
     if (event.type === "content_block_start") reply.parts.set(event.index, { block: event.content_block, json: "" });
@@ -126,10 +148,9 @@ async function collect(events: AsyncIterable<Anthropic.RawMessageStreamEvent>, m
       }
     }
     meter(usageOf(reply.counts));
-    ended ||= event.type === "message_stop";
+    if (event.type === "message_stop") return reply;
   }
-  if (!ended) throw new StreamError();
-  return reply;
+  throw new StreamError();
 }
 
 function answerOf({ parts, stop, counts }: Collected, history: Message[]): Answer {

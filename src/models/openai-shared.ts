@@ -1,7 +1,7 @@
 import OpenAI from "openai";
 import type { Image, Usage } from "./model.js";
 import type { Endpoint } from "./protocol.js";
-import { clientOptions } from "./transport.js";
+import { clientOptions, keyedHeaders } from "./transport.js";
 
 /** A client that takes nothing from the process's environment. */
 export class OpenAIClient extends OpenAI {
@@ -10,7 +10,7 @@ export class OpenAIClient extends OpenAI {
     const apiKey = endpoint.key || "none";
     super({ ...clientOptions(endpoint), apiKey, adminAPIKey: null, organization: null, project: null });
     // No option stops the SDK from filling these from the environment.
-    this._options.defaultHeaders = endpoint.key ? undefined : { authorization: null };
+    this._options.defaultHeaders = keyedHeaders(endpoint);
   }
 }
 

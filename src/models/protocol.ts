@@ -1,14 +1,23 @@
 import type { AssistantMessage, Ending, ModelRequest, ToolCall, Usage } from "./model.js";
+import type { ProxyServer } from "./proxy.js";
 
 export interface Endpoint {
   /** The seat's full name. */
   name: string;
   /** The model's id on its server. */
   id: string;
+  /** Without its query, so that a message may quote it. */
   url: string;
+  /** Sent with every request, as it was written. */
+  query: string;
   /** Empty for a server that wants none. */
   key: string;
   keyVariable: string;
+  /** The user's own, with names in lower case. */
+  headers: Record<string, string>;
+  proxy: ProxyServer | undefined;
+  /** What no error may hold. Credentials join it as they are fetched. */
+  secrets: Set<string>;
   idleSeconds: number;
 }
 
@@ -32,6 +41,8 @@ export interface Protocol {
   send(request: ModelRequest, meter: Meter): Promise<Answer>;
   /** Asks the server about the model, which costs nothing. */
   lookUp(signal: AbortSignal): Promise<unknown>;
+  /** Fetches the credentials, where they are not simply given. Rejects with a `ModelError`. */
+  signIn?(): Promise<unknown>;
 }
 
 export interface NativeData {

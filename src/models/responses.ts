@@ -106,8 +106,13 @@ function answerOf(response: Response, history: Message[]): Answer {
     calls,
     ending: parts.some((part) => part.type === "refusal") ? "refused" : endingOf(response),
     usage: usageIn(response),
-    replay,
+    replay: response.output.some(isBareReasoning) ? undefined : replay,
   };
+}
+
+/** Some gateways give reasoning only by its id. Nothing is stored, so a reply that names it cannot be sent back. */
+function isBareReasoning(item: ResponseOutputItem): boolean {
+  return item.type === "reasoning" && !item.encrypted_content && !item.content?.length;
 }
 
 function usageIn({ usage }: Response): Usage | undefined {

@@ -1,6 +1,8 @@
 import { UserError } from "../support/errors.js";
 
-export type ApiSeat = { kind: "anthropic" | "openai" | "compatible"; id: string };
+const API_KINDS = ["anthropic", "openai", "compatible", "azure", "bedrock", "vertex"] as const;
+
+export type ApiSeat = { kind: (typeof API_KINDS)[number]; id: string };
 
 /** Who plays a role. */
 export type Seat =
@@ -14,12 +16,12 @@ export function parseSeat(name: string): Seat {
   const [, kind, rest = ""] = /^([a-z]+):(\P{Cc}+)$/u.exec(name) ?? [];
   if (kind === "replay") return { kind, folder: rest };
   if (kind === "agent" && rest.trim()) return { kind, command: rest.trim() };
-  if ((kind === "anthropic" || kind === "openai" || kind === "compatible") && !/\s/.test(rest)) {
-    return { kind, id: rest };
-  }
+  const api = API_KINDS.find((known) => known === kind);
+  if (api && !/\s/.test(rest)) return { kind: api, id: rest };
   throw new UserError("UNKNOWN_MODEL", `${JSON.stringify(name)} does not name a model.`, {
     remedy:
-      "Use anthropic:<id>, openai:<id>, compatible:<id> (with --base-url), agent:claude-code, agent:codex, agent:<command>, external or replay:<folder>, " +
+      "Use anthropic:<id>, openai:<id>, compatible:<id> (with --base-url), azure:<deployment>, bedrock:<id>, vertex:<id>, " +
+      "agent:claude-code, agent:codex, agent:<command>, external or replay:<folder>, " +
       `such as ${DEFAULT_MODELS.anthropic}.`,
   });
 }

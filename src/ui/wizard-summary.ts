@@ -2,6 +2,7 @@ import { RoleId } from "../artifacts/common.js";
 import { type Config, modelFor } from "../artifacts/config.js";
 import type { TaskPlan } from "../controller/init/plan-task.js";
 import { type InitRequest, statedGoal } from "../controller/init/request.js";
+import { PROVIDERS, type Provider } from "../models/providers.js";
 import { parseSeat } from "../models/seat.js";
 import { shellLine } from "../support/text.js";
 import { type Line, MARKS, styled, table } from "./output.js";
@@ -104,11 +105,14 @@ function cautions({ goal, config, absentReferences }: TaskPlan): string[] {
 }
 
 function recipientOf(model: string, { model_preferences: models }: Config): string[] {
-  const vendor = (name: string, variable: string) =>
-    process.env[variable]?.trim() ? `the server in ${variable}, in place of ${name}` : name;
+  const vendor = ({ title, urlSetting }: Provider) =>
+    process.env[urlSetting]?.trim() ? `the server in ${urlSetting}, in place of ${title}` : title;
   return {
-    anthropic: [vendor("Anthropic", "ANTHROPIC_BASE_URL")],
-    openai: [vendor("OpenAI", "OPENAI_BASE_URL")],
+    anthropic: [vendor(PROVIDERS.anthropic)],
+    openai: [vendor(PROVIDERS.openai)],
+    azure: [`the server in ${PROVIDERS.azure.urlSetting}`],
+    bedrock: [vendor(PROVIDERS.bedrock)],
+    vertex: [vendor(PROVIDERS.vertex)],
     compatible: [`the server at ${models.base_url}`],
     external: ["whoever takes the seats that read it"],
     agent: ["your agent, and so to the service that it uses"],

@@ -115,7 +115,8 @@ async function askModel(request: InitRequest): Promise<InitRequest> {
   const model =
     request.model ??
     (await askText({
-      message: "Which model? It will see the source. (anthropic:ID, openai:ID, compatible:ID, agent:NAME, external)",
+      message:
+        "Which model? It will see the source. (anthropic:ID, openai:ID, azure:DEPLOYMENT, bedrock:ID, vertex:ID, compatible:ID, agent:NAME, external)",
       fallback: keyless ? "agent:claude-code" : request.baseUrl ? undefined : defaultModel(),
       check: (answer) => checkModel(request, answer),
     }));
