@@ -1,13 +1,15 @@
 // A GGUF model that needs no download. Its one layer does nothing, so each token picks the next: whatever it is asked,
-// it calls `read` on a.txt and stops.
-const SPEECH = ["<tool_call>", '\n{"name": "read", ', '"arguments": {"path": ', '"a.txt"}}\n', "</tool_call>"];
+// it calls `read_file` on a.txt and stops.
+const SPEECH = ["<tool_call>", '\n{"name": "read_file", ', '"arguments": {"path": ', '"a.txt"}}\n', "</tool_call>"];
 const WIDTH = 32;
 const ALIGNMENT = 32;
 const END = 2;
 
 const TEMPLATE = [
   "{% if tools %}<|im_start|>system\n<tools>{% for tool in tools %}{{ tool | tojson }}{% endfor %}</tools><|im_end|>{{ '\\n' }}{% endif %}",
-  "{% for message in messages %}<|im_start|>{{ message.role + '\\n' }}{{ message.content or '' }}",
+  "{% for message in messages %}{% if message.role == 'user' and not loop.first and messages[loop.index0 - 1].role == 'tool' %}",
+  `{{ raise_exception("Unexpected role 'user' after role 'tool'") }}{% endif %}`,
+  "<|im_start|>{{ message.role + '\\n' }}{{ message.content or '' }}",
   "{% for call in message.tool_calls or [] %}",
   '<tool_call>\n{"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}\n</tool_call>',
   "{% endfor %}<|im_end|>{{ '\\n' }}{% endfor %}",
@@ -29,12 +31,15 @@ const [UINT, INT, FLOAT, STRING] = [
 
 export function syntheticModel() {
   const bytes = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).padStart(2, "0").toUpperCase()}>`);
-  const tokens = ["<unk>", "<s>", "<|im_end|>", ...bytes, ...SPEECH];
+  // Pairs of letters keep a long prompt short enough to be read quickly.
+  const letters = [..."▁abcdefghijklmnopqrstuvwxyz"];
+  const pieces = [...letters, ...letters.flatMap((letter) => letters.map((next) => letter + next)), ...SPEECH];
+  const tokens = ["<unk>", "<s>", "<|im_end|>", ...bytes, ...pieces];
   const first = tokens.length - SPEECH.length;
-  const kinds = [2, 3, 3, ...bytes.map(() => 6), ...SPEECH.map(() => 1)];
+  const kinds = [2, 3, 3, ...bytes.map(() => 6), ...pieces.map(() => 1)];
   const metadata = [
     ["general.architecture", STRING, "llama"],
-    ["llama.context_length", UINT, 4096],
+    ["llama.context_length", UINT, 65_536],
     ["llama.embedding_length", UINT, WIDTH],
     ["llama.feed_forward_length", UINT, WIDTH],
     ["llama.block_count", UINT, 1],
