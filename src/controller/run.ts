@@ -41,7 +41,7 @@ export function runTask(task: Task, options: Invocation): Promise<Stop> {
     const release = await acquire(`/tmp/cleanroom-${key}.lock`, `The folder ${task.roots.implementation}`);
     try {
       const halt = await start(task, options).catch((error: unknown) => haltFor(error, options.signal));
-      const stop = stopOf(task, halt);
+      const stop = stopOf(task, halt, options.maxCostUsd);
       recordStatus(task, stop, halt.shown);
       return stop;
     } finally {

@@ -29,8 +29,12 @@ const COMMANDS: Partial<Record<StopId, string[] | null>> = {
   "spec-slice-blocked": ["resume", "--unit", "<unit id>"],
 };
 
-export function stopOf(task: Task, { id, message, command = COMMANDS[id] ?? ["resume"], token }: Halt): Stop {
-  const next_command = COMMANDS[id] === null ? null : commandFor(task, ...command);
+/** `maxCostUsd` bound the invocation that stops. Whoever runs the printed command should not lose that bound. */
+export function stopOf(task: Task, halt: Halt, maxCostUsd?: number): Stop {
+  const { id, message, command = COMMANDS[id] ?? ["resume"], token } = halt;
+  const uncapped = command[0] === "resume" && !command.includes("--max-cost");
+  const cap = maxCostUsd !== undefined && uncapped ? ["--max-cost", String(maxCostUsd)] : [];
+  const next_command = COMMANDS[id] === null ? null : commandFor(task, ...command, ...cap);
   return { id, message, next_command, ...(token && { token }) };
 }
 

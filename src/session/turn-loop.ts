@@ -1,4 +1,4 @@
-import type { Backoff } from "../models/backoff.js";
+import { Backoff } from "../models/backoff.js";
 import {
   type Ending,
   type Message,
@@ -20,6 +20,7 @@ export interface Seated extends Bounds {
   model: Model;
   /** Null when the price is unknown. */
   costOf(usage: Usage): number | null;
+  /** Left out, the session has one of its own. */
   backoff?: Backoff;
 }
 
@@ -36,8 +37,9 @@ const SMALLER =
 const NO_NOTES = "No notes could be written. Look at your files to see where you stand. Your last steps were:";
 
 /** Lets a model work until the session ends or must halt. It goes on from wherever the transcript stands. */
-export async function runSession(session: Session, seated: Seated): Promise<SessionEnd | Halt> {
+export async function runSession(session: Session, seat: Seated): Promise<SessionEnd | Halt> {
   const { transcript } = session;
+  const seated = { ...seat, backoff: seat.backoff ?? new Backoff() };
   for (;;) {
     await answerCalls(session);
     const response = respondToStumble(transcript);

@@ -1,3 +1,4 @@
+import "../support/loopback-clock.js";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -84,6 +85,11 @@ test("on Chat Completions the user speaks only after the assistant, whatever wen
   const { end, requests } = await served(newDesk(), "compatible", scripts);
   expect(end).toEqual(SUBMITTED);
   expect(requests[3].conversation.messages.map(({ role }) => role)).toEqual("user user assistant tool user".split(" "));
+});
+
+test("a session that shares no backoff still outlasts an outage that follows a reply", async () => {
+  const down = Array(9).fill({ fault: { status: 502, body: "Bad gateway" } });
+  expect((await served(newDesk(), "compatible", [LIST, ...down, SUBMIT])).end).toEqual(SUBMITTED);
 });
 
 const ARGS = '{"path": "out/f"}';
