@@ -3,7 +3,9 @@ import type { SourceIndex } from "../artifacts/source-index.js";
 import { readOriginal } from "../source/original.js";
 import { checkCode, checkJson, checkText, type JsonFinding, type TextOptions } from "./leak/check.js";
 import { buildCorpus, type Corpus } from "./leak/corpus.js";
+import { Crossed } from "./leak/crossed.js";
 import type { Finding } from "./leak/finding.js";
+import { checkPieces, type Piece } from "./leak/pieces.js";
 
 type Reading = Pick<TextOptions, "testCases">;
 
@@ -31,22 +33,34 @@ export function corpusOf(index: SourceIndex, references: Iterable<string>, denie
 export class Gate {
   private readonly corpus: Corpus;
   private readonly publicNames: ReadonlySet<string>;
+  private readonly crossed: () => Crossed;
 
-  constructor(corpus: Corpus, publicNames: Iterable<string>) {
+  /** `crossed` gives what has crossed so far, and is asked only by the checks that need it. */
+  constructor(corpus: Corpus, publicNames: Iterable<string>, crossed = () => new Crossed()) {
+    this.crossed = crossed;
     this.corpus = corpus;
     this.publicNames = new Set(publicNames);
   }
 
   /** The same gate, with more earned names exempt. */
   exempting(names: string[]): Gate {
-    return new Gate(this.corpus, [...this.publicNames, ...names]);
+    return new Gate(this.corpus, [...this.publicNames, ...names], this.crossed);
   }
 
-  /** What keeps `value` from crossing. Only a reader who may see the source is told which words. */
+  /**
+   * What keeps `value` from crossing. Only a reader who may see the source is told which words, or of pieces at all: to
+   * any other, even a bare refusal would confirm a guess of three words. What they write meets `pieces` at the handoff.
+   */
   problems(value: unknown, reader: "source-reading" | "source-denied"): Problem[] {
     const findings = this.blocking(value);
+    if (findings.length === 0 && reader === "source-reading") return this.pieces(value).map(problemOfPiece);
     const shown = reader === "source-reading" ? findings : withoutLeakingKeys(findings);
     return shown.map((finding) => problemOf(finding, reader));
+  }
+
+  /** The places in `value` that make up a passage of the original, together and with what has crossed. */
+  pieces(value: unknown, reading: Reading = {}): Piece[] {
+    return checkPieces(this.corpus, this.crossed(), value, { publicNames: this.publicNames, ...reading }).pieces;
   }
 
   /** Where `value`, which stays on the contaminated side, quotes the original. Names and paths are no quotes. */
@@ -59,6 +73,18 @@ export class Gate {
   /** A case may equal an example of the source's tests or docs by chance, so only its code and private names stop one. */
   admitsCase({ input, expected }: { input: unknown; expected: unknown }): boolean {
     return this.blocking([input, expected], { testCases: true }).length === 0;
+  }
+
+  /** Those of `cases` that hold pieces of the original's code, which would make up a passage if all crossed. */
+  piecedCases<T extends { input: unknown; expected: unknown }>(cases: T[]): T[] {
+    const texts = cases.map(({ input, expected }) => ({ input, expected }));
+    const places = new Set(
+      this.pieces(texts, { testCases: true }).map(({ jsonPath }) => Number.parseInt(jsonPath.slice(2), 10)),
+    );
+    if (places.size === 0) return [];
+    // Without these, others become neighbours.
+    const rest = cases.filter((_, at) => !places.has(at));
+    return [...cases.filter((_, at) => places.has(at)), ...this.piecedCases(rest)];
   }
 
   text(text: string, reading: Reading = {}): Finding[] {
@@ -122,6 +148,16 @@ function problemOf(finding: JsonFinding, reader: string): Problem {
   return {
     path: finding.jsonPath,
     message: `${place} ${COMPLAINTS[finding.kind]}. Say it in other words, or with another example.`,
+    cause: "leak",
+  };
+}
+
+export function problemOfPiece({ jsonPath, text, start, end }: Piece): Problem {
+  return {
+    path: jsonPath,
+    message:
+      `${JSON.stringify(text.slice(start, end).slice(0, 160))} is a piece of a passage of the original, which it makes up ` +
+      "with other pieces, here or in what has crossed. Say it in other words, or with another example.",
     cause: "leak",
   };
 }

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { Gate } from "../../src/wall/gate.js";
 import { buildCorpus } from "../../src/wall/leak/corpus.js";
 import { verdictOf } from "../../src/wall/leak/finding.js";
+import { unexplainedLiterals } from "../../src/wall/leak/literals.js";
 import { lexCode, streamOf } from "../../src/wall/leak/streams.js";
 
 const ids = (text) => [...streamOf(text, lexCode).ids];
@@ -29,6 +30,17 @@ test.each([
 test("other values stay apart", () => {
   const all = String.raw`0 1 10 0x10 010 1.5 15 1e3 0x1e3 1.2.3 1.2.4 10px 4294967296 "1" "n" "\n" "\\" "" true false null`;
   expect(new Set(all.split(" ").map((text) => ids(text).join())).size).toBe(all.split(" ").length);
+});
+
+test("an unusual literal that no spec explains is listed in any spelling", () => {
+  const file = (text) => [{ path: "a.c", text }];
+  const source = file('f(48813, "quota héld back");');
+  const found = unexplainedLiterals({
+    source,
+    code: file(String.raw`g(0137255, "\x71uota h\u00e9ld back");`),
+    explainedBy: [],
+  });
+  expect(found).toHaveLength(2);
 });
 
 let state = 7;

@@ -4,8 +4,9 @@ import type { HandoffPackage } from "../../artifacts/handoff.js";
 import { listProblems } from "../../artifacts/problems.js";
 import { CLAIM_LISTS, type Spec, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
 import { CleanTicket } from "../../artifacts/ticket.js";
-import { draftRef, REFS, refTo, specRef, ticketRef } from "../../task/layout.js";
-import { pendingTestPlan, testPlanRefOf, withholdStopped } from "../cases/case-sets.js";
+import { caseSetRef, draftRef, REFS, refTo, specRef, ticketRef } from "../../task/layout.js";
+import { problemOfPiece } from "../../wall/gate.js";
+import { caseSetOf, pendingTestPlan, testPlanRefOf, withholdStopped } from "../cases/case-sets.js";
 import type { Run } from "../context.js";
 import { advance, giveFeedback, keepPlanIfItFits, windBack } from "../iteration.js";
 import type { Halt } from "../stops.js";
@@ -23,10 +24,10 @@ export function handOff(run: Run): Halt | undefined {
   const { unit_id } = unit;
   const spec = iteration.revises_spec ? run.read(draftRef(unit_id, "sanitized", "spec-draft")) : undefined;
   const tickets = crossingTickets(run);
-  const refused = refusal(run, spec);
+  const { notes } = run.read(draftRef(unit_id, "sanitized", "sanitizer-review"));
+  const refused = refusal(run, spec, notes);
   if (refused) return refused;
 
-  const { notes } = run.read(draftRef(unit_id, "sanitized", "sanitizer-review"));
   const leakage_review = { status: "passed", reviewer_role: SANITIZER, notes } as const;
   const package_id = numbered("handoff", ++run.state.progress.handoffs);
   const crossings = [
@@ -56,13 +57,14 @@ export function handOff(run: Run): Halt | undefined {
   return undefined;
 }
 
-/** The gate may have become stricter since the sanitizer submitted. */
-function refusal(run: Run, spec: SpecDraft | undefined): Halt | undefined {
+/** The gate may have become stricter since the sanitizer submitted, and told it nothing of pieces. */
+function refusal(run: Run, spec: SpecDraft | undefined, notes: string): Halt | undefined {
   const { unit_id } = workOf(run).unit;
   const problems = [
     ...(spec ? specProblems(run, specIdOf(unit_id), spec, "source-reading") : []),
     // A parity ticket holds only the controller's words, case ids and paths of the new code.
     ...run.wall.gate.problems({ tickets: scrubbedTickets(run) }, "source-reading"),
+    ...run.wall.gate.pieces({ notes }).map(problemOfPiece),
   ];
   if (problems.length === 0) return undefined;
   if (spec) giveFeedback(run, "analyse", listProblems(problems));
@@ -101,6 +103,7 @@ function crossCases(run: Run, withSpec: boolean): Crossing[] {
     covered,
   } = workOf(run);
   withholdStopped(run, unit_id);
+  withholdPieces(run, unit_id);
   const cases = pendingTestPlan(run, covered);
   if (!cases) return [];
   covered.cases_version = (covered.cases_version ?? 0) + 1;
@@ -110,6 +113,14 @@ function crossCases(run: Run, withSpec: boolean): Crossing[] {
   return [
     { artifact_type: "test-plan", artifact_id: `cases-${unit_id}`, producer: "contaminated-case-writer", ref, sha256 },
   ];
+}
+
+/** Cases that pass one by one may still make up a passage, with each other or with the spec that has just crossed. */
+function withholdPieces(run: Run, unitId: string): void {
+  const set = caseSetOf(run, unitId);
+  const stopped = run.wall.gate.piecedCases(set.cases.filter(({ tier }) => tier === "visible"));
+  for (const entry of stopped) entry.tier = "withheld";
+  if (stopped.length > 0) run.put(caseSetRef(unitId), set);
 }
 
 function crossTickets(run: Run, tickets: CleanTicket[]): Crossing[] {

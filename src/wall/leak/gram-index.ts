@@ -58,12 +58,28 @@ export class GramIndex {
     return runs;
   }
 
-  #longestThrough(query: Int32Array, at: number): Run | undefined {
-    const ids = this.#ids;
+  /** Where the index has the gram that starts at `at` in the query: the first few places, if it has many. */
+  places(query: Int32Array, at: number): number[] {
+    const places: number[] = [];
+    let link = this.#firstLink(query, at);
+    for (let tried = 0; link && tried < MAX_CANDIDATES; link = this.#next[link - 1], tried++) {
+      let same = 0;
+      while (same < this.#k && query[at + same] === this.#ids[link - 1 + same]) same++;
+      if (same === this.#k) places.push(link - 1);
+    }
+    return places;
+  }
+
+  #firstLink(query: Int32Array, at: number): number | undefined {
     let hash = 0;
     for (let step = this.#k - 1; step >= 0; step--) hash = (Math.imul(hash, BASE) + (query[at + step] ?? 0)) | 0;
+    return this.#heads[bucketOf(hash, this.#shift)];
+  }
+
+  #longestThrough(query: Int32Array, at: number): Run | undefined {
+    const ids = this.#ids;
     let longest: Run | undefined;
-    let link = this.#heads[bucketOf(hash, this.#shift)];
+    let link = this.#firstLink(query, at);
     for (let tried = 0; link && tried < MAX_CANDIDATES; link = this.#next[link - 1]) {
       const from = link - 1;
       if (query[at] !== ids[from]) continue;

@@ -1,6 +1,8 @@
 import { categoryOf } from "../../source/file-kinds.js";
 import { countUpTo, lineStarts } from "./columns.js";
+import { numberValue } from "./numbers.js";
 import { keyOf } from "./phrases.js";
+import { codesOf } from "./tokens.js";
 import { builtInNames } from "./vocabulary.js";
 
 type File = { path: string; text: string };
@@ -20,6 +22,7 @@ const REGEX =
   /\/(?<=(?:[=(,:;!&|?>[{\n]|return)[ \t]{0,40}\/)((?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\[\n]){1,1000})\//;
 const TOKEN = new RegExp([COMMENT, STRING, REGEX, NUMBER].map(({ source }) => source).join("|"), "gi");
 
+const CODE_POINT = /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|u\{[\da-fA-F]{1,5}\}|U000[\da-fA-F]{5})/g;
 const BEFORE_SPECIFIER = /\b(?:from|import|require(?:_relative|_once)?|include|resolve)[ (]*$/;
 const PLACEHOLDER = /[$#]\{[^{}]*\}|\{[a-z_]*\}|%[sdvr]/;
 /** Directives, paths of modules, media types, format strings and alphabets. */
@@ -80,12 +83,14 @@ function* literalsIn({ path, text }: File): Iterable<Literal> {
 
 function decimalOf(spelling: string): string {
   const bare = spelling.replaceAll("_", "");
-  return /^(?:\d+|0[box].+)$/i.test(bare) ? BigInt(bare).toString() : String(Number(bare));
+  if (/^(?:[1-9]\d*|0[box].+)$/i.test(bare)) return BigInt(bare).toString();
+  return String(numberValue(codesOf(bare), 0, bare.length));
 }
 
 /** Without escapes, so that a regular expression is the same as a literal, in a string and in JSON. */
 function plainText(text: string): string {
   return text
+    .replace(CODE_POINT, (_, digits) => String.fromCodePoint(Number.parseInt(digits.replace(/[xu{}]/gi, ""), 16)))
     .replace(/\\+([nrt]?)/g, (_, space) => (space ? " " : ""))
     .replace(/\s+/g, " ")
     .trim()

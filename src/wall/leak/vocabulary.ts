@@ -19,6 +19,14 @@ export const FILLER_WORDS: ReadonlySet<string> = new Set(
   list("a an and are as at be by for from get has if in is it no not of on or set the to with"),
 );
 
+/** Words that any prose on software is full of. Enough honest text covers a whole sentence of them by chance. */
+export const PLAIN_WORDS = [
+  ...FILLER_WORDS,
+  ...list(`all also any been but can do does each have into its may more must one only other s should so such than that
+  their then there these they this use used was we when where which will would you your argument array called current
+  default first function given key list name number object option passed return returned returns string value values`),
+];
+
 /** Names of files and folders that say nothing of one project. */
 export const ORDINARY_PATH_WORDS: ReadonlySet<string> = new Set(
   list(`api app apps bin build changelog ci cli client cmd code com common config constants core data demo dist doc docs
