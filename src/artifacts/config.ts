@@ -11,6 +11,23 @@ export const ContextBudget = z.strictObject({
   max_referenced_artifact_bytes: Positive.default(2_000_000),
 });
 
+const AgentSettings = z.strictObject({
+  addresses: z
+    .array(z.url({ protocol: /^https?$/ }).regex(/^[^@?#]*$/, "must have no password or query"))
+    .optional()
+    .describe("More URLs whose hosts it may reach. With this, a command of your own runs in the sandbox too."),
+  files: z
+    .array(Text.regex(/^~?\//, "must start with / or ~/"))
+    .optional()
+    .describe("Host files and folders that it may read, at their own paths."),
+  env: z
+    .array(Text.regex(/^\w+$/, "must be a variable's name, without a value"))
+    .optional()
+    .describe("The names of variables that it gets."),
+  unconfined: z.boolean().optional().describe("Runs it with all your rights. The evidence then says attested."),
+});
+export type AgentSettings = z.infer<typeof AgentSettings>;
+
 export const SandboxSettings = z.strictObject({
   backend: z.enum(["auto", "bubblewrap", "unshare", "seatbelt", "podman", "docker"]).default("auto"),
   mounts: Texts.describe("More host folders for commands, each read-only at /opt/extra/<its name>."),
@@ -18,6 +35,7 @@ export const SandboxSettings = z.strictObject({
     .partialRecord(z.enum(["npm", "cargo", "go", "maven", "gradle"]), Text)
     .default({})
     .describe("Offline package caches on the host, mounted read-only where each tool looks."),
+  agent: AgentSettings.optional().describe("What an `agent:` seat has, beyond what its preset finds."),
 });
 export type SandboxSettings = z.infer<typeof SandboxSettings>;
 

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Config, SandboxSettings } from "../artifacts/config.js";
 import { ExecutionPolicy, type Goal } from "../artifacts/goal.js";
+import type { AgentWalls } from "../session/agent-process.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
 import { isInside, packagePath, realPath } from "../support/paths.js";
@@ -89,6 +90,17 @@ export class Confinement {
       ],
       toolchain,
     });
+  }
+
+  /** What an `agent:` seat is kept from, whatever its role: it reads through its tools alone. */
+  async agentWalls(): Promise<AgentWalls> {
+    const { roots, task, config } = this.run;
+    return {
+      sandbox: await this.sandbox(),
+      settings: config.sandbox.agent,
+      roots: [...roots.sources, task.dir, ...Object.values(task.roots)],
+      hiddenIn: (toolchain) => [...readDenylist(process.env).files, ...this.copiesIn(toolchain)],
+    };
   }
 
   /** A command of the original's. It sees the source, and nothing that the task has made. */

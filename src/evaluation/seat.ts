@@ -14,6 +14,7 @@ import { replaceFile } from "../support/replace-file.js";
 import { shellLine } from "../support/text.js";
 import { baseFolder } from "../task/task.js";
 import { Mounts } from "../wall/mounts.js";
+import { openSandbox } from "../wall/sandbox/open.js";
 import { recordedModel } from "./recording.js";
 import { newcomerTools } from "./tools.js";
 import { Trial, trialFolders } from "./trial.js";
@@ -46,6 +47,10 @@ export async function proceed(trial: Trial, { maxCostUsd, signal }: Bounds): Pro
     const outcome = await occupy(session, trial.record.model, {
       models: { base_url: trial.record.base_url, prices: {} },
       replay: recordedModel,
+      agentWalls: async () => {
+        const { sandbox } = trial.record.rubric;
+        return { sandbox: await openSandbox(sandbox), settings: sandbox.agent, roots: [trial.dir], hiddenIn: () => [] };
+      },
       overBudget: () =>
         maxCostUsd && spent() - spentBefore >= maxCostUsd ? `The cost cap of $${maxCostUsd} is reached.` : undefined,
       signal,

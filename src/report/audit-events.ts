@@ -61,6 +61,10 @@ function sentenceOf(entry: JournalEntry): string {
       return `The ${actor(entry)} began a fresh session${on(entry)}, filled by ${modelLabel(entry.model)}`;
     case "session.ended":
       return `The session of the ${actor(entry)} ended (${entry.outcome})`;
+    case "agent.started":
+      return entry.sandbox === null
+        ? `An agent was started for the ${actor(entry)} outside the sandbox, since ${entry.reason}`
+        : `An agent was started for the ${actor(entry)} in the ${entry.sandbox} sandbox, with a way to ${someOf(entry.addresses) || "no address"}`;
     case "model.replied":
       return `The model ${entry.model} gave reply ${entry.turn} for the ${actor(entry)} (${entry.ending})`;
     case "model.waiting":

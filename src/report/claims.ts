@@ -5,7 +5,7 @@ import { identityOf } from "../support/user.js";
 import type { JournalEntry } from "../task/events.js";
 import { attestationsOf } from "./attestation.js";
 import { orderOf } from "./order.js";
-import { type EntryOf, entriesOf, seatingOf } from "./seating.js";
+import { type EntryOf, entriesOf, sittingsOf } from "./seating.js";
 
 /** Enforced: the program left no other way. Observed: it measured so. Attested: a person says so. */
 export type Basis = "enforced" | "observed" | "attested" | "not tested";
@@ -100,7 +100,7 @@ function noSource(entries: JournalEntry[]): Finding {
       events: reported,
     };
   const detail = `The original was absent from the files of ${plural(sessions.length, "session")}.`;
-  return ceremony(entries) ?? bySeating(sessions, detail, "what else they could reach");
+  return ceremony(entries) ?? bySeating(entries, sessions, detail, "what else they could reach");
 }
 
 function freshSessions(entries: JournalEntry[]): Finding {
@@ -109,6 +109,7 @@ function freshSessions(entries: JournalEntry[]): Finding {
   return (
     ceremony(entries) ??
     bySeating(
+      entries,
       sessions,
       `Each of ${plural(sessions.length, "session")} began from its own brief.`,
       "that each was a fresh one",
@@ -116,19 +117,30 @@ function freshSessions(entries: JournalEntry[]): Finding {
   );
 }
 
-/** The controller answers for a conversation only when it held the whole of it. */
-function bySeating(events: EntryOf<"session.started">[], detail: string, unseen: string): Finding {
-  const count = (seating: string) => events.filter(({ model }) => seatingOf(model) === seating).length;
-  const [outside, recorded] = [count("outside"), count("recorded")];
+/** The controller answers for a conversation only when it held the whole of it, or confined the agent that did. */
+function bySeating(
+  entries: JournalEntry[],
+  events: EntryOf<"session.started">[],
+  detail: string,
+  unseen: string,
+): Finding {
+  const all = sittingsOf(entries);
+  const sittings = events.flatMap((event) => all.get(event) ?? []);
+  const count = (wanted: string) => sittings.filter(({ seating }) => seating === wanted).length;
+  const [outside, recorded, confined] = [count("outside"), count("recorded"), count("confined")];
+  const reasons = [...new Set(sittings.flatMap(({ reasons }) => reasons))];
+  const addresses = [...new Set(sittings.flatMap(({ addresses }) => addresses))].join(", ") || "no address";
+  const agents = `Agents filled ${confined} of them in the sandbox, each with a new home, and could reach ${addresses}.`;
   const caveats = [
     outside > 0 && `Outside agents or people filled ${outside} of them, and only the operator can say ${unseen}.`,
+    ...reasons.map((reason) => `An agent ran outside the sandbox, since ${reason}.`),
     recorded > 0 &&
       `Of them, ${recorded} were replayed: the tools ran here, and the models' side rests on the word of whoever recorded it.`,
   ].filter(Boolean);
   return {
     basis: caveats.length > 0 ? "attested" : "enforced",
     holds: true,
-    detail: [detail, ...caveats].join(" "),
+    detail: [detail, ...(confined > 0 ? [agents] : []), ...caveats].join(" "),
     events,
   };
 }

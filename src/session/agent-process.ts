@@ -1,48 +1,101 @@
-import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer, type Socket } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { isAbsolute } from "node:path";
 import { execa } from "execa";
-import { launchOf } from "../models/agents.js";
-import { packagePath } from "../support/paths.js";
-import { type Service, serveMcp } from "./mcp.js";
+import type { AgentSettings } from "../artifacts/config.js";
+import { type Agent, type AgentEnding, agentOf, asPlainPrompt, withoutCredentials } from "../models/agents.js";
+import { isInside, realPath } from "../support/paths.js";
+import { stringsIn } from "../support/text.js";
+import type { AgentStart } from "../task/events.js";
+import { INSIDE } from "../wall/sandbox/layout.js";
+import { endpointOf } from "../wall/sandbox/relay.js";
+import { whereIs } from "../wall/sandbox/stacks/host.js";
+import { veil } from "../wall/sandbox/veil.js";
+import { Channel } from "./agent-channel.js";
+import { loginText } from "./agent-login.js";
+import { AgentSandbox, SEAT_FOLDER, type Walls } from "./agent-sandbox.js";
+import type { Service } from "./mcp.js";
+
+export interface AgentWalls extends Walls {
+  settings: AgentSettings | undefined;
+}
+
+export interface AgentJob {
+  command: string;
+  /** The user's variables, which also lead to the client's own settings. */
+  env: NodeJS.ProcessEnv;
+  prompt: string;
+  service: Service;
+  walls: AgentWalls;
+  signal: AbortSignal;
+  /** Hears how the agent is confined, before it starts. */
+  starting(start: AgentStart): void;
+}
 
 const KEPT_OUTPUT_CHARS = 20_000;
+const INTERPRETER = /(^|\/)(node|bun|tsx|python[\d.]*|ruby|(ba|z)?sh)$/;
+const UNFIT_BACK_ENDS: Record<string, string> = {
+  none: "the operator turned the sandbox off",
+  seatbelt: "the macOS sandbox has no relay to a model",
+};
 
 /** Runs an agent in an empty folder, with `service` as its one MCP server. Its processes are gone when this returns. */
-export async function runAgentProcess(
-  command: string,
-  prompt: string,
-  service: Service,
-  signal: AbortSignal,
-): Promise<{ text: string; exitCode: number | undefined }> {
-  const sockets: Socket[] = [];
-  const server = createServer((socket) => {
-    sockets.push(socket.on("error", () => {}));
-    serveMcp(service, socket, socket);
-  });
-  const home = mkdtempSync(join(tmpdir(), "cleanroom-agent-"));
-  const [cwd, socketFile, configFile] = [join(home, "work"), join(home, "seat"), join(home, "mcp.json")];
+export async function runAgentProcess(job: AgentJob): Promise<AgentEnding> {
+  const agent = agentOf(job.command, job.env, job.walls.settings);
+  const { login } = agent.access;
+  const tokens = () => stringsIn(JSON.parse((login && loginText(login)) ?? "{}"));
+  const channel = new Channel();
   try {
-    const mcp = { command: process.execPath, args: [packagePath("bin", "seat-pipe.js"), socketFile] };
-    mkdirSync(cwd);
-    writeFileSync(configFile, JSON.stringify({ mcpServers: { cleanroom: mcp } }));
-    await once(server.listen(socketFile), "listening");
-    signal.throwIfAborted();
-    return await runShell({ ...launchOf(command, { configFile, ...mcp }, process.env), cwd, input: prompt }, signal);
+    const before = tokens();
+    const ending = await runConfined(job, agent, channel);
+    return { ...ending, text: withoutCredentials(ending.text, agent, [...channel.keys, ...before, ...tokens()]) };
+  } catch (error) {
+    if (job.signal.aborted && error === job.signal.reason) return { text: "", exitCode: undefined };
+    throw error;
   } finally {
-    for (const socket of sockets) socket.destroy();
-    server.close();
-    rmSync(home, { recursive: true, force: true });
+    channel.close();
   }
 }
 
+/** In the sandbox, unless something known beforehand stands in the way. Nothing that the agent does moves it out. */
+async function runConfined(job: AgentJob, agent: Agent, channel: Channel): Promise<AgentEnding> {
+  const { walls, signal } = job;
+  const turnedOff = walls.settings?.unconfined ? "the config sets sandbox.agent.unconfined" : undefined;
+  const obstacle = UNFIT_BACK_ENDS[walls.sandbox.backend] ?? turnedOff ?? agent.access.obstacle;
+  if (obstacle) return runOnHost(job, agent, channel, obstacle);
+  const place = await AgentSandbox.open(agent, walls);
+  if (!(await place.starts(channel, signal)))
+    return runOnHost(job, agent, channel, "its program does not start in the sandbox");
+  const server = await channel.open(job.service, agent, SEAT_FOLDER, `${INSIDE.launchers}/node`);
+  job.starting({ sandbox: walls.sandbox.backend, addresses: [...new Set(place.addresses.map(endpointOf))] });
+  return place.run(channel, server, asPlainPrompt(job.prompt), signal);
+}
+
+/** With the user's home and network. The roots look empty where that can be done. */
+async function runOnHost(job: AgentJob, agent: Agent, channel: Channel, reason: string): Promise<AgentEnding> {
+  const { sandbox, roots, settings } = job.walls;
+  const server = await channel.open(job.service, agent, channel.folder, process.execPath);
+  const line = agent.line(server);
+  const own = await programsOf(line, agent.hostEnv.PATH);
+  const needsRoot = roots.some((root) => own.some((path) => isInside(realPath(root), path)));
+  const cover = settings?.unconfined || needsRoot ? undefined : veil(sandbox.backend, roots);
+  job.signal.throwIfAborted();
+  job.starting({ sandbox: null, reason, roots_hidden: cover !== undefined });
+  const env = { ...agent.hostEnv, CLEANROOM_MCP_CONFIG: server.configFile };
+  const argv = [...(cover ?? []), "/bin/sh", "-c", line];
+  return runShell({ argv, env, cwd: channel.work, input: asPlainPrompt(job.prompt) }, job.signal);
+}
+
+/** The real paths of a line's program, and of the script that an interpreter is given. */
+async function programsOf(line: string, path: string | undefined): Promise<string[]> {
+  const [program = "", script = ""] = (line.match(/'[^']*'|\S+/g) ?? []).map((word) => word.replaceAll("'", ""));
+  const found = isAbsolute(program) ? program : ((await whereIs(program, path)) ?? "");
+  return [found, INTERPRETER.test(program) ? script : ""].filter(isAbsolute).map(realPath);
+}
+
 async function runShell(
-  { line, ...options }: { line: string; env: NodeJS.ProcessEnv; cwd: string; input: string },
+  { argv: [program = "", ...args], ...options }: { argv: string[]; env: NodeJS.ProcessEnv; cwd: string; input: string },
   signal: AbortSignal,
 ) {
-  const shell = execa("/bin/sh", ["-c", line], {
+  const shell = execa(program, args, {
     ...options,
     extendEnv: false,
     all: true,

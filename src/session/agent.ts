@@ -1,6 +1,6 @@
 import { agentFault } from "../models/agents.js";
 import { serial } from "../support/serial.js";
-import { runAgentProcess } from "./agent-process.js";
+import { type AgentWalls, runAgentProcess } from "./agent-process.js";
 import { handover } from "./handover.js";
 import { loadImage } from "./images.js";
 import type { Reply, Service } from "./mcp.js";
@@ -8,7 +8,7 @@ import { answerCalls, callFromOutside, type Session } from "./session.js";
 import type { SessionEnd } from "./transcript.js";
 import type { Halt, Seated } from "./turn-loop.js";
 
-type Bounds = Pick<Seated, "overBudget" | "signal">;
+type Bounds = Pick<Seated, "overBudget" | "signal"> & { walls: AgentWalls };
 
 const IDLE_MS = 30 * 60_000;
 /** For an agent to say its last words, once its session is over. */
@@ -77,11 +77,20 @@ async function attend(session: Session, command: string, bounds: Bounds) {
 
   dismissIn(IDLE_MS);
   const signal = AbortSignal.any([dismissal.signal, ...(bounds.signal ? [bounds.signal] : [])]);
-  const ending = await runAgentProcess(command, `${HOW}\n\n${handover(session.transcript)}`, service, signal);
-  await inTurn(async () => {
-    over = true;
-    clearTimeout(timer);
-  });
+  const ending = await runAgentProcess({
+    command,
+    env: process.env,
+    prompt: `${HOW}\n\n${handover(session.transcript)}`,
+    service,
+    walls: bounds.walls,
+    signal,
+    starting: (start) => session.emit({ type: "agent.started", ...start }),
+  }).finally(() =>
+    inTurn(async () => {
+      over = true;
+      clearTimeout(timer);
+    }),
+  );
   if (failures.length > 0) throw failures[0];
   return ending;
 }

@@ -3,6 +3,7 @@ import { connect } from "../models/connect.js";
 import type { Model } from "../models/model.js";
 import { costOf } from "../models/prices.js";
 import { parseSeat } from "../models/seat.js";
+import type { AgentWalls } from "./agent-process.js";
 import { answerCalls, type Session } from "./session.js";
 import type { SessionEnd } from "./transcript.js";
 import { type Halt, runSession, type Seated } from "./turn-loop.js";
@@ -12,6 +13,7 @@ interface Terms extends Pick<Seated, "overBudget" | "signal" | "backoff"> {
   models: Pick<Config["model_preferences"], "base_url" | "prices">;
   /** The model that plays this session from a recording's folder. */
   replay(folder: string): Model;
+  agentWalls(): Promise<AgentWalls>;
 }
 
 /** Lets whoever `name` stands for work in the session. An outside seat works elsewhere, and is waited for. */
@@ -30,7 +32,11 @@ export async function occupy(
     case "agent":
       // An agent that has ended its session is left to say its last words.
       return withinBudget({ overBudget: () => (transcript.end ? undefined : overBudget()), signal }, async (signal) =>
-        (await import("./agent.js")).runAgent(session, seat.command, { overBudget, signal }),
+        (await import("./agent.js")).runAgent(session, seat.command, {
+          overBudget,
+          signal,
+          walls: await terms.agentWalls(),
+        }),
       );
     case "replay":
       return runSession(session, {

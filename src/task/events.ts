@@ -17,8 +17,13 @@ export interface TokenCounts {
   estimated: boolean;
 }
 
+/** Where an `agent:` seat runs: in a sandbox that reaches these `host:port` addresses alone, or outside it for a reason. */
+export type AgentStart =
+  { sandbox: string; addresses: string[] } | { sandbox: null; reason: string; roots_hidden: boolean };
+
 /** What happens inside a role session. */
 export type SessionEvent =
+  | ({ type: "agent.started" } & AgentStart)
   | { type: "model.replied"; model: string; turn: number; ending: string; usage: TokenCounts; cost_usd: number | null }
   | { type: "model.waiting"; seconds: number; attempt: number; reason: string }
   | { type: "context.restarted" }

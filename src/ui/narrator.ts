@@ -100,6 +100,8 @@ export class Narrator {
       case "model.waiting":
         sitting.latest = "waiting to try again";
         return [row(MARKS.warning, actor, `waits ${Math.ceil(event.seconds)} s to try again: ${event.reason}`)];
+      case "agent.started":
+        return event.sandbox === null ? [row(MARKS.warning, actor, `runs outside the sandbox: ${event.reason}`)] : [];
       case "context.restarted":
         return [row(MARKS.warning, actor, "filled its context, and goes on from its notes")];
       case "tool.called":

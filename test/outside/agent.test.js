@@ -1,11 +1,9 @@
+import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { execaSync } from "execa";
-import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { runTask } from "../../src/controller/run.js";
 import { transcriptOf } from "../../src/controller/spending.js";
-import { launchOf } from "../../src/models/agents.js";
 import { packagePath } from "../../src/support/paths.js";
 import { shellLine } from "../../src/support/text.js";
 import { loadTask } from "../../src/task/task.js";
@@ -16,7 +14,6 @@ import { readTree, scriptedTask } from "../support/scripted.js";
 
 const standIn = (notes) =>
   `agent:${shellLine([process.execPath, packagePath("test", "support", "stand-in.js"), DEMO, notes])}`;
-const SERVER = { configFile: "/a folder/mcp.json", command: "/bin/node", args: ["pipe.js", "it's"] };
 
 test("one unattended command gives each session of the demo to a fresh agent in an empty folder", async () => {
   const base = tempFolder();
@@ -73,44 +70,7 @@ test("an interrupt ends the agent", async () => {
   await expect.poll(() => readFileSync(pidFile, "utf8"), { timeout: 60_000 }).toMatch(/\d\n/);
   abort.abort();
   expect((await running).id).toBe("interrupted");
-  expect(() => process.kill(Number(readFileSync(pidFile, "utf8")), 0)).toThrow(/ESRCH/);
-});
-
-/** The words that a shell makes of a line, which is never run. */
-const wordsOf = (line) =>
-  execaSync("sh", ["-c", `printf '%s\\0' ${line}`])
-    .stdout.split("\0")
-    .slice(0, -1);
-
-test("the Claude Code preset has its own tools, settings and memory off", () => {
-  const { line, env } = launchOf("claude-code --model opus", SERVER, {
-    OPENAI_API_KEY: "x",
-    CLEAN_ROOM_BASE: "/x",
-    HOME: "/h",
-  });
-  const words = wordsOf(line);
-  const after = (flag) => words[words.indexOf(flag) + 1];
-  expect(["--tools", "--setting-sources", "--mcp-config", "--model"].map(after)).toEqual([
-    "",
-    "",
-    SERVER.configFile,
-    "opus",
-  ]);
-  expect(words).toContain("--strict-mcp-config");
-  expect(env).toMatchObject({ HOME: "/h", CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1", CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" });
-  expect(Object.keys(env).filter((name) => /^(OPENAI|CLEAN_ROOM)/.test(name))).toEqual([]);
-});
-
-test("the Codex preset's overrides are TOML, and name the one server", () => {
-  const words = wordsOf(launchOf("codex", SERVER, {}).line);
-  expect(parseToml(words.filter((_, at) => words[at - 1] === "-c").join("\n"))).toMatchObject({
-    features: { shell_tool: false, memories: false },
-    web_search: "disabled",
-    project_doc_max_bytes: 0,
-    mcp_servers: { cleanroom: { command: SERVER.command, args: SERVER.args } },
-  });
-});
-
-test("any other command is given the config's path", () => {
-  expect(wordsOf(launchOf("mine --mcp {mcp_config}", SERVER, {}).line)).toEqual(["mine", "--mcp", SERVER.configFile]);
+  // Its parent was ended with it, so it may be yet to be reaped.
+  const { stdout } = spawnSync("ps", ["-o", "stat=", "-p", readFileSync(pidFile, "utf8").trim()], { encoding: "utf8" });
+  expect(stdout).toMatch(/^\s*(Z|$)/);
 });

@@ -15,7 +15,7 @@ for (const [name, settings] of Object.entries({
 
 // No test may reach a real model service, or use the keys and tasks of whoever runs it.
 const AMBIENT =
-  /^(ANTHROPIC_|OPENAI_|CLEAN_?ROOM_|AWS_|AZURE_|GOOGLE_|GCLOUD_|GCE_|CLOUDSDK_|CLOUD_ML_|(HTTPS?|ALL|NO)_PROXY$)/i;
+  /^(ANTHROPIC_|OPENAI_|CLEAN_?ROOM_|AWS_|AZURE_|GOOGLE_|GCLOUD_|GCE_|CLOUDSDK_|CLOUD_ML_|CLAUDE_|CODEX_|(HTTPS?|ALL|NO)_PROXY$)/i;
 for (const name of Object.keys(process.env)) {
   if (AMBIENT.test(name)) delete process.env[name];
 }
@@ -25,6 +25,10 @@ Object.assign(process.env, {
   ANTHROPIC_BASE_URL: "http://127.0.0.1:9",
   OPENAI_API_KEY: "dummy-openai-key",
   OPENAI_BASE_URL: "http://127.0.0.1:9/v1",
+  // An agent's preset reads its client's settings and login.
+  CLAUDE_CONFIG_DIR: NOWHERE,
+  CODEX_HOME: NOWHERE,
+  CLEANROOM_AGENT_ETC: NOWHERE,
   // Left alone, the cloud SDKs read the home folder and ask the machine's metadata service.
   AWS_CONFIG_FILE: NOWHERE,
   AWS_SHARED_CREDENTIALS_FILE: NOWHERE,

@@ -29,6 +29,7 @@ export async function fillSeat(run: Run, step: SeatStepName, budget: Budget): Pr
   const outcome = await occupy(session, model, {
     models: run.config.model_preferences,
     replay: (folder) => replayModel(folder, session.id, run.read(REFS.index).source_digest),
+    agentWalls: () => run.commands.agentWalls(),
     overBudget: () => budget.exceeded(open, session.transcript)?.message,
     signal: run.options.signal,
     backoff: run.backoffFor(model),

@@ -33,8 +33,8 @@ export async function ask(program: string, args: string[]): Promise<{ stdout: st
 }
 
 /** The real file of a program that cannot be asked for its prefix. Behind a shim, its version manager is asked. */
-export async function whereIs(name: string): Promise<string | undefined> {
-  const found = findProgram(name, (process.env.PATH ?? "").split(delimiter).filter(isAbsolute));
+export async function whereIs(name: string, path = process.env.PATH ?? ""): Promise<string | undefined> {
+  const found = findProgram(name, path.split(delimiter).filter(isAbsolute));
   if (!found || basename(dirname(found)) !== "shims") return found && realPath(found);
   const answer = (await ask("mise", ["which", name])) ?? (await ask("asdf", ["which", name]));
   return answer && realPath(answer.stdout);
