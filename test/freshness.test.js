@@ -1,5 +1,6 @@
 import { appendFileSync, chmodSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { Run } from "../src/controller/context.js";
 import { amendTask } from "../src/controller/recovery/amend.js";
@@ -183,7 +184,16 @@ test("approved edits are checked before the run ends, and refocus sends a failur
   expect((await room.run()).id).toBe("contamination-suspected");
   expect(room.claim("no-copy")).toMatchObject({ basis: "observed", holds: false });
 
+  expect(renderReport(room.task)).toContain("In the last recheck");
+
   rmSync(room.code("copy.js"));
+  writeFileSync(room.code("packed.gz"), gzipSync(ORIGINAL["lib/tally-engine.js"]));
+  expect(await room.run({ recheck: true })).toMatchObject({
+    id: "contamination-suspected",
+    message: expect.stringContaining("packed.gz"),
+  });
+
+  rmSync(room.code("packed.gz"));
   appendFileSync(room.code("checks/foundation.js"), "process.exit(1);\n");
   room.commit();
   expect(await room.run({ recheck: true })).toMatchObject({

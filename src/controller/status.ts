@@ -60,7 +60,7 @@ export function recordStatus(task: Task, stop: Stop | null, shown: ControllerSta
     } satisfies CleanRoomResult);
   } else if (earlier?.result === "spec-slice-complete") {
     const not_checked_since = freshnessOf(task, state).not_checked?.since.map(({ what }) => what);
-    files[REFS.result] = serialize({ ...earlier, not_checked_since } satisfies CleanRoomResult);
+    files[REFS.result] = serialize({ ...earlier, coverage_state, not_checked_since } satisfies CleanRoomResult);
   }
   const events: TaskEvent[] = stop ? [{ type: "run.stopped", stop: stop.id, message: stop.message }] : [];
   store.publish(files, events);

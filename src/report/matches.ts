@@ -61,11 +61,11 @@ export function matchesOf(dossier: Dossier): ShownMatch[] {
   );
   const short = codeChecksOf(dossier).flatMap(({ ref, place, check }) =>
     check.matches
-      .filter(({ level }) => level === "review")
+      .filter(({ level }) => level === "review" || ref === REFS.recheck)
       .map((match) => {
         const code = bytesWith(
           dossier,
-          writtenBefore(dossier, ref, match.path),
+          ref === REFS.recheck ? run.find(REFS.codeTree)?.files[match.path] : writtenBefore(dossier, ref, match.path),
           join(run.roots.implementation, match.path),
         );
         return shown(match, place, dispositionAt(dossier, ref), code);
@@ -77,12 +77,13 @@ export function matchesOf(dossier: Dossier): ShownMatch[] {
 export function codeChecksOf({ run }: Dossier) {
   return refsOf<"code-check">(run.task.store.inventory, /\/code-check\.json$/).map((ref) => ({
     ref,
-    place: `iteration ${Number(ref.split("/").at(-2))}`,
+    place: ref === REFS.recheck ? "the last recheck" : `iteration ${Number(ref.split("/").at(-2))}`,
     check: run.read(ref),
   }));
 }
 
 function dispositionAt({ run }: Dossier, ref: string): string {
+  if (ref === REFS.recheck) return "Found when the whole code was checked again. No manager has judged it.";
   if (ref.startsWith("quarantine/")) return "Too short to stop the work. That attempt was later set aside.";
   const verdict = run.find(beside(ref, "coverage-verdict"));
   return verdict

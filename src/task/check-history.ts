@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { exitCodeOf } from "../artifacts/stops.js";
 import { EXIT } from "../support/errors.js";
@@ -95,7 +95,8 @@ const TYPES = /"type":"(run\.(started|stopped)|iteration\.ended|code\.(verified|
 
 /** The entries that `checkHistory` reads. Their chain is not checked, so that a look at a long journal is quick. */
 export function* peekCheckEntries({ roots }: Task): Generator<JournalEntry> {
-  const bytes = readFileSync(join(roots.contaminated, "journal.jsonl"));
+  const file = join(roots.contaminated, "journal.jsonl");
+  const bytes = existsSync(file) ? readFileSync(file) : Buffer.of();
   for (const { index } of bytes.toString("latin1").matchAll(TYPES)) {
     try {
       yield JSON.parse(bytes.toString("utf8", bytes.lastIndexOf(10, index) + 1, bytes.indexOf(10, index)));

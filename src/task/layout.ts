@@ -43,6 +43,7 @@ export const REFS = {
   observations: refTo("contaminated", "observations"),
   parity: refTo("contaminated", "parity"),
   holdout: refTo("contaminated", "holdout-mismatches"),
+  recheck: refTo("contaminated/recheck", "code-check"),
   references: refTo("contaminated", "reference-index"),
   coverage: refTo("contaminated", "coverage-ledger"),
   evidence: refTo("contaminated", "evidence-ledger"),

@@ -7,17 +7,19 @@ import { checkHistory, peekCheckEntries } from "../../task/check-history.js";
 import type { Failure } from "../../task/events.js";
 import { REFS } from "../../task/layout.js";
 import { environmentFolder } from "../../wall/dependencies/environment.js";
-import { verdictOf } from "../../wall/leak/finding.js";
 import { Git } from "../code/git.js";
 import { adoptEdits, dirtyFiles, toMask } from "../code/hand-edits.js";
 import { isExecutable } from "../code/on-disk.js";
 import { removeScratch } from "../code/scratch.js";
-import { currentTree, hashIn, readCodeText, treeHash } from "../code/tree.js";
+import { currentTree, hashIn, treeHash } from "../code/tree.js";
 import { OutputLeak, runCommands } from "../code/verification.js";
 import { commandFor } from "../commands.js";
 import type { Run } from "../context.js";
 import { NARROWING, refusedPackages } from "../dependencies/refused.js";
 import { freshnessOf, needsNoModel } from "../freshness.js";
+import { readsSource } from "../seats/roles.js";
+import { transcriptOf } from "../spending.js";
+import { screenFiles } from "../steps/screen.js";
 import type { Halt } from "../stops.js";
 import { planOf } from "../units.js";
 import { rescore } from "./rescore.js";
@@ -74,40 +76,40 @@ function haltOn(failures: Failure[]): Halt {
     : { id: "checks-failed", message, command: ["recheck"] };
 }
 
-/** Every file, but for copies of the original that were in the destination before any builder. */
+/** Every file, but for those that were in the destination before any builder, and are still as they were. */
 function screenAll(run: Run): Failure[] {
   const tree = currentTree(run);
-  const theirs = maskedFromTheStart(run);
-  const paths = Object.keys(tree.files).filter((path) => !theirs.has(path));
+  const theirs = thereFromTheStart(run);
   // An amendment may have cleared a file that was masked when it was taken in.
-  const cleared = new Set(tree.masked.filter((path) => !theirs.has(path)));
-  const masked = toMask(run, tree, [...cleared]);
-  for (const path of masked) cleared.delete(path);
-  tree.masked = tree.masked.filter((path) => !cleared.has(path));
-  if (cleared.size > 0) run.put(REFS.codeTree, tree);
+  const suspects = tree.masked.filter((path) => !theirs.has(path));
+  const masked = toMask(run, tree, suspects);
+  tree.masked = tree.masked.filter((path) => theirs.has(path) || masked.includes(path));
+  if (masked.length < suspects.length) run.put(REFS.codeTree, tree);
 
-  const { gate } = run.wall;
-  const found = paths.flatMap((path) =>
-    gate.code(path, readCodeText(run, tree, path)).map(({ level }) => ({ path, level })),
-  );
-  const blocked = found.filter(({ path, level }) => level === "block" && tree.accepted[path] !== hashIn(tree, path));
+  const paths = Object.keys(tree.files).filter((path) => !theirs.has(path));
+  const { matches, reach, verdict: found } = screenFiles(run, tree, paths);
+  const blocked = matches.filter(({ path, level }) => level === "block" && tree.accepted[path] !== hashIn(tree, path));
   const matching = [...new Set([...masked, ...blocked.map(({ path }) => path)])];
-  const verdict = matching.length > 0 ? "block" : verdictOf(found);
-  run.emit({ type: "code.screened", unit_id: null, tree_sha256: treeHash(tree), verdict });
+  const verdict = matching.length > 0 ? "block" : found;
+  const tree_sha256 = treeHash(tree);
+  const nothingElse = { changed_paths: [], verification_results: [], unexplained_literals: [] };
+  run.put(REFS.recheck, { tree_sha256, matches, reach, ...nothingElse });
+  run.emit({ type: "code.screened", unit_id: null, tree_sha256, verdict });
   if (matching.length === 0) return [];
-  return [{ check: "leak", unit_id: null, message: `The code matches the original, in ${someOf(matching)}.` }];
+  const message = `The code matches the original, or cannot be read, in ${someOf(matching)}.`;
+  return [{ check: "leak", unit_id: null, message }];
 }
 
-function maskedFromTheStart({ task }: Run): Set<string> {
-  const masked = new Set<string>();
+function thereFromTheStart(run: Run): Set<string> {
+  const paths = new Set<string>();
   let begun = false;
-  for (const entry of task.store.journal.entries()) {
+  for (const entry of run.task.store.journal.entries()) {
     begun ||= entry.type === "session.started" && entry.step === "implement";
-    if (entry.type !== "code.adopted") continue;
-    for (const path of entry.paths) masked.delete(path);
-    if (!begun) for (const path of entry.masked) masked.add(path);
+    if (entry.type === "session.started" && !readsSource(entry.role))
+      for (const { path } of transcriptOf(run.task, entry.session_id).writes) paths.delete(path.replace(/^code\//, ""));
+    if (entry.type === "code.adopted") for (const path of entry.paths) begun ? paths.delete(path) : paths.add(path);
   }
-  return masked;
+  return paths;
 }
 
 function checkPackages(run: Run): Failure[] {
