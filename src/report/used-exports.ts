@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Run } from "../controller/context.js";
 import { REFS } from "../task/layout.js";
@@ -11,12 +10,13 @@ export function usedExports({ task, roots }: Run): string[] {
   if (exported.length === 0) return [];
   const keys = [...new Set(exported.map(keyOf))].sort();
   const used = new Set<string>();
-  const note = (text: string) => {
+  const note = (path: string) => {
+    const text = readRegularFile(path)?.toString() ?? "";
     for (const { key, wholeNames } of findPhrases(partsOf(text), keys)) if (wholeNames) used.add(key);
   };
   for (const ref of task.store.inventory.keys()) {
-    if (ref.startsWith("clean/")) note(readFileSync(task.store.pathOf(ref), "utf8"));
+    if (ref.startsWith("clean/")) note(task.store.pathOf(ref));
   }
-  for (const [path] of hashFolder(roots.implementation)) note(`${readRegularFile(join(roots.implementation, path))}`);
+  for (const [path] of hashFolder(roots.implementation)) note(join(roots.implementation, path));
   return exported.filter((name) => used.has(keyOf(name)));
 }

@@ -2,10 +2,11 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Run } from "../../src/controller/context.js";
+import { packageNamesIn } from "../../src/controller/init/package-name.js";
 import { usedExports } from "../../src/report/used-exports.js";
 import { cleanroom } from "../support/cli.js";
 import { tempFolder, writeTree } from "../support/files.js";
-import { scriptedTask } from "../support/scripted.js";
+import { FOUNDATION, scriptedTask } from "../support/scripted.js";
 
 const BUILT = {
   "package.json": '{ "name": "header-kit", "type": "module", "exports": "./lib/index.js" }',
@@ -81,4 +82,23 @@ test("a Python package loads with what is installed beside it", async () => {
   const site = tempFolder({ "needy/__init__.py": "from doubler import twice\n", "doubler.py": "twice = 2\n" });
   mkdirSync(join(site, "needy-1.0.dist-info"));
   expect((await init(join(site, "needy"))).json.original).toEqual({ loads: true });
+});
+
+test("an installed Python package is known by the name that it is published under", () => {
+  const site = tempFolder({
+    "needy/__init__.py": "",
+    "py_needy-1.0.dist-info/RECORD": "needy/__init__.py,,\n",
+    "py_needy-1.0.dist-info/METADATA": "Name: py-needy\n",
+    "other-1.0.dist-info/RECORD": "other/needy/__init__.py,,\n",
+    "other-1.0.dist-info/METADATA": "Name: other\n",
+  });
+  expect(packageNamesIn([join(site, "needy")])).toEqual(["py-needy"]);
+});
+
+test("a unit may be named for an export, though a file is too", async () => {
+  const room = await scriptedTask({
+    original: { "index.js": 'exports.parseHeader = require("./parseHeader");\n', "parseHeader.js": "// none\n" },
+    units: [FOUNDATION, "unit-parse-header"],
+  });
+  expect((await room.run({ mode: "attended" })).message).toContain("Scope: 2 units");
 });

@@ -168,6 +168,7 @@ function checkWording(run: Run, decomposition: Decomposition): Problem[] {
   // Screenshots are often numbered, as in 01-sign-in.png.
   const unnumbered = screenshots.map(({ path }) => posix.parse(path).name.replace(/^[\d\W_]+|[\d\W_]+$/g, ""));
   const echoes = new Set([...stems, ...unnumbered].map(slug));
+  for (const name of run.wall.exemptNames) echoes.delete(slug(name));
   const { units } = decomposition;
   return [
     ...units.flatMap(({ unit_id }, at) => {
