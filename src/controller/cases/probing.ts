@@ -14,7 +14,8 @@ const MAX_ANSWER_CHARS = 6000;
 const VALUES =
   'Values are JSON, or tagged: {"$undefined": true}, {"$number": "NaN"}, {"$float": 2}, {"$integer": "9007199254740993"}, ' +
   '{"$decimal": "1.50"}, {"$bytes": base64}, {"$tuple": []}, {"$date": iso}, {"$regex": source}, ' +
-  '{"$object": fields}. A callback is {"$function": "first"}, "second", "upper", "ascending", "descending" or {"returns": value}.';
+  '{"$object": fields}. A callback is {"$function": name}, with the name "first", "second", "upper", "ascending" or "descending", ' +
+  'or a constant one: {"$function": {"returns": value}}.';
 
 /** None where the original cannot be run. */
 export function probingTools(run: Run): Tool[] {
