@@ -16,6 +16,7 @@ import { consultPerson } from "./people/consult.js";
 import { checkPolicy, checkTask } from "./preflight.js";
 import { prepareRecheck, recheckIfDue } from "./recovery/recheck.js";
 import { Budget } from "./seats/budget.js";
+import { budgetNotes } from "./seats/budget-notes.js";
 import { checkSeats, fillSeat } from "./seats/fill-seat.js";
 import { recordStatus } from "./status.js";
 import { commit } from "./steps/commit.js";
@@ -62,12 +63,14 @@ async function start(task: Task, options: Invocation): Promise<Halt> {
 
   const { controller_policy, loop_context } = run.state.manifest;
   const bounds = { max_iterations: options.maxIterations, max_cost_usd: options.maxCostUsd };
+  const notes = options.recheck ? [] : budgetNotes(run);
   run.emit({
     type: "run.started",
     mode: controller_policy.mode,
     units: loop_context.selected_units,
     ...bounds,
     recheck: options.recheck,
+    budget_notes: notes.length > 0 ? notes : undefined,
   });
   run.save();
   recordStatus(task, null);

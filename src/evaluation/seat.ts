@@ -42,7 +42,7 @@ export async function proceed(trial: Trial, { maxCostUsd, signal }: Bounds): Pro
   const spent = () =>
     session.transcript.billings.reduce((sum, { costUsd, usage }) => sum + (costUsd ?? dearestCostOf(usage)), 0);
   const spentBefore = spent();
-  const resume = trial.command("resume");
+  const resume = trial.command("resume", ...(maxCostUsd ? ["--max-cost", String(maxCostUsd)] : []));
   try {
     const outcome = await occupy(session, trial.record.model, {
       models: { base_url: trial.record.base_url, prices: {} },

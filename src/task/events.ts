@@ -97,6 +97,8 @@ export type TaskEvent =
       max_iterations?: number;
       max_cost_usd?: number;
       recheck?: boolean;
+      /** What the user was told of prices and caps. */
+      budget_notes?: string[];
     }
   | { type: "run.stopped"; stop: StopId; message: string }
   | { type: "sandbox.ready"; backend: string }

@@ -126,6 +126,8 @@ function endLine({ role, step = "", turn, calls, spent }: Sitting, outcome: stri
 function taskLines(event: Exclude<TaskEvent, SessionRef>): Line[] {
   const { done, warning, failed } = MARKS;
   switch (event.type) {
+    case "run.started":
+      return (event.budget_notes ?? []).map((text) => row(warning, "budget", text));
     case "sandbox.ready":
       return [
         event.backend === "none"
