@@ -49,7 +49,7 @@ function remedyFor(obstacle: string, { language, root, command }: Setup): string
   if (fromPyPi)
     return "install its dependencies with `pip install --target <folder> <packages>`, and set original.dependencies to that folder. If the import name is wrong, set original.module.";
   if (NEW_SYNTAX.test(obstacle))
-    return `put a ${stackOf({ language })?.name ?? language} that is new enough for it first on PATH. If it must be compiled, build it and set original.module to the result.`;
+    return `start cleanroom with a ${stackOf({ language })?.name ?? language} that is new enough for it. If it must be compiled, build it and set original.module to the result.`;
   if (command) return "correct original.command, and see that what it starts is built, executable and installed.";
   if (NO_ENTRY.test(obstacle))
     return "build it if its entry is missing, or set original.module to its entry file. For a program, set original.command.";
