@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../artifacts/config.js";
 import type { Stated } from "../../artifacts/partial.js";
+import { checkedBaseUrl } from "../../models/address.js";
+import { PROVIDERS } from "../../models/providers.js";
 import { readRecorded } from "../../models/replay.js";
 import { DEFAULT_MODELS, parseSeat } from "../../models/seat.js";
 import { UserError } from "../../support/errors.js";
@@ -40,19 +42,23 @@ export function chooseModels({ model, baseUrl, config }: InitRequest): Stated<Co
   // Ignoring the flag would send the source to a vendor when the person meant their own server.
   if (baseUrl !== undefined && !names.some(needsServer)) {
     throw new UserError("UNUSED_BASE_URL", "--base-url is only for compatible: models, and the task has none.", {
-      remedy: "Use --model compatible:<id>. For a vendor's protocol, set ANTHROPIC_BASE_URL or OPENAI_BASE_URL.",
+      remedy:
+        "Use --model compatible:<id>. Other seats take theirs from a variable, such as ANTHROPIC_BASE_URL, OPENAI_BASE_URL or AZURE_OPENAI_ENDPOINT.",
     });
   }
   return models;
 }
 
 export function hasKey(): boolean {
-  return Boolean(process.env.ANTHROPIC_API_KEY?.trim() || process.env.OPENAI_API_KEY?.trim());
+  return hasKeyFor("anthropic") || hasKeyFor("openai");
 }
 
 export function defaultModel(): string {
-  const { ANTHROPIC_API_KEY, OPENAI_API_KEY } = process.env;
-  return !ANTHROPIC_API_KEY?.trim() && OPENAI_API_KEY?.trim() ? DEFAULT_MODELS.openai : DEFAULT_MODELS.anthropic;
+  return !hasKeyFor("anthropic") && hasKeyFor("openai") ? DEFAULT_MODELS.openai : DEFAULT_MODELS.anthropic;
+}
+
+function hasKeyFor(kind: keyof typeof DEFAULT_MODELS): boolean {
+  return PROVIDERS[kind].keyVariables.some((name) => process.env[name]?.trim());
 }
 
 /** Whether the model replays a recording that was made without a case writer. */
@@ -84,10 +90,6 @@ export function checkedModel(name: string, origin: string): string {
   }
 }
 
-/** The URL is stored in the config, so it may hold no secret, and the error does not quote it. */
-export function checkBaseUrl(url = ""): void {
-  if (URL.canParse(url) && /^https?:\/\/[^@?#\s]+$/i.test(url)) return;
-  throw new UserError("BAD_BASE_URL", "A compatible: model needs its server's address.", {
-    remedy: "Give --base-url an http or https URL with no password or query, such as http://localhost:11434/v1.",
-  });
+export function checkBaseUrl(url?: string): void {
+  checkedBaseUrl(url);
 }
