@@ -17,7 +17,7 @@ export function filesOf(folder, globs) {
   return paths.sort().map((path) => ({ path, text: readFileSync(join(folder, path), "utf8") }));
 }
 
-/** The index passes over `dist`, so a package that ships nothing else has it renamed. */
+/** `dist` is renamed, so that the listed files are indexed whichever build the manifest names. */
 export function writeSource(root, files) {
   for (const { path, text } of files) {
     const target = join(root, path.replace(/^dist\//, "lib/"));

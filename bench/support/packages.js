@@ -33,3 +33,19 @@ function download(specs) {
     rmSync(staging, { recursive: true, force: true });
   }
 }
+
+/** The folder of a pinned package as `npm install` (`name@version`) or `pip install` (`name==version`) leaves it. */
+export function installPackage(spec) {
+  const home = join(CACHE, "installed", spec.replace("/", "+"));
+  const isPython = spec.includes("==");
+  if (!existsSync(home)) {
+    mkdirSync(join(CACHE, "installed"), { recursive: true });
+    const staging = mkdtempSync(join(CACHE, "staging-"));
+    const [program, ...args] = isPython
+      ? ["python3", "-m", "pip", "install", "--quiet", "--no-deps", "--only-binary=:all:", "--target", staging]
+      : ["npm", "install", "--silent", "--ignore-scripts", "--no-audit", "--prefix", staging];
+    execFileSync(program, [...args, spec], { stdio: "pipe" });
+    renameSync(staging, home);
+  }
+  return isPython ? home : join(home, "node_modules", spec.slice(0, spec.lastIndexOf("@")));
+}

@@ -68,10 +68,12 @@ function resolvePython(tree: SourceTree, from: Entry, specifier: string, member?
   const find = (module: string) => {
     if (dots > 0) return tree.at(join(dirname(from.path), "../".repeat(dots - 1), module), PYTHON_ENDINGS);
     // `import json` never means `pkg/json.py`: an absolute import starts outside every package.
-    const candidates = PYTHON_ENDINGS.flatMap((ending) =>
-      tree
-        .endingIn(module + ending)
-        .filter((each) => !tree.at(each.path.slice(0, -(module + ending).length), ["/__init__.py"])),
+    const candidates = tree.list(`python ${module}`, () =>
+      PYTHON_ENDINGS.flatMap((ending) =>
+        tree
+          .endingIn(module + ending)
+          .filter((each) => !tree.at(each.path.slice(0, -(module + ending).length), ["/__init__.py"])),
+      ),
     );
     return nearest(from, candidates);
   };
@@ -122,7 +124,9 @@ function resolveInclude(tree: SourceTree, from: Entry, specifier: string) {
   const [header] = resolvePath(tree, from, specifier);
   if (!header) return [];
   const stem = basename(header.path).replace(/\.\w+$/, "");
-  const bodies = [".c", ".cc", ".cpp", ".cxx"].flatMap((ending) => tree.endingIn(stem + ending));
+  const bodies = tree.list(`c ${stem}`, () =>
+    [".c", ".cc", ".cpp", ".cxx"].flatMap((ending) => tree.endingIn(stem + ending)),
+  );
   return [header, nearest(header, bodies)];
 }
 

@@ -123,6 +123,18 @@ test("an installed Python distribution has its name, its description and its ren
   ]);
 });
 
+test("among many namesakes, a test and an import find the nearest", async () => {
+  const folders = Array.from({ length: 40 }, (_, at) => `p${at}`);
+  const files = folders.flatMap((folder) => [
+    [`${folder}/util.py`, ""],
+    [`${folder}/tests/test_util.py`, "import util\n"],
+  ]);
+  const index = await indexOf(Object.fromEntries(files));
+  const pathOf = (id) => index.files.find(({ file_id }) => file_id === id).path;
+  const tests = index.files.filter(({ category }) => category === "test");
+  expect(tests.map(({ covers }) => covers.map(pathOf))).toEqual(folders.toSorted().map((each) => [`${each}/util.py`]));
+});
+
 test("an index that passed over a build does not take its files for additions", async () => {
   const root = tempFolder({ "a.js": "", "dist/a.js": CJS });
   const index = await buildIndex([root]);

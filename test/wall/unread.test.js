@@ -155,6 +155,17 @@ describe("strangers may share", () => {
     expect([await after("__awaiter"), await after("__ownWork")]).toEqual(["clear", "block"]);
   });
 
+  test("the opening of a UMD bundle", async () => {
+    const bundle = (name) => ({
+      "dist/a.js": `(function (root, make) {
+  typeof exports === "object" && typeof module !== "undefined" ? make(exports) :
+  typeof define === "function" && define.amd ? define(["exports"], make) :
+  (root = typeof globalThis !== "undefined" ? globalThis : root || self, make(root.${name} = {}));
+})(this, ${name});`,
+    });
+    expect(await verdictOf({ ...PLAIN, ...bundle("one") }, bundle("two"))).toBe("clear");
+  });
+
   test("a folder, where the original is installed beside the new code and is named", async () => {
     const result = await scanIn(sides({}, { ...own, "node_modules/bytes/index.js": CODE }), "code/node_modules/bytes");
     expect(result).toMatchObject({ verdict: "clear", skipped: [{ reason: "named-apart" }] });

@@ -21,11 +21,13 @@ const HELPER = new RegExp(
 );
 const RE_EXPORT =
   /^Object\.defineProperty\(exports, ["'][\w$]+["'], \{\s*enumerable: true,\s*get: function (?:get)?\(\) \{\s*return [\w$.]+;\s*\}\s*\}\);/gm;
+/** The opening of a UMD bundle, which asks what loads it. */
+const LOADER = /typeof exports[^]{0,200}?define\.amd[^]{0,200}?[;}]/g;
 
 /** The text with its lines in place, less what compilers write into everyone's code, and strangers therefore share. */
 export function withoutCompilerHelpers(path: string, text: string): string {
   if (!/\.[cm]?js$/.test(path)) return text;
   const blank = (found: string) => found.replace(/.+/g, "");
   const rest = /(?:var|function) _/.test(text) ? text.replace(HELPER, blank) : text;
-  return rest.includes("defineProperty(exports") ? rest.replace(RE_EXPORT, blank) : rest;
+  return rest.replace(RE_EXPORT, blank).replace(LOADER, blank);
 }
