@@ -10,6 +10,7 @@ const BENCHMARKS = [
   { name: "index-speed" },
   { name: "scan-speed" },
   { name: "leak-accuracy" },
+  { name: "installed-copies" },
   { name: "leak-pieces" },
   { name: "real-runs" },
   { name: "crash" },

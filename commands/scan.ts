@@ -6,7 +6,8 @@ export default class Scan extends CleanroomCommand {
   static override summary = "Check code or text for what it shares with an original.";
   static override description =
     "Runs the leak check alone, with no task and no model. The original's exported and documented names count as " +
-    "public. Terms in the files that $CLEAN_ROOM_PRIVATE_IDENTIFIER_DENYLIST names always block. The output quotes " +
+    "public. Every file on both sides is read, or listed as unread. " +
+    "Terms in the files that $CLEAN_ROOM_PRIVATE_IDENTIFIER_DENYLIST names always block. The output quotes " +
     "the original.\n\n" +
     "Exit codes: 0 clear, or findings for review only; 2 bad input; 4 a finding blocks, or a file cannot be read.";
   static override examples = [

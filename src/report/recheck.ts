@@ -9,6 +9,7 @@ import { corpusFor } from "../controller/wall.js";
 import type { ToolCall } from "../models/model.js";
 import { pathOf } from "../session/session.js";
 import { buildIndex } from "../source/build-index.js";
+import { formerDigests } from "../source/digest.js";
 import { sourceChanges } from "../source/files.js";
 import { readOriginal } from "../source/original.js";
 import { indexFor } from "../source/sealed.js";
@@ -70,11 +71,18 @@ export async function recheckTask(task: Task, original: Original): Promise<Reche
 }
 
 /** For a shareable package, which has the clean root alone. The names that its specs declare count as public. */
-export async function recheckShared(task: Pick<Task, "store">, refs: string[], original: Original): Promise<Recheck> {
+export async function recheckShared(
+  task: Pick<Task, "store">,
+  refs: string[],
+  original: Original,
+  digest?: string,
+): Promise<Recheck> {
   const specs = refs.filter((ref) => /^clean\/specs\/.*\/behavior-spec\.json$/.test(ref)) as Ref<"behavior-spec">[];
   const declared = specs.flatMap((ref) => task.store.peek(ref)?.public_surface.map(({ name }) => name) ?? []);
   const names = [...(task.store.peek(REFS.context)?.goal_contract.public_names ?? []), ...declared];
-  return (await recheckFiles(task, refs, original, names)).result;
+  const { index, result } = await recheckFiles(task, refs, original, names);
+  const isFormer = digest !== undefined && digest !== result.source_digest && formerDigests(index).includes(digest);
+  return isFormer ? { ...result, source_digest: digest } : result;
 }
 
 /** What would keep a file of the clean root from crossing the gate now. Plans and reports may look like code. */
@@ -90,7 +98,7 @@ async function recheckFiles(
   original: Original,
   publicNames: string[],
   config?: Config,
-): Promise<{ gate: Gate; result: Recheck }> {
+): Promise<{ gate: Gate; index: SourceIndex; result: Recheck }> {
   const scanned = await buildIndex(original.sources, config?.source);
   const index = config ? indexFor(scanned, config.original) : scanned;
   const references = readFolders(original.references, "--reference").read.map(({ text }) => text);
@@ -110,7 +118,7 @@ async function recheckFiles(
     result.files += 1;
     tally(result, ref, text, unlessChance(ref, artifactFindings(gate, ref, text)));
   }
-  return { gate, result };
+  return { gate, index, result };
 }
 
 /** Which files a digest covers depends on the release that indexed them, so the recorded files are compared too. */

@@ -72,7 +72,7 @@ export async function verifyPackage(file: string, keyId?: string, original?: Ori
 async function checkContents(task: Task, { predicate, names }: Unpacked, original?: Original) {
   const { form, journal, stop, source, implementation } = predicate;
   if (form === "shareable") {
-    const leak_check = original ? await recheckShared(task, names, original) : null;
+    const leak_check = original ? await recheckShared(task, names, original, source?.sha256) : null;
     return { leak_check, faults: leaksIn(leak_check, source?.filtered ? undefined : source?.sha256) };
   }
   const { faults, ...record } = verifyTask(task);

@@ -11,10 +11,10 @@ import type {
   SourceRoot,
 } from "../artifacts/source-index.js";
 import { systemCode, UserError } from "../support/errors.js";
-import { digestOf } from "../support/hash.js";
 import { realPath } from "../support/paths.js";
 import { groupFiles, packBatches } from "./batches.js";
 import { linkCovers } from "./covers.js";
+import { sourceDigest } from "./digest.js";
 import { classify } from "./file-kinds.js";
 import { readSourceText } from "./files.js";
 import { resolveImports } from "./imports.js";
@@ -48,7 +48,7 @@ export async function buildIndex(roots: string[], options: IndexOptions = {}): P
   const groups = groupFiles(files);
   const sum = (key: keyof Metrics) => files.reduce((total, file) => total + file.metrics[key], 0);
   return {
-    source_digest: digestOf(files.map((file) => [file.root_id, file.path, file.sha256])),
+    source_digest: sourceDigest(files),
     package_names: packageNames(manifests),
     source_roots: sourceRoots,
     patterns,

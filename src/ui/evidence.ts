@@ -1,4 +1,5 @@
 import type { Predicate } from "../artifacts/package.js";
+import type { LeakReach } from "../artifacts/reports.js";
 import { sinceWords } from "../controller/freshness.js";
 import type { MadePackage } from "../report/package/make.js";
 import type { Verification } from "../report/verify.js";
@@ -60,12 +61,14 @@ function soundLines({
     record && `The journal of ${task_id} is unbroken: ${plural(record.events, "event")}.`,
     record && `${plural(record.files, "artifact")} and ${plural(record.transcripts, "transcript")} match it.`,
     leak_check &&
+      leak_check.source.read > 0 &&
       `The leak check finds nothing in ${plural(leak_check.files, "clean artifact")}${record ? ` and ${plural(leak_check.sessions, "source-denied session")}` : ""}.`,
   ];
   const warnings = [
     not_checked_since.length > 0 && sinceWords(not_checked_since.map((what) => ({ what }))),
     next_command && `To check again: ${next_command}`,
     sealed && !sealed.key_pinned && "Anyone can sign a package. Get the signer's key from them, and pass it as --key.",
+    leak_check && unreadWords(leak_check.source),
     leak_check && !record && "A shareable package has no transcripts. Only a full one shows what each role was sent.",
     leak_check && !record && sealed?.source?.filtered && "Nor can it show that --source is the original on record.",
     ...(sealed?.claims ?? []).map(
@@ -78,6 +81,12 @@ function soundLines({
     ...table(rows),
     ...warnings.flatMap((line) => (line ? [[MARKS.warning, ` ${line}`]] : [])),
   ];
+}
+
+function unreadWords({ read, gaps, listed }: LeakReach["source"]): string | false {
+  if (read === 0) return "The original has no text to compare with, so the leak check shows nothing.";
+  const paths = listed.slice(0, gaps).map(({ path }) => path);
+  return gaps > 0 && `The leak check could not read ${plural(gaps, "file")} of the original: ${someOf(paths)}.`;
 }
 
 function bindingRows({

@@ -83,7 +83,7 @@ function factsOf({ files, aggregate_metrics: total, ...index }: SourceIndex): Re
     "Not parsed": someOf(files.flatMap(({ scanner, path }) => (scanner === "parse-failed" ? path : []))),
     "Secrets withheld": skippedAs("secret", 50),
     "Coverage gaps": pathsOf(index.skipped_entries.filter(isGap), 50),
-    "Too large for the leak check": skippedAs("too-large-to-guard"),
+    "Too large to pin": skippedAs("too-large-to-guard"),
     Excluded: skippedAs("excluded"),
     "Ignored by git": skippedAs("gitignored"),
     Vendored: skippedAs("vendored"),

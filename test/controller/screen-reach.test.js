@@ -16,10 +16,10 @@ const writing = (extra) => ({ implement: (files) => void Object.assign(files, ex
 test("a run stops at a copy of the original's build, also inside a source map", async () => {
   const map = JSON.stringify({ version: 3, sources: ["a.ts"], sourcesContent: [BUILT] });
   const original = { ...ORIGINAL, "dist/ledger.js": BUILT };
-  const room = await scriptedTask({ original, script: writing({ "code/a.js": BUILT, "code/b.map": map }) });
+  const room = await scriptedTask({ original, script: writing({ "code/src/a.js": BUILT, "code/src/b.map": map }) });
   expect((await room.run()).id).toBe("contamination-suspected");
   const matches = listIncidents(room.task)[0].matches.map(({ path, source }) => `${path} ${source.path}`);
-  expect([...new Set(matches)]).toEqual(["a.js dist/ledger.js", "b.map dist/ledger.js"]);
+  expect([...new Set(matches)]).toEqual(["src/a.js dist/ledger.js", "src/b.map dist/ledger.js"]);
 });
 
 test("what a run could not read is not clear, and is in the report and the recheck", async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { SourceIndex } from "../../src/artifacts/source-index.js";
 import { buildIndex } from "../../src/source/build-index.js";
+import { formerDigests } from "../../src/source/digest.js";
 import { sourceChanges } from "../../src/source/files.js";
 import { tempFolder, writeTree } from "../support/files.js";
 
@@ -133,6 +134,12 @@ test("among many namesakes, a test and an import find the nearest", async () => 
   const pathOf = (id) => index.files.find(({ file_id }) => file_id === id).path;
   const tests = index.files.filter(({ category }) => category === "test");
   expect(tests.map(({ covers }) => covers.map(pathOf))).toEqual(folders.toSorted().map((each) => [`${each}/util.py`]));
+});
+
+test("the digest that the first release gave a package is still known", async () => {
+  expect(formerDigests(await indexOf(DUAL))).toContain(
+    "dedf9d2752c5705584420d4d85f06dfa10487a7f419f1dea1e86e4eb745c9854",
+  );
 });
 
 test("an index that passed over a build does not take its files for additions", async () => {

@@ -1,5 +1,5 @@
 import type { CodeTree } from "../../artifacts/progress.js";
-import type { CodeCheck, Observed } from "../../artifacts/reports.js";
+import type { CodeCheck, Match, Observed } from "../../artifacts/reports.js";
 import { categoryOf } from "../../source/files.js";
 import { type Original, readOriginal } from "../../source/original.js";
 import { someOf, stringsIn } from "../../support/text.js";
@@ -24,10 +24,7 @@ export async function screen(run: Run): Promise<void> {
 
   const blocked = matches.filter(({ path, level }) => level === "block" && tree.accepted[path] !== hashIn(tree, path));
   if (blocked.length > 0) {
-    const fault = blocked.every(({ kind }) => kind === "unreadable")
-      ? "cannot be read as text"
-      : "matches the original";
-    const summary = `New code ${fault}, in ${someOf([...new Set(blocked.map(({ path }) => path))])}.`;
+    const summary = `New code ${faultOf(blocked)}, in ${someOf([...new Set(blocked.map(({ path }) => path))])}.`;
     return openIncident(run, { cause: "code-match", summary, matches: blocked });
   }
 
@@ -56,6 +53,12 @@ export function screenFiles(run: Run, tree: CodeTree, paths: string[], original 
     for (const path of paths) yield { path, bytes: readCode(run, tree, path) };
   }
   return screenCode(run.wall.gate, original, files());
+}
+
+/** Ends "The code …". */
+export function faultOf(blocked: Match[]): string {
+  const isUnread = blocked.length > 0 && blocked.every(({ kind }) => kind === "unreadable");
+  return isUnread ? "cannot be read as text" : "matches the original";
 }
 
 function originalOf(run: Run): Original {

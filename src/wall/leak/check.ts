@@ -71,7 +71,7 @@ export function checkCode(
     // In a page of docs or a file of an unknown kind, backticks and quotes may hold a listing.
     isProgram(path) || !path ? [] : listingHits(subject),
     ...[corpus.code, corpus.supporting].map((among) =>
-      findRuns(subject, words, { kind: "words", among, judge: wordsInCode }),
+      findRuns(subject, words, { kind: "words", among, allowed: corpus.helpers, judge: wordsInCode }),
     ),
     findDeniedTerms(subject),
     findRoots(subject),
@@ -85,15 +85,16 @@ export function checkInstalled(corpus: Corpus, text: string, { publicNames }: Ch
   const subject = subjectOf(corpus, text, publicNames);
   const tokens = streamOf(subject.text, lexCode);
   const { afar, renamedAfar } = LEAST_IN_CODE;
+  const search = { among: corpus.code, allowed: corpus.helpers, judge: copyFromAfar };
   const hits = [
-    ...findRuns(subject, tokens, { kind: "exact", among: corpus.code, least: afar, judge: copyFromAfar }),
-    ...findRuns(subject, tokens, { kind: "renamed", among: corpus.code, least: renamedAfar, judge: copyFromAfar }),
+    ...findRuns(subject, tokens, { ...search, kind: "exact", least: afar }),
+    ...findRuns(subject, tokens, { ...search, kind: "renamed", least: renamedAfar }),
   ];
   return withLines(text, strongest(hits.length > 0 ? hits : corpus.wholeFiles.own().find(subject.text, [])));
 }
 
 function tokenHits(subject: Subject, tokens: Stream, path: string): Hit[] {
-  const { code, supporting, examples, installed, wholeFiles } = subject.corpus;
+  const { code, supporting, examples, installed, helpers, wholeFiles } = subject.corpus;
   const { exact, example, renamed, afar, renamedAfar } = LEAST_IN_CODE;
   const suspects = new Set<string>();
   const onWholeFile = (file: string) => suspects.add(file);
@@ -107,7 +108,7 @@ function tokenHits(subject: Subject, tokens: Stream, path: string): Hit[] {
       : { kind: "renamed", among: code, least: renamed, judge: renamedInCode },
     { ...fromAfar, among: examples },
   ];
-  const hits = searches.flatMap((search) => findRuns(subject, tokens, search));
+  const hits = searches.flatMap((search) => findRuns(subject, tokens, { ...search, allowed: helpers }));
   if (hits.some(({ level }) => level === "block")) return hits;
   return [...hits, ...wholeFiles.own().find(subject.text, suspects), ...wholeFiles.installed().find(subject.text, [])];
 }
@@ -115,7 +116,7 @@ function tokenHits(subject: Subject, tokens: Stream, path: string): Hit[] {
 function listingHits(subject: Subject): Hit[] {
   const { quoted } = streamsOf(subject.text, lexCode);
   const search = { kind: "exact", least: LEAST_IN_CODE.afar, judge: copyFromAfar } as const;
-  return findRuns(subject, quoted, { ...search, among: subject.corpus.code });
+  return findRuns(subject, quoted, { ...search, among: subject.corpus.code, allowed: subject.corpus.helpers });
 }
 
 /**

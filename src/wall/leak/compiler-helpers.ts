@@ -22,12 +22,10 @@ const HELPER = new RegExp(
 const RE_EXPORT =
   /^Object\.defineProperty\(exports, ["'][\w$]+["'], \{\s*enumerable: true,\s*get: function (?:get)?\(\) \{\s*return [\w$.]+;\s*\}\s*\}\);/gm;
 /** The opening of a UMD bundle, which asks what loads it. */
-const LOADER = /typeof exports[^]{0,200}?define\.amd[^]{0,200}?[;}]/g;
+const LOADER = /typeof exports.{0,200}?define\.amd.{0,200}?[;}]/gs;
 
-/** The text with its lines in place, less what compilers write into everyone's code, and strangers therefore share. */
-export function withoutCompilerHelpers(path: string, text: string): string {
-  if (!/\.[cm]?js$/.test(path)) return text;
-  const blank = (found: string) => found.replace(/.+/g, "");
-  const rest = /(?:var|function) _/.test(text) ? text.replace(HELPER, blank) : text;
-  return rest.replace(RE_EXPORT, blank).replace(LOADER, blank);
+/** What compilers wrote into a script as they do into everyone's, and strangers therefore share. */
+export function compilerHelpersIn({ path, text }: { path: string; text: string }): string {
+  if (!/\.[cm]?js$/.test(path)) return "";
+  return [HELPER, RE_EXPORT, LOADER].flatMap((pattern) => text.match(pattern) ?? []).join("\n");
 }

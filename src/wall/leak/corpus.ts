@@ -1,6 +1,6 @@
 import { isProgram } from "../../source/file-kinds.js";
 import { lazy } from "./columns.js";
-import { withoutCompilerHelpers } from "./compiler-helpers.js";
+import { compilerHelpersIn } from "./compiler-helpers.js";
 import { GramIndex } from "./gram-index.js";
 import type { Images } from "./images.js";
 import { renamedIds } from "./lexer.js";
@@ -46,6 +46,8 @@ export type Corpus = {
   examples: Channels;
   /** The original's dependencies and caches. */
   installed: Channels;
+  /** What compilers wrote into the original. New code may have it too. */
+  helpers: Channels;
   wholeFiles: Record<"own" | "installed", () => WholeFiles>;
   /** References and licences. */
   exempt: Channels;
@@ -91,15 +93,16 @@ export function buildCorpus(input: CorpusInput): Corpus {
   const programs = (among: typeof files) =>
     among.filter(({ path, category }) => category === "code" || isProgram(path));
   return {
-    code: channelsOf(filesOf("code", "other")),
-    supporting: channelsOf(supporting),
-    examples: channelsOf(programs(supporting)),
-    installed: channelsOf(filesOf("installed")),
+    code: channelsOf(() => filesOf("code", "other")),
+    supporting: channelsOf(() => supporting),
+    examples: channelsOf(() => programs(supporting)),
+    installed: channelsOf(() => filesOf("installed")),
+    helpers: channelsOf(lazy(() => files.map((file) => ({ path: "", text: compilerHelpersIn(file) })))),
     wholeFiles: {
       own: lazy(() => new WholeFiles(programs(own), references)),
       installed: lazy(() => new WholeFiles(programs(filesOf("installed")), references)),
     },
-    exempt: channelsOf([...filesOf("licence"), ...references.map((text) => ({ path: "", text }))]),
+    exempt: channelsOf(() => [...filesOf("licence"), ...references.map((text) => ({ path: "", text }))]),
     builtInKeys,
     publicNames: new WeakMap(),
     privateNames: lazy(() => indexPrivateNames(declaredNames, builtInKeys(), references)),
@@ -119,14 +122,13 @@ function isLicence(text: string): boolean {
   return (text.match(LINE_OF_CODE)?.length ?? 0) < LINES_OF_CODE;
 }
 
-function channelsOf(all: { path: string; text: string }[]): Channels {
-  const written = lazy(() => all.map(({ path, text }) => ({ path, text: withoutCompilerHelpers(path, text) })));
-  const tokens = lazy(() => sourceStreamOf(written(), lexCode));
+function channelsOf(files: () => { path: string; text: string }[]): Channels {
+  const tokens = lazy(() => sourceStreamOf(files(), lexCode));
   return {
     exact: lazy(() => channelOf(tokens(), SIZES.exact)),
     renamed: lazy(() => channelOf(tokens(), SIZES.renamed, renamedIds)),
-    words: lazy(() => channelOf(sourceStreamOf(written(), lexWords), SIZES.words, wordIds)),
-    lines: lazy(() => channelOf(sourceStreamOf(written(), lexLines), SIZES.lines)),
+    words: lazy(() => channelOf(sourceStreamOf(files(), lexWords), SIZES.words, wordIds)),
+    lines: lazy(() => channelOf(sourceStreamOf(files(), lexLines), SIZES.lines)),
   };
 }
 

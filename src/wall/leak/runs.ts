@@ -13,6 +13,8 @@ export type Search = {
   /** The shortest run that the judge can object to, where that is longer than the channel's own. */
   least?: number;
   judge(run: SharedRun, subject: Subject): Finding["level"] | undefined;
+  /** Exempt in this search, beside the references and licences. */
+  allowed?: Channels;
   /** Told of each file of the source whose tokens are all in one run. */
   onWholeFile?(path: string): void;
 };
@@ -21,14 +23,16 @@ export type Search = {
 const EXEMPT = 1 << 30;
 
 export function findRuns(subject: Subject, stream: Stream, search: Search): Hit[] {
-  const { kind, among, least: asked, judge, onWholeFile } = search;
+  const { kind, among, least: asked, judge, allowed, onWholeFile } = search;
   if (stream.ids.length < (asked ?? 1)) return [];
   const { index, view, least: usual, stream: source } = among[kind]();
   const least = asked ?? usual;
   if (source.ids.length === 0) return [];
   const query = view?.(stream.ids) ?? stream.ids;
   let runs = index.runs(query, least);
-  const exempt = runs.length > 0 ? subject.corpus.exempt[kind]().index.runs(query, usual) : [];
+  const exempt = (runs.length > 0 ? [subject.corpus.exempt, allowed] : []).flatMap(
+    (each) => each?.[kind]().index.runs(query, usual) ?? [],
+  );
   if (exempt.length > 0) {
     const rest = query.slice();
     for (const { start, length } of exempt) rest.fill(EXEMPT, start, start + length);
