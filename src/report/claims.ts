@@ -193,11 +193,23 @@ function noCopy(entries: JournalEntry[]): Finding {
         : `The latest code matched the original${last.unit_id ? ", and was set aside" : ""}.`;
     return { basis: "observed", holds: false, detail, events: [...accepted, last] };
   }
-  const short = events.some(({ verdict }) => verdict === "review") ? " Short matches were found, and are listed." : "";
+  const compared = events.filter(({ verdict }) => verdict !== "nothing-read");
+  if (compared.length === 0) return untested("The original or the new code has no text to compare.");
+  const gaps = compared.reduce((most, event) => Math.max(most, event.gaps ?? 0), 0);
+  const notes = [
+    compared.some((event) => event.verdict === "review" && !event.gaps) && "Short matches were found, and are listed.",
+    gaps > 0 &&
+      `${plural(gaps, "file")} that may hold text could not be read. The report lists them, and any short match.`,
+    last.gaps === undefined &&
+      "An earlier release did so, without the original's build output. `cleanroom recheck` reads it all.",
+  ];
   return {
     basis: "observed",
     holds: true,
-    detail: `What builders wrote was compared with it ${plural(events.length, "time")}.${short}`,
+    detail: [
+      `What builders wrote was compared with it ${plural(compared.length, "time")}.`,
+      ...notes.filter(Boolean),
+    ].join(" "),
     events,
   };
 }

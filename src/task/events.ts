@@ -129,7 +129,8 @@ export type TaskEvent =
   | { type: "work.quarantined"; folder: string; reason: string }
   | { type: "code.adopted"; paths: string[]; masked: string[]; executable?: string[] }
   | { type: "code.verified"; unit_id: string | null; tree_sha256: string; passed: boolean; backend: string }
-  | { type: "code.screened"; unit_id: string | null; tree_sha256: string; verdict: string }
+  /** `gaps` counts the unread files that may hold text. The first release did not look for them. */
+  | { type: "code.screened"; unit_id: string | null; tree_sha256: string; verdict: string; gaps?: number }
   | { type: "cases.written"; unit_id: string; tiers: Record<string, number>; obstacle?: string }
   | { type: "cases.revealed"; unit_id: string; case_ids: string[] }
   | ({ type: "code.scored"; unit_id: string | null; tree_sha256: string } & Scores)

@@ -56,6 +56,11 @@ export function reachInto({ files, unread }: Original): LeakReach["source"] {
   return sideOf(files.some(isComparable) ? files.length : 0, unread);
 }
 
+/** How many files on both sides may hold text, and were not read. */
+export function gapsIn({ code, source }: LeakReach): number {
+  return code.gaps + source.gaps;
+}
+
 function sideOf(read: number, unread: Original["unread"]): LeakReach["code"] {
   const counts: Record<string, number> = {};
   for (const { reason } of unread) counts[reason] = (counts[reason] ?? 0) + 1;

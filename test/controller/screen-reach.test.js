@@ -30,6 +30,7 @@ test("what a run could not read is not clear, and is in the report and the reche
   expect(renderReport(room.task)).toMatch(
     /What the check could not read.*not text.*logo\.png.*could not be opened.*old\.xz/s,
   );
+  expect(renderReport(room.task)).toContain("1 file that may hold text could not be read");
   const { source } = await recheckTask(room.task, { sources: [room.source], references: [] });
   expect(source).toMatchObject({ gaps: 1, unread: { "closed-archive": 1, "binary-file": 1 } });
 });

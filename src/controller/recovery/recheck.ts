@@ -7,6 +7,7 @@ import { checkHistory, peekCheckEntries } from "../../task/check-history.js";
 import type { Failure } from "../../task/events.js";
 import { REFS } from "../../task/layout.js";
 import { environmentFolder } from "../../wall/dependencies/environment.js";
+import { gapsIn } from "../../wall/screening.js";
 import { Git } from "../code/git.js";
 import { adoptEdits, dirtyFiles, toMask } from "../code/hand-edits.js";
 import { isExecutable } from "../code/on-disk.js";
@@ -94,7 +95,7 @@ function screenAll(run: Run): Failure[] {
   const tree_sha256 = treeHash(tree);
   const nothingElse = { changed_paths: [], verification_results: [], unexplained_literals: [] };
   run.put(REFS.recheck, { tree_sha256, matches, reach, ...nothingElse });
-  run.emit({ type: "code.screened", unit_id: null, tree_sha256, verdict });
+  run.emit({ type: "code.screened", unit_id: null, tree_sha256, verdict, gaps: gapsIn(reach) });
   if (matching.length === 0) return [];
   const message = `The code matches the original, or cannot be read, in ${someOf(matching)}.`;
   return [{ check: "leak", unit_id: null, message }];

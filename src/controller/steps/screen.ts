@@ -5,7 +5,7 @@ import { type Original, readOriginal } from "../../source/original.js";
 import { someOf, stringsIn } from "../../support/text.js";
 import { iterationRef, REFS } from "../../task/layout.js";
 import { unexplainedLiterals } from "../../wall/leak/literals.js";
-import { type Screening, screenCode } from "../../wall/screening.js";
+import { gapsIn, type Screening, screenCode } from "../../wall/screening.js";
 import { currentTree, hashIn, readCode, readCodeText, treeHash } from "../code/tree.js";
 import { allPassed, OutputLeak, observe } from "../code/verification.js";
 import type { Run } from "../context.js";
@@ -20,7 +20,7 @@ export async function screen(run: Run): Promise<void> {
   const original = originalOf(run);
   const { verdict, matches, reach } = screenFiles(run, tree, writtenFiles(tree), original);
   const tree_sha256 = treeHash(tree);
-  run.emit({ type: "code.screened", unit_id: unit.unit_id, tree_sha256, verdict });
+  run.emit({ type: "code.screened", unit_id: unit.unit_id, tree_sha256, verdict, gaps: gapsIn(reach) });
 
   const blocked = matches.filter(({ path, level }) => level === "block" && tree.accepted[path] !== hashIn(tree, path));
   if (blocked.length > 0) {
@@ -56,8 +56,8 @@ export function screenFiles(run: Run, tree: CodeTree, paths: string[], original 
 }
 
 /** Ends "The code …". */
-export function faultOf(blocked: Match[]): string {
-  const isUnread = blocked.length > 0 && blocked.every(({ kind }) => kind === "unreadable");
+function faultOf(blocked: Match[]): string {
+  const isUnread = blocked.every(({ kind }) => kind === "unreadable");
   return isUnread ? "cannot be read as text" : "matches the original";
 }
 
