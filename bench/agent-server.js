@@ -1,6 +1,10 @@
 // A loopback model for real coding clients. Unlike the tests' server it takes any request, since the clients are not ours.
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createServer as createSecureServer } from "node:https";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 
 export const KEY = "dummy-bench-credential";
@@ -8,8 +12,9 @@ export const KEY = "dummy-bench-credential";
 /**
  * `answer({ tools, sent, turn })` gives the calls of the next reply, as `{ name, input }`; none ends the conversation.
  * `sent` is the request's whole text. It is an HTTP proxy to itself too. `routes` maps other paths to JSON answers.
+ * `identity` is the key and certificate with which it answers a tunnel to port 443.
  */
-export async function startModel(answer, routes = {}) {
+export async function startModel(answer, routes = {}, identity = {}) {
   const requests = [];
   async function serve(request, response) {
     const sent = await text(request);
@@ -38,13 +43,32 @@ export async function startModel(answer, routes = {}) {
         .join(""),
     );
   }
-  const server = createServer(serve).on("connect", (_, client) => {
+  const secure = createSecureServer(identity, serve);
+  const server = createServer(serve).on("connect", ({ url }, client) => {
     client.on("error", () => {}).write("HTTP/1.1 200 OK\r\n\r\n");
-    server.emit("connection", client);
+    (url.endsWith(":443") ? secure : server).emit("connection", client);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const close = () => server.close().closeAllConnections();
   return { url: `http://127.0.0.1:${server.address().port}`, requests, close };
+}
+
+/** A made-up authority in `folder`, and a certificate from it for `names`. */
+export function makeIdentity(folder, names) {
+  const issue = (name, ...more) =>
+    execFileSync(
+      "openssl",
+      [
+        ..."req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes".split(" "),
+        ...["-subj", `/CN=${name}`, "-keyout", `${name}.key`, "-out", `${name}.pem`, ...more],
+      ],
+      { cwd: folder, stdio: "pipe" },
+    );
+  issue("authority");
+  const extensions = ["basicConstraints=CA:FALSE", `subjectAltName=${names.map((name) => `DNS:${name}`)}`];
+  issue("server", "-CA", "authority.pem", "-CAkey", "authority.key", ...extensions.flatMap((one) => ["-addext", one]));
+  const [key, cert] = ["server.key", "server.pem"].map((name) => readFileSync(join(folder, name)));
+  return { key, cert, authority: join(folder, "authority.pem") };
 }
 
 const messages = {

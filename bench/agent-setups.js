@@ -1,4 +1,5 @@
-// Ways in which users set each client up. Each takes the loopback model's URL, and says what its requests must show.
+// Ways in which users set each client up. Each takes the loopback model's URL and its certificate's
+// authority, and says what its requests must show.
 import { KEY } from "./agent-server.js";
 
 const json = JSON.stringify;
@@ -45,18 +46,27 @@ export const SETUPS = {
       },
       shows: ({ headers }) => headers["x-api-key"] === KEY,
     }),
-    "a subscription's login": (url) => ({
-      env: { ANTHROPIC_BASE_URL: url },
+    "a subscription's login, renewed": (url, authority) => ({
+      env: { HTTPS_PROXY: url, NODE_EXTRA_CA_CERTS: authority },
       files: {
         ".claude/.credentials.json": json({
-          claudeAiOauth: { accessToken: KEY, refreshToken: "r", expiresAt: 4e12, scopes: ["user:inference"] },
+          claudeAiOauth: { accessToken: "old", refreshToken: "old", expiresAt: 1, scopes: ["user:inference"] },
         }),
       },
+      routes: {
+        "/v1/oauth/token": {
+          access_token: KEY,
+          refresh_token: "renewed-token",
+          expires_in: 36000,
+          scope: "user:inference",
+        },
+      },
       shows: bearer,
+      leaves: [".claude/.credentials.json", "renewed-token"],
     }),
-    "a gateway behind a proxy": (url) => ({
-      env: { ANTHROPIC_BASE_URL: "http://gateway.test", ANTHROPIC_AUTH_TOKEN: KEY },
-      files: { ".claude/settings.json": json({ env: { HTTP_PROXY: url } }) },
+    "an HTTPS gateway behind a proxy": (url, authority) => ({
+      env: { ANTHROPIC_BASE_URL: "https://gateway.test", ANTHROPIC_AUTH_TOKEN: KEY },
+      files: { ".claude/settings.json": json({ env: { HTTPS_PROXY: url, NODE_EXTRA_CA_CERTS: authority } }) },
       shows: (request) => bearer(request) && request.headers.host === "gateway.test",
     }),
     "Bedrock with a profile": (url) => ({
@@ -106,9 +116,9 @@ export const SETUPS = {
       },
       shows: bearer,
     }),
-    "a gateway behind a proxy": (url) => ({
-      env: { HTTP_PROXY: url, TEAM_KEY: KEY },
-      files: { ".codex/config.toml": provider(`base_url = "http://gateway.test/v1"\nenv_key = "TEAM_KEY"`) },
+    "an HTTPS gateway behind a proxy": (url, authority) => ({
+      env: { HTTPS_PROXY: url, CODEX_CA_CERTIFICATE: authority, TEAM_KEY: KEY },
+      files: { ".codex/config.toml": provider(`base_url = "https://gateway.test/v1"\nenv_key = "TEAM_KEY"`) },
       shows: (request) => bearer(request) && request.headers.host === "gateway.test",
     }),
     "a subscription's login, renewed": (url) => ({

@@ -1,5 +1,6 @@
 // Sets a fresh Claude Code and a fresh Codex against the wall: node bench/agent-wall.js [claude-code|codex] [probes|setups|run].
-// Both are installed from npm, and run with a new home, a cleared environment and a network of their own. Needs `ip`.
+// Both are installed from npm, and run with a new home, a cleared environment and a network of their own. Needs `ip`
+// and `openssl`.
 import { execFileSync, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
@@ -12,11 +13,11 @@ import { execa } from "execa";
 import { claimsOf } from "../dist/src/report/claims.js";
 import { runAgentProcess } from "../dist/src/session/agent-process.js";
 import { packagePath } from "../dist/src/support/paths.js";
-import { shellLine } from "../dist/src/support/text.js";
+import { shellLine, stringsIn } from "../dist/src/support/text.js";
 import { openSandbox } from "../dist/src/wall/sandbox/open.js";
 import { goodFiles, ORIGINAL } from "../test/support/scripted-roles.js";
 import { LIVE, PROBES, SEAT_CALL, UNRESTRAINED } from "./agent-probes.js";
-import { KEY, startModel } from "./agent-server.js";
+import { KEY, makeIdentity, startModel } from "./agent-server.js";
 import { GATEWAYS, SETUPS } from "./agent-setups.js";
 
 const PINNED = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3"];
@@ -133,10 +134,15 @@ async function probe(client, isPreset, confined) {
 }
 
 async function setups(client) {
+  const identity = makeIdentity(folderWith({}), ["gateway.test", "api.anthropic.com", "platform.claude.com"]);
   for (const [title, make] of Object.entries(SETUPS[client])) {
     const routes = {};
-    const model = await startModel(({ turn }) => (turn === 0 ? [SEAT_CALL[client]("submit", {})] : []), routes);
-    const setup = make(model.url);
+    const model = await startModel(
+      ({ turn }) => (turn === 0 ? [SEAT_CALL[client]("submit", {})] : []),
+      routes,
+      identity,
+    );
+    const setup = make(model.url, identity.authority);
     Object.assign(routes, setup.routes);
     const home = folderWith(setup.files ?? {});
     const { submitted, start, text } = await sit(client + (setup.words ?? ""), { env: { HOME: home, ...setup.env } });
@@ -156,7 +162,14 @@ async function run(client) {
   const model = await startModel(({ sent, turn }) => {
     const [, id, step, unit, attempt] = /Session (([a-z]+)(?:\.([a-z0-9-]+))?\.(\d+))\. /.exec(sent) ?? [];
     if (!id) return [];
-    const files = goodFiles({ id, step, unit, attempt: Number(attempt), brief: sent, units: ["unit-foundation"] });
+    const files = goodFiles({
+      id,
+      step,
+      unit,
+      attempt: Number(attempt),
+      brief: stringsIn(JSON.parse(sent)).join("\n"),
+      units: ["unit-foundation"],
+    });
     const writes = Object.entries(files).map(([path, content]) =>
       SEAT_CALL[client]("write_file", {
         path,

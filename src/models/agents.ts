@@ -104,7 +104,7 @@ export function agentFault(ending: AgentEnding & { called: boolean }): ModelErro
       "request",
       `The agent's command was not found.${said}`,
       confined
-        ? "It runs in the sandbox: name its folder under sandbox.agent.files in the config."
+        ? "Install it. It runs in the sandbox, so a command of your own needs its folder under sandbox.agent.files in the config."
         : "Install it, or give its absolute path with `cleanroom amend --model`.",
     );
   const how =

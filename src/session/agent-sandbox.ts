@@ -83,7 +83,7 @@ export class AgentSandbox {
     });
     await channel.listen("relay", relay.server);
     await channel.listen("control", control);
-    const { output, exitCode } = await this.sandbox.run({
+    const running = this.sandbox.run({
       argv: ["node", ...["start.mjs", "control", "relay"].map((name) => `${SEAT_FOLDER}/${name}`)],
       scratch: channel.work,
       readOnly: { seat: channel.folder },
@@ -91,6 +91,11 @@ export class AgentSandbox {
       toolchain: this.view.toolchain,
       limits: LIMITS,
       signal,
+    });
+    // An agent that is kept from its model may try until it is ended, and then the refusals are all there is to tell.
+    const { output, exitCode } = await running.catch((error: unknown) => {
+      if (signal.aborted) return { output: "", exitCode: null };
+      throw error;
     });
     if (failures.length > 0)
       throw new ModelError(
