@@ -84,7 +84,6 @@ export const codex: Preset = {
             project_doc_max_bytes: 0,
             "analytics.enabled": false,
             approval_policy: "never",
-            "agents.enabled": false,
             "skills.bundled.enabled": false,
             "mcp_servers.cleanroom.command": command,
             "mcp_servers.cleanroom.args": args,
