@@ -85,10 +85,15 @@ function readingsOf({ ids, starts }: Stream): Omit<Stream, "ends">[] {
 
 function dropComments(tokens: Tokens, first: number): void {
   const { ids, starts, ends, length } = tokens;
-  tokens.length = first;
+  let kept = first;
   for (let at = first; at < length; at++) {
-    if (ids[at] !== KIND.comment) tokens.add(ids[at] ?? 0, starts[at] ?? 0, ends[at] ?? 0);
+    const id = ids[at] ?? 0;
+    if (id === KIND.comment) continue;
+    ids[kept] = id;
+    starts[kept] = starts[at] ?? 0;
+    ends[kept++] = ends[at] ?? 0;
   }
+  tokens.length = kept;
 }
 
 /** A comment opens with three quotes, two dashes, or a run of `#` or of `/` and `*`. */

@@ -12,6 +12,7 @@ const LEAST = 12;
 const GAP = 4;
 /** A string of this many characters may be a table by itself. */
 const PACKED = 24;
+const GLANCE = 12;
 /** A key that comes again within so many keys names a field of the rows, and is no value. */
 const FIELDS = 8;
 const [SPACE, COMMA, MINUS, COLON, BACKSLASH] = [0x20, 0x2c, 0x2d, 0x3a, 0x5c];
@@ -26,17 +27,20 @@ type Value = { id: number; number: number; start: number; end: number };
  */
 export function addTables(codes: Codes, tokens: Tokens, first: number): void {
   const { ids, starts, ends, length } = tokens;
-  let [from, last, literals] = [first, first, 0];
+  let from = first;
+  let last = first;
+  let literals = 0;
   for (let at = first; at < length; at++) {
     const kind = kindOf(ids[at] ?? 0);
     if (kind !== KIND.number && kind !== KIND.string) continue;
     if (literals === 0 || at - last > GAP + 1) {
       if (literals >= LEAST) addTable(codes, tokens, Math.max(first, from - 2), last + 1);
-      [from, literals] = [at, 0];
+      from = at;
+      literals = 0;
     }
     last = at;
-    const [start, end] = [starts[at] ?? 0, ends[at] ?? 0];
-    literals += kind === KIND.string && end - start > PACKED && mayBePacked(codes, start + 1, end - 1) ? LEAST : 1;
+    const start = starts[at] ?? 0;
+    literals += kind === KIND.string && (ends[at] ?? 0) - start > PACKED && mayBePacked(codes, start + 1) ? LEAST : 1;
   }
   if (literals >= LEAST) addTable(codes, tokens, Math.max(first, from - 2), last + 1);
 }
@@ -59,7 +63,9 @@ function valuesOf(codes: Codes, { ids, starts, ends }: Tokens, from: number, to:
   const keys: number[] = [];
   let unpacking = false;
   for (let at = from; at < to; at++) {
-    const [id, start, end] = [ids[at] ?? 0, starts[at] ?? 0, ends[at] ?? 0];
+    const id = ids[at] ?? 0;
+    const start = starts[at] ?? 0;
+    const end = ends[at] ?? 0;
     const kind = kindOf(id);
     if (kind === KIND.number) values.push(numberAt(codes, start, end, id));
     if (kind !== KIND.name && kind !== KIND.string) continue;
@@ -93,7 +99,7 @@ function numeric(number: number, start: number, end: number): Value {
 
 /** The numbers that the inside of a string stands for, or none if it is text. `continued`: the string before was packed. */
 function unpacked(codes: Codes, from: number, to: number, continued: boolean): Value[] {
-  const isEscaped = codes.subarray(from, to).includes(BACKSLASH);
+  const isEscaped = backslashIn(codes, from, to) >= 0;
   if (!isEscaped && to - from > 2) return hexBytes(codes, from, to) ?? listedNumbers(codes, from, to) ?? [];
   const points: Value[] = [];
   for (let at = from; at < to; ) {
@@ -112,7 +118,8 @@ function hexBytes(codes: Codes, from: number, to: number): Value[] | undefined {
   if (to - from < PACKED || (to - from) % 2 === 1) return undefined;
   const bytes: Value[] = [];
   for (let at = from; at < to; at += 2) {
-    const [high, low] = [digitOf(codes[at] ?? 0), digitOf(codes[at + 1] ?? 0)];
+    const high = digitOf(codes[at] ?? 0);
+    const low = digitOf(codes[at + 1] ?? 0);
     if (high === 16 || low === 16) return undefined;
     bytes.push(numeric(16 * high + low, at, at + 2));
   }
@@ -134,14 +141,19 @@ function listedNumbers(codes: Codes, from: number, to: number): Value[] | undefi
   return numbers;
 }
 
-/** A quick look: it starts with digits, or has an escape by number near its start. */
-function mayBePacked(codes: Codes, from: number, to: number): boolean {
-  if (isDigit(codes[from] ?? 0) || codes[from] === MINUS) return true;
-  let allHex = true;
-  for (let at = from; at < Math.min(to, from + PACKED); at++) {
-    const [code, next] = [codes[at] ?? 0, codes[at + 1] ?? 0];
-    if (code === BACKSLASH && (next === 0x78 || next === 0x75 || isDigit(next))) return true;
-    allHex &&= digitOf(code) < 16;
-  }
-  return allHex;
+/** A quick look at a string's first few characters: they are digits, or hold an escape by number. */
+function mayBePacked(codes: Codes, from: number): boolean {
+  const first = codes[from] ?? 0;
+  if (isDigit(first) || first === MINUS) return true;
+  let at = from;
+  while (at < from + GLANCE && digitOf(codes[at] ?? 0) < 16) at++;
+  if (at === from + GLANCE) return true;
+  at = backslashIn(codes, at, from + GLANCE);
+  const next = at < 0 ? 0 : (codes[at + 1] ?? 0);
+  return next === 0x78 || next === 0x75 || isDigit(next);
+}
+
+function backslashIn(codes: Codes, from: number, to: number): number {
+  for (let at = from; at < to; at++) if (codes[at] === BACKSLASH) return at;
+  return -1;
 }
