@@ -1,5 +1,5 @@
 // Measures the check on pieces: what it catches, how near honest text comes to it, and what it costs as a task grows.
-// docs/leak-check.md describes the samples. Needs a build. --tasks takes finished tasks in place of replaying the recordings.
+// docs/pieces.md describes the samples. Needs a build. --tasks takes finished tasks in place of replaying the recordings.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
