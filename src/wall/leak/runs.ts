@@ -1,6 +1,6 @@
-import type { Channels } from "./corpus.js";
+import type { Channel, Channels } from "./corpus.js";
 import type { Finding, Hit } from "./finding.js";
-import { BOUNDARY } from "./gram-index.js";
+import { BOUNDARY, type Run } from "./gram-index.js";
 import type { Subject } from "./subject.js";
 import type { Stream } from "./tokens.js";
 
@@ -30,8 +30,8 @@ export function findRuns(subject: Subject, stream: Stream, search: Search): Hit[
   if (source.ids.length === 0) return [];
   const query = view?.(stream.ids) ?? stream.ids;
   let runs = index.runs(query, least);
-  const exempt = (runs.length > 0 ? [subject.corpus.exempt, allowed] : []).flatMap(
-    (each) => each?.[kind]().index.runs(query, usual) ?? [],
+  const exempt = (runs.length > 0 ? [subject.corpus.exempt, allowed] : []).flatMap((each) =>
+    each ? exemptNear(runs, query, each[kind]()) : [],
   );
   if (exempt.length > 0) {
     const rest = query.slice();
@@ -57,4 +57,18 @@ export function findRuns(subject: Subject, stream: Stream, search: Search): Hit[
       },
     ];
   });
+}
+
+/** The runs of an exempt channel that touch those found. Elsewhere they would change nothing. */
+function exemptNear(found: Run[], query: Int32Array, { index, least, stream }: Channel): Run[] {
+  if (stream.ids.length === 0) return [];
+  const stretches: [number, number][] = [];
+  for (const { start, length } of found.toSorted((a, b) => a.start - b.start)) {
+    const [from, to, last] = [Math.max(start - least, 0), start + length + least, stretches.at(-1)];
+    if (last && from <= last[1]) last[1] = Math.max(last[1], to);
+    else stretches.push([from, to]);
+  }
+  return stretches.flatMap(([from, to]) =>
+    index.runs(query.subarray(from, to), least).map((run) => ({ ...run, start: run.start + from })),
+  );
 }
