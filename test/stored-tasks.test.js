@@ -46,6 +46,9 @@ describe.each(RELEASES)("the tasks of %s", (release) => {
     expect(await runTask(task, {})).toMatchObject({ id: "coverage-complete" });
 
     expect(server.refusals).toEqual([]);
+    // The open session's model has replied to the stored schemas, so it keeps them. Later sessions get plain ones.
+    const bounded = server.requests.map(({ body }) => JSON.stringify(body.tools).includes("maxLength"));
+    expect(bounded).toEqual([true, false, false]);
     const { messages } = server.requests[0].conversation;
     expect([messages[0].text, messages.length]).toEqual([transcriptOf(task, OPEN_SESSION).start.brief, 3]);
     expect(sessionsOf(task).slice(sessions.length)).toEqual([`polish.${COUNTING}.1`, `verify.${COUNTING}.1`]);
@@ -74,9 +77,8 @@ async function thaw(release, which) {
 /** A good model. In the open session it leaves out the file that it wrote before the stop. */
 async function serveModel() {
   const script = { [OPEN_SESSION]: (files) => [handIn(files).slice(1)] };
-  const server = await startLoopback(({ messages }) => ({
-    calls: turnsFor(messages[0].text, script, [FOUNDATION, COUNTING])[0],
-  }));
+  const answer = ({ messages }) => ({ calls: turnsFor(messages[0].text, script, [FOUNDATION, COUNTING])[0] });
+  const server = await startLoopback(answer, { anySchema: true });
   onTestFinished(() => server.close());
   for (const [name, value] of Object.entries(server.env)) vi.stubEnv(name, value);
   return server;

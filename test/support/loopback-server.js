@@ -23,11 +23,12 @@ const QUIRKS = ["no-usage", "truncated-prompt"];
  *
  * `refusals` lists, as `{ protocol, reason }`, each malformed request and each error that `answer` threw.
  * `lookUps` lists the ids that were looked up. Each is known unless it begins with "no-such", or `lookUpFailure`, a
- * `{ status, body }`, answers them all.
+ * `{ status, body }`, answers them all. Tool schemas must be plain, unless `anySchema` is set.
  */
-export async function startLoopback(answer, { lookUpFailure } = {}) {
+export async function startLoopback(answer, { lookUpFailure, anySchema = false } = {}) {
   const state = {
     answer,
+    anySchema,
     lookUpFailure,
     lookUps: [],
     requests: [],
@@ -82,7 +83,7 @@ async function serve(request, response, state) {
     const record = { protocol: protocol.name, headers: request.headers, body: JSON.parse(sent) };
     state.requests.push(record);
     const prefixes = prefixesOf(protocol.partsOf(record.body));
-    record.conversation = admit(protocol, record, prefixes, state.issued);
+    record.conversation = admit(protocol, record, prefixes, state);
     const script = await state.answer(structuredClone(record.conversation));
     const failure = failureOf(protocol, script.fault);
     if (failure) sendJson(response, failure);
@@ -112,7 +113,7 @@ function prefixesOf({ head, history }) {
   return prefixes;
 }
 
-function admit(protocol, { headers, body }, prefixes, issued) {
+function admit(protocol, { headers, body }, prefixes, { issued, anySchema }) {
   demand(hasKey(protocol, headers), "wrong key", 401);
   for (const name of Object.keys(body)) demand(protocol.parameters.includes(name), `unsupported parameter: ${name}`);
   demand(typeof body.model === "string" && body.model, "model is required");
@@ -126,7 +127,8 @@ function admit(protocol, { headers, body }, prefixes, issued) {
   const conversation = { protocol: protocol.name, ...protocol.read(body, checkSignature, headers) };
   for (const name of conversation.tools) demand(/^[\w-]{1,64}$/.test(name ?? ""), `bad tool name: ${name}`);
   demand(new Set(conversation.tools).size === conversation.tools.length, "tool names must be unique");
-  for (const tool of body.tools ?? []) checkPlainSchema(tool.input_schema ?? (tool.function ?? tool).parameters);
+  if (!anySchema)
+    for (const tool of body.tools ?? []) checkPlainSchema(tool.input_schema ?? (tool.function ?? tool).parameters);
   checkCallsAreAnswered(conversation.messages);
   return conversation;
 }
