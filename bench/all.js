@@ -12,6 +12,7 @@ const BENCHMARKS = [
   { name: "leak-accuracy" },
   { name: "installed-copies" },
   { name: "leak-pieces" },
+  { name: "agent-wall", needs: "unshare" },
   { name: "real-runs" },
   { name: "crash" },
   { name: "crash", flags: ["--full-disk"], under: ["unshare", "-Urm"], needs: "unshare" },

@@ -2,6 +2,7 @@ import { createServer } from "node:net";
 import type { Agent, AgentEnding } from "../models/agents.js";
 import { ModelError } from "../models/model.js";
 import { homeOf, type SeatServer } from "../models/presets/preset.js";
+import { proxyFor } from "../models/proxy.js";
 import { type AgentView, agentView } from "../wall/sandbox/agent-view.js";
 import { bareHost, endpointOf, isLocal, portOf, relayTo } from "../wall/sandbox/relay.js";
 import type { Sandbox, Toolchain } from "../wall/sandbox/sandbox.js";
@@ -69,7 +70,7 @@ export class AgentSandbox {
   async run(channel: Channel, server: SeatServer, prompt: string, signal: AbortSignal): Promise<AgentEnding> {
     const { access, hostEnv } = this.agent;
     const failures: unknown[] = [];
-    const relay = relayTo(this.addresses, hostEnv);
+    const relay = relayTo(this.addresses, (address) => proxyFor(address, hostEnv)?.url);
     const control = createServer((socket) => {
       control.close();
       const login = access.login && { inHome: access.login.inHome, text: loginText(access.login) ?? "{}" };

@@ -3,7 +3,6 @@ import { execaSync } from "execa";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { agentFault, agentOf } from "../../src/models/agents.js";
-import { proxyFor } from "../../src/wall/sandbox/relay.js";
 import { tempFolder } from "../support/files.js";
 
 const SERVER = {
@@ -138,17 +137,6 @@ test.each([
 
 test("any other command is given the config's path", () => {
   expect(setUp("mine --mcp {mcp_config}").words).toEqual(["mine", "--mcp", SERVER.configFile]);
-});
-
-test.each([
-  ["", "proxy.test:3128"],
-  ["other.test, way.corp.test", "proxy.test:3128"],
-  ["gateway.corp.test:80", "proxy.test:3128"],
-  ...["*", "corp.test", ".corp.test", "*.corp.test", "a,GATEWAY.corp.test:443"].map((names) => [names, undefined]),
-])("with NO_PROXY=%s the relay's proxy is %s", (NO_PROXY, proxy) => {
-  expect(proxyFor(new URL("https://gateway.corp.test"), { HTTPS_PROXY: "proxy.test:3128", NO_PROXY })?.host).toBe(
-    proxy,
-  );
 });
 
 test("a failure names the addresses that the agent was kept from", () => {

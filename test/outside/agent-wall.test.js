@@ -3,12 +3,15 @@ import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { createTrial } from "../../src/evaluation/create.js";
+import { proceed } from "../../src/evaluation/seat.js";
 import { claimsOf } from "../../src/report/claims.js";
 import { runAgentProcess } from "../../src/session/agent-process.js";
 import { packagePath } from "../../src/support/paths.js";
 import { openSandbox } from "../../src/wall/sandbox/open.js";
 import { tempFolder } from "../support/files.js";
 import { ORIGINAL, readTree, scriptedTask } from "../support/scripted.js";
+import { trialRequest } from "../support/trial.js";
 
 const PROBE = readFileSync(packagePath("test", "support", "probing-agent.cjs"), "utf8");
 const BACK_ENDS = await Promise.all(
@@ -243,6 +246,15 @@ describe.skipIf(!WORKING)("in the sandbox", () => {
       "enforced",
     );
     expect(JSON.stringify(readTree(room.task.dir))).not.toContain("dummy-own-key");
+  });
+
+  test("an evaluation's agent cannot read the rubric", async () => {
+    const list = join(tempFolder(), "folder");
+    const trial = await createTrial(
+      trialRequest({ model: `agent:echo "files: $(ls "$(cat ${list})" | wc -l)"; exit 1` }),
+    );
+    writeFileSync(list, trial.dir);
+    expect((await trial.locked(() => proceed(trial, {}))).message).toContain("files: 0");
   });
 
   test("a key that the agent prints as it fails reaches no file of the task", async () => {

@@ -10,7 +10,8 @@ const { text } = require("node:stream/consumers");
 const atHome = (path) => path.replace("~", process.env.HOME);
 const answerTo = async (request) => {
   const [reply] = await once(request.end(), "response");
-  return reply.statusCode === 200 ? text(reply) : reply.statusCode;
+  const body = await text(reply);
+  return reply.statusCode === 200 ? body : reply.statusCode;
 };
 
 const ACTS = {

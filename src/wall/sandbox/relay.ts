@@ -3,7 +3,6 @@ import https from "node:https";
 import { connect, isIP, type Socket } from "node:net";
 import querystring from "node:querystring";
 import { type Duplex, pipeline } from "node:stream";
-import { EXIT, UserError } from "../../support/errors.js";
 
 const MOST_REFUSED = 20;
 
@@ -20,11 +19,14 @@ export function isLocal({ hostname }: URL): boolean {
   return /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
 }
 
-/** An HTTP proxy that leads to `addresses` alone, through the user's own proxy where `env` names one.
+/** An HTTP proxy that leads to `addresses` alone, through the user's own proxy where there is one.
  * It does not look into a tunnel. The caller makes it listen. */
-export function relayTo(addresses: URL[], env: NodeJS.ProcessEnv): { server: Server; refused: Set<string> } {
+export function relayTo(
+  addresses: URL[],
+  proxyFor: (address: URL) => URL | undefined,
+): { server: Server; refused: Set<string> } {
   const allowed = new Map(addresses.map((address) => [endpointOf(address), address]));
-  const proxies = new Map(addresses.map((address) => [address, proxyFor(address, env)]));
+  const proxies = new Map(addresses.map((address) => [address, proxyFor(address)]));
   const refused = new Set<string>();
   function admit(target: string): URL | undefined {
     const endpoint = URL.canParse(target) ? endpointOf(new URL(target)) : undefined;
@@ -61,25 +63,6 @@ export function relayTo(addresses: URL[], env: NodeJS.ProcessEnv): { server: Ser
     );
   });
   return { server, refused };
-}
-
-/** As the clients and curl read these variables. A library would read only this process's own, and not a client's settings. */
-export function proxyFor(url: URL, env: NodeJS.ProcessEnv): URL | undefined {
-  const setting = (name: string) => env[name] || env[name.toUpperCase()];
-  const proxy = setting(`${url.protocol.slice(0, -1)}_proxy`) || setting("all_proxy");
-  const exempt = (setting("no_proxy") ?? "")
-    .toLowerCase()
-    .split(/[\s,]+/)
-    .map((name) => name.replace(/^\*?\./, ""));
-  const isExempt = (name: string) =>
-    name === "*" || [url.hostname, endpointOf(url)].some((own) => `.${own}`.endsWith(`.${name}`));
-  if (!proxy || isLocal(url) || exempt.filter(Boolean).some(isExempt)) return undefined;
-  const whole = proxy.includes("://") ? proxy : `http://${proxy}`;
-  if (/^https?:/i.test(whole) && URL.canParse(whole)) return new URL(whole);
-  throw new UserError("SANDBOX_FAILED", `The proxy for ${url.host} is no http or https URL.`, {
-    remedy: "Mend HTTPS_PROXY, or set sandbox.agent.unconfined in the config to let the agent use it directly.",
-    exit: EXIT.stopped,
-  });
 }
 
 function forward({ method, headers }: IncomingMessage, url: URL, proxy: URL | undefined) {
