@@ -21,7 +21,7 @@ const ended = (name, { stop, error }, expected) => {
 
 try {
   const demo = run("bin/run.js", "demo");
-  for (const name of ["demo", "ini", "qs", "num2words"]) {
+  for (const name of ["demo", "cookie", "ini", "qs", "num2words"]) {
     const result = name === "demo" ? demo : run("scripts/replay.js", name);
     ended(name, result, "coverage-complete");
     for (const line of [

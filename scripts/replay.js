@@ -9,6 +9,7 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 
 /** By recording: fills a folder, and returns the source root in it. */
 const ORIGINALS = {
+  cookie: (folder) => fromNpm(folder, "cookie", "1.0.2"),
   ini: (folder) => fromNpm(folder, "ini", "4.1.3"),
   qs: (folder) => fromNpm(folder, "qs", "6.13.0"),
   num2words(folder) {

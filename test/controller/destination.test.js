@@ -1,10 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { Git } from "../../src/controller/code/git.js";
 import { tempFolder, writeTree } from "../support/files.js";
-import { readTree, scriptedTask } from "../support/scripted.js";
+import { ORIGINAL, readTree, scriptedTask } from "../support/scripted.js";
 
 const BUILT = ["checks/foundation.js", "package.json"];
 
@@ -142,4 +143,11 @@ test("a folder in a repository that git cannot read gets no repository of its ow
   writeTree(top, { ".git/config": "[broken" });
   await expect(new Git(join(top, "inner")).ensure(true)).rejects.toMatchObject({ code: "GIT_FAILED" });
   expect(existsSync(join(top, "inner/.git"))).toBe(false);
+});
+
+test("a copy of the original inside an archive of the destination is hidden from builders", async () => {
+  const { top } = repository({ "old.js.gz": gzipSync(ORIGINAL["lib/tally-engine.js"]), "notes.txt": "Ours.\n" });
+  const room = await scriptedTask({ implementation: top });
+  await room.run();
+  expect(room.events("code.adopted")[0]).toMatchObject({ paths: ["notes.txt", "old.js.gz"], masked: ["old.js.gz"] });
 });

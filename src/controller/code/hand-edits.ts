@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
 import { RelativePath } from "../../artifacts/common.js";
 import type { CodeTree } from "../../artifacts/progress.js";
+import { LEAK_CHECK_LIMITS } from "../../source/limits.js";
+import { textsIn } from "../../source/texts-in.js";
 import { sha256 } from "../../support/hash.js";
 import { someOf } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
@@ -11,7 +13,7 @@ import type { Run } from "../context.js";
 import { holdForPerson } from "../units.js";
 import { Git } from "./git.js";
 import { editsIn, isExecutable } from "./on-disk.js";
-import { currentTree, foldWrites, hashIn, readCode, readCodeText } from "./tree.js";
+import { currentTree, foldWrites, hashIn, readCode } from "./tree.js";
 
 /** Holds the run when the disk differs from the tree. What is there before the first plan is simply taken in. */
 export async function hasHandEdits(run: Run): Promise<boolean> {
@@ -61,9 +63,11 @@ export async function adoptEdits(run: Run): Promise<void> {
 export function toMask(run: Run, tree: CodeTree, paths: string[]): string[] {
   const copies = new CopyFinder(run.read(REFS.index), run.goal.blocklist);
   const { gate } = run.wall;
-  return paths.filter(
-    (path) => copies.isVendored(path) || gate.code(path, `${readCodeText(run, tree, path)}\n${path}`).some(isBlocking),
-  );
+  const matches = (path: string) => {
+    const { texts, scraps } = textsIn(path, readCode(run, tree, path), LEAK_CHECK_LIMITS.max_file_bytes);
+    return [{ path, text: path }, ...texts, ...scraps].some((part) => gate.code(part.path, part.text).some(isBlocking));
+  };
+  return paths.filter((path) => copies.isVendored(path) || matches(path));
 }
 
 /** The files whose state in the work tree is the user's own, uncommitted work. */
