@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createDemoTask } from "../dist/src/controller/replay.js";
-import { runTask } from "../dist/src/controller/run.js";
-import { seatEnv } from "../dist/src/controller/seat-env.js";
+import { createDemoTask } from "../dist/src/admin/replay.js";
+import { runTask } from "../dist/src/runner/run.js";
+import { seatEnv } from "../dist/src/runner/seat-env.js";
 import { packagePath } from "../dist/src/support/paths.js";
 import { median, report } from "./support/figures.js";
 

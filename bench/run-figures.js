@@ -1,5 +1,5 @@
 // Prints the figures of a finished run, from its journal and transcripts: node bench/run-figures.js <task folder>
-import { transcriptOf } from "../dist/src/controller/spending.js";
+import { transcriptOf } from "../dist/src/engine/spending.js";
 import { parityLines } from "../dist/src/parity/tally.js";
 import { REFS } from "../dist/src/task/layout.js";
 import { loadTask } from "../dist/src/task/task.js";

@@ -45,7 +45,7 @@ export default class Amend extends CleanroomCommand {
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(Amend);
     const { findTask } = await import("../src/task/task.js");
-    const { readConfigFile, readGoalFile } = await import("../src/controller/init/files.js");
+    const { readConfigFile, readGoalFile } = await import("../src/admin/init/files.js");
     const { showAmend } = await import("../src/ui/recovery.js");
     const request = {
       reason: flags.reason,

@@ -13,7 +13,7 @@ export default class Dashboard extends CleanroomCommand {
 
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(Dashboard);
-    const { openRecord } = await import("../src/controller/exposure.js");
+    const { openRecord } = await import("../src/seats/exposure.js");
     const { openDashboard } = await import("../src/ui/dashboard/server.js");
     const { linkLines } = await import("../src/ui/dashboard/links.js");
     const task = await openRecord(flags);

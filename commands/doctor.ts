@@ -16,7 +16,7 @@ export default class Doctor extends CleanroomCommand {
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(Doctor);
     const { findTask } = await import("../src/task/task.js");
-    const { diagnose } = await import("../src/controller/doctor.js");
+    const { diagnose } = await import("../src/admin/doctor/doctor.js");
     const { showDiagnosis } = await import("../src/ui/doctor.js");
     const chosen = flags.task !== undefined || flags.base !== undefined;
     return showDiagnosis(await diagnose(chosen ? findTask(flags) : undefined));

@@ -10,7 +10,7 @@ export default class Estimate extends CleanroomCommand {
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(Estimate);
     const { findTask } = await import("../src/task/task.js");
-    const { estimateTask } = await import("../src/controller/estimate-task.js");
+    const { estimateTask } = await import("../src/views/estimate-task.js");
     const { estimateLines } = await import("../src/ui/estimate.js");
     const { taskHeading } = await import("../src/ui/summary.js");
     const task = findTask(flags);

@@ -70,7 +70,7 @@ export default class Init extends CleanroomCommand {
 
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(Init);
-    const { readConfigFile, readGoalFile } = await import("../src/controller/init/files.js");
+    const { readConfigFile, readGoalFile } = await import("../src/admin/init/files.js");
     const { showInit } = await import("../src/ui/init.js");
     const screenshotAnswers = {
       purpose: flags.purpose,

@@ -14,7 +14,7 @@ export default class Report extends CleanroomCommand {
 
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(Report);
-    const { openRecord } = await import("../src/controller/exposure.js");
+    const { openRecord } = await import("../src/seats/exposure.js");
     const { renderReport } = await import("../src/report/report.js");
     const { writeOutFile } = await import("../src/report/out-file.js");
     const task = await openRecord(flags);

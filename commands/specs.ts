@@ -25,7 +25,7 @@ export default class Specs extends CleanroomCommand {
     const { flags } = await this.parse(Specs);
     const { findTask } = await import("../src/task/task.js");
     const { exportSpecs } = await import("../src/report/specs.js");
-    const { freshnessOf } = await import("../src/controller/freshness.js");
+    const { freshnessOf } = await import("../src/views/freshness.js");
     const { cautionLines } = await import("../src/ui/summary.js");
     const task = findTask(flags);
     const written = exportSpecs(task, flags);

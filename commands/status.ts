@@ -18,7 +18,7 @@ export default class Status extends CleanroomCommand {
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(Status);
     const { findTask } = await import("../src/task/task.js");
-    const { summarize } = await import("../src/controller/summary.js");
+    const { summarize } = await import("../src/views/summary.js");
     const { nextLines, summaryLines, taskHeading } = await import("../src/ui/summary.js");
     const { costLines } = await import("../src/ui/spending.js");
     const task = findTask(flags);

@@ -2,9 +2,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createDemoTask } from "../dist/src/controller/replay.js";
-import { runTask } from "../dist/src/controller/run.js";
+import { createDemoTask } from "../dist/src/admin/replay.js";
 import { renderReport } from "../dist/src/report/report.js";
+import { runTask } from "../dist/src/runner/run.js";
 import { packagePath } from "../dist/src/support/paths.js";
 import { openDashboard } from "../dist/src/ui/dashboard/server.js";
 import { launchBrowser } from "../test/support/browser.js";

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { appendFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { transcriptFile } from "../src/controller/spending.js";
+import { transcriptFile } from "../src/engine/spending.js";
 import { descendants } from "../src/wall/sandbox/processes.js";
 import { endure, life, modelCalls, outcomeOf } from "./support/crash.js";
 import { call, handIn, readTree, scriptedTask } from "./support/scripted.js";

@@ -1,8 +1,8 @@
 import "./support/loopback-clock.js";
 import { afterEach, expect, test, vi } from "vitest";
-import { previewRun } from "../src/controller/preview.js";
-import { amendTask } from "../src/controller/recovery/amend.js";
-import { spendingRows, totalOf } from "../src/controller/spending.js";
+import { amendTask } from "../src/admin/amend.js";
+import { spendingRows, totalOf } from "../src/engine/spending.js";
+import { previewRun } from "../src/runner/preview.js";
 import { REFS } from "../src/task/layout.js";
 import { COUNTING, call, FOUNDATION, scriptedTask, sets, unitDraft } from "./support/scripted.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { chooseModels, hasKey } from "../src/controller/init/models.js";
+import { chooseModels, hasKey } from "../src/admin/init/models.js";
 import { useSettings } from "./models/reached.js";
 
 const model = "compatible:m";

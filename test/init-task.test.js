@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join, relative } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { createTask } from "../src/controller/init/create-task.js";
+import { createTask } from "../src/admin/init/create-task.js";
 import { DEFAULT_MODELS } from "../src/models/seat.js";
 import { sha256 } from "../src/support/hash.js";
 import { REFS } from "../src/task/layout.js";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { spendingRows, totalOf } from "../src/controller/spending.js";
+import { spendingRows, totalOf } from "../src/engine/spending.js";
 import { Backoff } from "../src/models/backoff.js";
 import { connect } from "../src/models/connect.js";
 import { occupy } from "../src/session/occupy.js";

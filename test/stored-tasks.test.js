@@ -2,13 +2,13 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { runTask } from "../src/controller/run.js";
-import { transcriptOf } from "../src/controller/spending.js";
-import { summarize } from "../src/controller/summary.js";
+import { transcriptOf } from "../src/engine/spending.js";
 import { renderReport } from "../src/report/report.js";
+import { runTask } from "../src/runner/run.js";
 import { packagePath, realPath } from "../src/support/paths.js";
 import { acquire } from "../src/task/lock.js";
 import { loadTask } from "../src/task/task.js";
+import { summarize } from "../src/views/summary.js";
 import { startLoopback } from "./support/loopback-server.js";
 import { COUNTING, FOUNDATION, handIn, turnsFor } from "./support/scripted.js";
 

@@ -4,9 +4,9 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Run } from "../../dist/src/controller/context.js";
-import { createTask } from "../../dist/src/controller/init/create-task.js";
-import { runTask } from "../../dist/src/controller/run.js";
+import { createTask } from "../../dist/src/admin/init/create-task.js";
+import { Run } from "../../dist/src/engine/snapshot.js";
+import { runTask } from "../../dist/src/runner/run.js";
 import { sha256 } from "../../dist/src/support/hash.js";
 import { REFS } from "../../dist/src/task/layout.js";
 import { goodFiles, ORIGINAL } from "../../test/support/scripted-roles.js";

@@ -26,7 +26,7 @@ export default class AuditExport extends CleanroomCommand {
 
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(AuditExport);
-    const { openRecord } = await import("../../src/controller/exposure.js");
+    const { openRecord } = await import("../../src/seats/exposure.js");
     const { checkedEntries, entryFilter } = await import("../../src/report/audit.js");
     const { exportText, exportToFile, formatOf } = await import("../../src/report/audit-export.js");
     const { printPieces } = await import("../../src/ui/audit.js");

@@ -27,7 +27,7 @@ export default class AuditLog extends CleanroomCommand {
         remedy: "Leave one of them out. To poll for new events, use --json with --since.",
       });
     }
-    const { openRecord } = await import("../../src/controller/exposure.js");
+    const { openRecord } = await import("../../src/seats/exposure.js");
     const { printPieces, showLog } = await import("../../src/ui/audit.js");
     const task = await openRecord(flags);
     if (this.jsonEnabled()) {

@@ -1,10 +1,10 @@
-import { freshnessOf } from "../../src/controller/freshness.js";
 import { expandPath } from "../../src/support/paths.js";
 import { plural } from "../../src/support/text.js";
 import { CleanroomCommand, taskFlags } from "../../src/ui/command.js";
 import { textFlag } from "../../src/ui/flags.js";
 import { MARKS, type Outcome } from "../../src/ui/output.js";
 import { cautionLines } from "../../src/ui/summary.js";
+import { freshnessOf } from "../../src/views/freshness.js";
 
 export default class RecordingExport extends CleanroomCommand {
   static override summary = "Save the models' side of a finished task, to replay it.";
@@ -23,7 +23,7 @@ export default class RecordingExport extends CleanroomCommand {
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(RecordingExport);
     const { findTask } = await import("../../src/task/task.js");
-    const { exportRecording } = await import("../../src/controller/recording.js");
+    const { exportRecording } = await import("../../src/runner/recording.js");
     const task = findTask(flags);
     const saved = await exportRecording(task, expandPath(flags.out), flags.before);
     const held = `${plural(saved.sessions, "session")} and ${plural(saved.calls, "tool call")}`;

@@ -21,7 +21,7 @@ export default class RecordingReplay extends CleanroomCommand {
 
   protected async perform(): Promise<Outcome> {
     const { args, flags } = await this.parse(RecordingReplay);
-    const { createReplayTask } = await import("../../src/controller/replay.js");
+    const { createReplayTask } = await import("../../src/admin/replay.js");
     const { showRun } = await import("../../src/ui/run.js");
     const task = createReplayTask(args.recording, { sources: flags.source, base: flags.base, play: flags.play });
     return showRun(task, { mode: "unattended" }, { interactive: false, opening: NOTICE, closing: ["", ...NOTICE] });

@@ -12,8 +12,8 @@ export default class SeatEnv extends CleanroomCommand {
 
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(SeatEnv);
-    const { findSeat } = await import("../../src/controller/seat.js");
-    const { seatEnv } = await import("../../src/controller/seat-env.js");
+    const { findSeat } = await import("../../src/runner/outside-seat.js");
+    const { seatEnv } = await import("../../src/runner/seat-env.js");
     const env = await seatEnv(findSeat(flags, flags.token), flags.token);
     return { json: env, lines: Object.entries(env).map(([name, value]) => `export ${name}=${shellLine([value])}`) };
   }

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { checkBaseUrl, checkedModel, defaultModel, needsServer } from "../admin/init/models.js";
 import { Rubric, type RunRecord } from "../artifacts/evaluation.js";
 import { problemLines, problemsIn, readUserFile, readUserText } from "../artifacts/user-file.js";
-import { checkBaseUrl, checkedModel, defaultModel, needsServer } from "../controller/init/models.js";
 import { connect } from "../models/connect.js";
 import { ModelError } from "../models/model.js";
 import { parseSeat } from "../models/seat.js";

@@ -1,10 +1,10 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import ignore from "ignore";
-import { LITTER } from "../controller/code/on-disk.js";
 import { decodeText } from "../support/encoding.js";
 import { systemCode } from "../support/errors.js";
 import { readRegularFile } from "../wall/safe-files.js";
+import { LITTER } from "../workspace/on-disk.js";
 
 const MAX_TEXT_BYTES = 2_000_000;
 

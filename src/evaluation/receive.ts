@@ -1,7 +1,6 @@
 import { cpSync, lstatSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { execa } from "execa";
-import { Git } from "../controller/code/git.js";
 import { hasSecretName, holdsSecret, redacted } from "../source/secrets.js";
 import { UserError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
@@ -9,6 +8,7 @@ import { expandPath } from "../support/paths.js";
 import { removeTree } from "../support/remove-tree.js";
 import { isFolder } from "../task/roots.js";
 import { hashOfFile, hasRealFolders } from "../wall/safe-files.js";
+import { Git } from "../workspace/git.js";
 import { filesBelow, matcher, textsBelow } from "./files.js";
 
 const GIT_URL = /^((https?|ssh|git|file):\/\/|\w[\w.-]*@[\w.-]+:)/;

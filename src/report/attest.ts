@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { z } from "zod";
-import { refuseArchived } from "../controller/recovery/archive.js";
+import { refuseArchived } from "../engine/archive.js";
 import { UserError } from "../support/errors.js";
 import { expandPath, realPath } from "../support/paths.js";
 import type { JournalEntry } from "../task/events.js";

@@ -1,8 +1,8 @@
-import { type NotChecked, sinceWords } from "../controller/freshness.js";
-import { readsSource } from "../controller/seats/roles.js";
+import { readsSource } from "../seats/roles.js";
 import { plural, someOf } from "../support/text.js";
 import { identityOf } from "../support/user.js";
 import type { JournalEntry } from "../task/events.js";
+import { type NotChecked, sinceWords } from "../views/freshness.js";
 import { attestationsOf } from "./attestation.js";
 import { orderOf } from "./order.js";
 import { type EntryOf, entriesOf, sittingsOf } from "./seating.js";

@@ -1,10 +1,10 @@
 import type { Brief } from "../artifacts/status.js";
-import { Run } from "../controller/context.js";
-import { successorOf } from "../controller/recovery/archive.js";
-import { summarize, type TaskSummary } from "../controller/summary.js";
+import { successorOf } from "../engine/archive.js";
+import { Run } from "../engine/snapshot.js";
 import type { JournalEntry } from "../task/events.js";
 import { refTo, sessionFolder } from "../task/layout.js";
 import type { Task } from "../task/task.js";
+import { summarize, type TaskSummary } from "../views/summary.js";
 import { type Claim, claimsOf } from "./claims.js";
 import { type EntryOf, entriesOf } from "./seating.js";
 import { requireSound, type TaskVerdict } from "./verify-task.js";

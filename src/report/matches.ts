@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import type { Match } from "../artifacts/reports.js";
 import type { IncidentDetail } from "../artifacts/status.js";
-import { readBlob } from "../controller/code/restore.js";
-import { transcriptOf } from "../controller/spending.js";
+import { transcriptOf } from "../engine/spending.js";
 import { mountPath, readSourceText } from "../source/files.js";
 import { decodeText } from "../support/encoding.js";
 import { UserError } from "../support/errors.js";
@@ -10,6 +9,7 @@ import { sha256 } from "../support/hash.js";
 import { beside, REFS, type Ref } from "../task/layout.js";
 import type { Task } from "../task/task.js";
 import { readRegularFile } from "../wall/safe-files.js";
+import { readBlob } from "../workspace/restore.js";
 import type { Dossier } from "./dossier.js";
 import { entriesOf } from "./seating.js";
 

@@ -3,10 +3,9 @@ import type { Config } from "../artifacts/config.js";
 import { exemptNames } from "../artifacts/ledgers.js";
 import type { LeakReach } from "../artifacts/reports.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
-import { readsSource } from "../controller/seats/roles.js";
-import { transcriptOf } from "../controller/spending.js";
-import { corpusFor } from "../controller/wall.js";
+import { transcriptOf } from "../engine/spending.js";
 import type { ToolCall } from "../models/model.js";
+import { readsSource } from "../seats/roles.js";
 import { pathOf } from "../session/session.js";
 import { buildIndex } from "../source/build-index.js";
 import { formerDigests } from "../source/digest.js";
@@ -21,6 +20,7 @@ import { Gate, isBlocking, isSharedRun } from "../wall/gate.js";
 import type { Finding } from "../wall/leak/finding.js";
 import { readFolders } from "../wall/scan-files.js";
 import { reachInto } from "../wall/screening.js";
+import { corpusFor } from "../wall/task-wall.js";
 
 export interface Original {
   sources: string[];

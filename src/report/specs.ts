@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Run } from "../controller/context.js";
-import { type Format, filesOf } from "../controller/rendering/publish.js";
+import { Run } from "../engine/snapshot.js";
 import { UserError } from "../support/errors.js";
 import { expandPath, realPath } from "../support/paths.js";
 import { someOf } from "../support/text.js";
 import { belongsToTask, type Task } from "../task/task.js";
+import { type Format, filesOf } from "../views/rendering/publish.js";
 
 /** Writes the approved specs below `out`, or nothing when a file there would be lost. */
 export function exportSpecs(task: Task, request: { out: string; profile?: Format; force?: boolean }) {

@@ -1,7 +1,7 @@
 import { ROLE_NAMES, RoleId } from "../artifacts/common.js";
 import { type Config, modelFor } from "../artifacts/config.js";
-import { refuseArchived } from "../controller/recovery/archive.js";
-import { readsSource } from "../controller/seats/roles.js";
+import { refuseArchived } from "../engine/archive.js";
+import { readsSource } from "../seats/roles.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { currentUser, identityOf, personName } from "../support/user.js";
 import type { JournalEntry } from "../task/events.js";

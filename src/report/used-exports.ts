@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Run } from "../controller/context.js";
+import type { Run } from "../engine/snapshot.js";
 import { REFS } from "../task/layout.js";
 import { findPhrases, keyOf, partsOf } from "../wall/leak/phrases.js";
 import { hashFolder, readRegularFile } from "../wall/safe-files.js";

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { transcriptFile } from "../controller/spending.js";
+import { transcriptFile } from "../engine/spending.js";
 import { EXIT, systemCode, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { plural, someOf } from "../support/text.js";

@@ -1,5 +1,5 @@
-import { answerTask } from "../controller/answer.js";
-import type { Answer } from "../controller/question.js";
+import type { Answer } from "../engine/question.js";
+import { answerTask } from "../runner/answer.js";
 import { findTask, type TaskSelector } from "../task/task.js";
 import { MARKS, type Outcome } from "./output.js";
 import { nextLine, taskHeading } from "./summary.js";

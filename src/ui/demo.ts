@@ -1,4 +1,4 @@
-import { createDemoTask } from "../controller/replay.js";
+import { createDemoTask } from "../admin/replay.js";
 import { demoEvidence } from "../report/demo-evidence.js";
 import { EXIT } from "../support/errors.js";
 import { shellLine } from "../support/text.js";

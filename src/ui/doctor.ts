@@ -1,5 +1,5 @@
-import type { Diagnosis } from "../controller/doctor.js";
-import type { Check } from "../controller/doctor-check.js";
+import type { Check } from "../admin/doctor/check.js";
+import type { Diagnosis } from "../admin/doctor/doctor.js";
 import { EXIT } from "../support/errors.js";
 import { plural } from "../support/text.js";
 import { type Line, MARKS, type Outcome, type Span, styled, table } from "./output.js";

@@ -1,6 +1,6 @@
 import { ROLE_NAMES } from "../artifacts/common.js";
-import type { TaskEstimate } from "../controller/estimate-task.js";
-import { capWarning, describeEstimate, dollars, roughly } from "../controller/estimate-words.js";
+import type { TaskEstimate } from "../views/estimate-task.js";
+import { capWarning, describeEstimate, dollars, roughly } from "../views/estimate-words.js";
 import { type Line, MARKS, styled, table } from "./output.js";
 import { usageWords } from "./spending.js";
 

@@ -1,10 +1,10 @@
 import type { Predicate } from "../artifacts/package.js";
 import type { LeakReach } from "../artifacts/reports.js";
-import { sinceWords } from "../controller/freshness.js";
 import type { MadePackage } from "../report/package/make.js";
 import type { Verification } from "../report/verify.js";
 import { EXIT } from "../support/errors.js";
 import { plural, shellLine, someOf } from "../support/text.js";
+import { sinceWords } from "../views/freshness.js";
 import { type Line, MARKS, type Outcome, table } from "./output.js";
 import { cautionLines, nextLine } from "./summary.js";
 

@@ -1,7 +1,7 @@
 import type { Interfaces } from "@oclif/core";
 import * as Errors from "@oclif/core/errors";
 import * as Flags from "@oclif/core/flags";
-import type { RunOptions } from "../controller/context.js";
+import type { RunOptions } from "../engine/snapshot.js";
 import { taskFlags } from "./command.js";
 
 export const dollarsFlag = Flags.custom<number>({

@@ -1,6 +1,6 @@
 import type { IncidentDetail } from "../artifacts/status.js";
-import { commandFor } from "../controller/commands.js";
-import { decideIncident, listIncidents } from "../controller/incidents.js";
+import { commandFor } from "../engine/commands.js";
+import { decideIncident, listIncidents } from "../runner/incidents.js";
 import { findTask, type TaskSelector } from "../task/task.js";
 import { type Line, MARKS, type Outcome, styled } from "./output.js";
 import { nextLine, taskHeading } from "./summary.js";

@@ -1,10 +1,10 @@
-import { commandFor } from "../controller/commands.js";
-import { writeTask } from "../controller/init/create-task.js";
-import { planTask } from "../controller/init/plan-task.js";
-import { type InitRequest, missingFlags } from "../controller/init/request.js";
-import { type Trial, tryOriginal } from "../controller/init/try-original.js";
-import { summarize } from "../controller/summary.js";
+import { writeTask } from "../admin/init/create-task.js";
+import { planTask } from "../admin/init/plan-task.js";
+import { type InitRequest, missingFlags } from "../admin/init/request.js";
+import { type Trial, tryOriginal } from "../admin/init/try-original.js";
+import { commandFor } from "../engine/commands.js";
 import { UserError } from "../support/errors.js";
+import { summarize } from "../views/summary.js";
 import { type Line, MARKS, note, type Outcome } from "./output.js";
 import { nextLine, taskHeading } from "./summary.js";
 import { planLines } from "./wizard-summary.js";

@@ -1,6 +1,6 @@
-import { successorOf } from "../controller/recovery/archive.js";
-import { summarize, type TaskSummary } from "../controller/summary.js";
+import { successorOf } from "../engine/archive.js";
 import { baseFolder, listTasks, type Task } from "../task/task.js";
+import { summarize, type TaskSummary } from "../views/summary.js";
 import { failureOf } from "./failure.js";
 import { type Outcome, type Span, styled, table } from "./output.js";
 import { nextLine } from "./summary.js";

@@ -1,4 +1,4 @@
-import { type Answer, type Question, type Section, sectionsOf } from "../controller/question.js";
+import { type Answer, type Question, type Section, sectionsOf } from "../engine/question.js";
 import { printable } from "../support/text.js";
 import { type Line, note, styled } from "./output.js";
 

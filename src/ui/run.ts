@@ -1,12 +1,12 @@
 import { ROLE_NAMES } from "../artifacts/common.js";
 import { exitCodeOf } from "../artifacts/stops.js";
-import { pendingReview } from "../controller/answer.js";
-import type { RunOptions } from "../controller/context.js";
-import { previewRun } from "../controller/preview.js";
-import { type Invocation, runTask } from "../controller/run.js";
-import { summarize } from "../controller/summary.js";
+import type { RunOptions } from "../engine/snapshot.js";
+import { pendingReview } from "../runner/answer.js";
+import { previewRun } from "../runner/preview.js";
+import { type Invocation, runTask } from "../runner/run.js";
 import { EXIT } from "../support/errors.js";
 import type { Task } from "../task/task.js";
+import { summarize } from "../views/summary.js";
 import { linkLines } from "./dashboard/links.js";
 import { type Line, note, type Outcome, styled, table } from "./output.js";
 import { askPerson } from "./question.js";

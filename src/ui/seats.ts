@@ -1,4 +1,4 @@
-import { findSeat, type SeatResult, seatBrief, seatCall } from "../controller/seat.js";
+import { findSeat, type SeatResult, seatBrief, seatCall } from "../runner/outside-seat.js";
 import type { TaskSelector } from "../task/task.js";
 
 type Request = TaskSelector & { token: string; save?: string };

@@ -1,9 +1,9 @@
 import { ROLE_NAMES } from "../artifacts/common.js";
-import { dollars } from "../controller/estimate-words.js";
-import type { TaskSummary } from "../controller/summary.js";
-import type { Cost, Costs } from "../controller/summary-costs.js";
 import { plural } from "../support/text.js";
 import type { TokenCounts } from "../task/events.js";
+import type { Cost, Costs } from "../views/costs.js";
+import { dollars } from "../views/estimate-words.js";
+import type { TaskSummary } from "../views/summary.js";
 import { type Line, styled, table } from "./output.js";
 
 export type Spending = TaskSummary["spending"];

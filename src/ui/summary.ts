@@ -1,12 +1,12 @@
 import { exitCodeOf, type Stop } from "../artifacts/stops.js";
-import { commandFor } from "../controller/commands.js";
-import type { Freshness } from "../controller/freshness.js";
-import type { Question } from "../controller/question.js";
-import type { TaskSummary } from "../controller/summary.js";
+import { commandFor } from "../engine/commands.js";
+import type { Question } from "../engine/question.js";
 import { parityLines } from "../parity/tally.js";
 import { EXIT } from "../support/errors.js";
 import { plural } from "../support/text.js";
 import type { Task } from "../task/task.js";
+import type { Freshness } from "../views/freshness.js";
+import type { TaskSummary } from "../views/summary.js";
 import { type Line, MARKS, type Span, styled, table } from "./output.js";
 import { questionLines } from "./question.js";
 import { usageWords } from "./spending.js";

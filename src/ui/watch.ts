@@ -1,5 +1,5 @@
-import type { RunOptions } from "../controller/context.js";
-import type { Answer, Question } from "../controller/question.js";
+import type { Answer, Question } from "../engine/question.js";
+import type { RunOptions } from "../engine/snapshot.js";
 import { EXIT } from "../support/errors.js";
 import type { Task } from "../task/task.js";
 import { openDisplay } from "./display.js";

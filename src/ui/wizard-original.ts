@@ -4,9 +4,9 @@ import {
   SCREENSHOT_QUESTIONS,
   SCREENSHOT_TOPICS,
   statedOriginal,
-} from "../controller/init/original.js";
-import { placeTask } from "../controller/init/place.js";
-import { type InitRequest, statedGoal } from "../controller/init/request.js";
+} from "../admin/init/original.js";
+import { placeTask } from "../admin/init/place.js";
+import { type InitRequest, statedGoal } from "../admin/init/request.js";
 import { askText, askYesNo } from "./wizard-prompts.js";
 
 /** Asks only where the original is no source code: how to run a black box, or what screenshots cannot tell. */

@@ -1,7 +1,7 @@
+import type { TaskPlan } from "../admin/init/plan-task.js";
+import { type InitRequest, statedGoal } from "../admin/init/request.js";
 import { RoleId } from "../artifacts/common.js";
 import { type Config, modelFor } from "../artifacts/config.js";
-import type { TaskPlan } from "../controller/init/plan-task.js";
-import { type InitRequest, statedGoal } from "../controller/init/request.js";
 import { PROVIDERS, type Provider } from "../models/providers.js";
 import { parseSeat } from "../models/seat.js";
 import { shellLine } from "../support/text.js";

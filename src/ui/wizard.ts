@@ -1,20 +1,13 @@
 import { intro, log, outro } from "@clack/prompts";
-import {
-  checkBaseUrl,
-  checkedModel,
-  chooseModels,
-  defaultModel,
-  hasKey,
-  needsServer,
-} from "../controller/init/models.js";
-import { statedOriginal } from "../controller/init/original.js";
-import { packageNamesIn } from "../controller/init/package-name.js";
-import { placeTask } from "../controller/init/place.js";
-import { planTask, type TaskPlan } from "../controller/init/plan-task.js";
-import { type InitRequest, statedGoal } from "../controller/init/request.js";
-import { isMetered } from "../controller/summary-costs.js";
+import { checkBaseUrl, checkedModel, chooseModels, defaultModel, hasKey, needsServer } from "../admin/init/models.js";
+import { statedOriginal } from "../admin/init/original.js";
+import { packageNamesIn } from "../admin/init/package-name.js";
+import { placeTask } from "../admin/init/place.js";
+import { planTask, type TaskPlan } from "../admin/init/plan-task.js";
+import { type InitRequest, statedGoal } from "../admin/init/request.js";
 import { UserError } from "../support/errors.js";
 import { printable } from "../support/text.js";
+import { isMetered } from "../views/costs.js";
 import { paint } from "./output.js";
 import { askOriginal } from "./wizard-original.js";
 import { askText, askYesNo, cancelled, refusalOf } from "./wizard-prompts.js";

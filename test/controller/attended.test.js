@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { pendingReview } from "../../src/controller/answer.js";
+import { pendingReview } from "../../src/runner/answer.js";
 import { REFS, ticketRef } from "../../src/task/layout.js";
 import { writeTree } from "../support/files.js";
 import { blocks, COUNTING, FOUNDATION, ORIGINAL, readTree, scriptedTask, sets, ticket } from "../support/scripted.js";

@@ -1,8 +1,8 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { summarize } from "../../src/controller/summary.js";
 import { caseSetRef, REFS } from "../../src/task/layout.js";
+import { summarize } from "../../src/views/summary.js";
 import { cleanroom } from "../support/cli.js";
 import { call, FOUNDATION, handIn, scriptedTask, tries, unitDraft } from "../support/scripted.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { judgeCoverage } from "../../src/controller/coverage.js";
+import { judgeCoverage } from "../../src/checks/coverage.js";
 
 const REF = "public_surface:spec-counting:function:countWords";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { denseJson } from "../../src/controller/dense.js";
 import { serialize } from "../../src/task/store.js";
+import { denseJson } from "../../src/workspace/dense.js";
 
 test("an artifact is shown one entry to a line, without what a reader cannot use, and a case's values stay whole", () => {
   const expected = { returns: { list: [], evidence_refs: 1 } };

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { Git } from "../../src/controller/code/git.js";
+import { Git } from "../../src/workspace/git.js";
 import { tempFolder, writeTree } from "../support/files.js";
 import { ORIGINAL, readTree, scriptedTask } from "../support/scripted.js";
 

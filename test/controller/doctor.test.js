@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { diagnose } from "../../src/controller/doctor.js";
+import { diagnose } from "../../src/admin/doctor/doctor.js";
 import { showDiagnosis } from "../../src/ui/doctor.js";
 import { tempFolder } from "../support/files.js";
 import { readTree, scriptedTask } from "../support/scripted.js";

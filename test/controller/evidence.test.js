@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { amendTask } from "../../src/controller/recovery/amend.js";
-import { seatBrief, seatCall } from "../../src/controller/seat.js";
+import { amendTask } from "../../src/admin/amend.js";
+import { seatBrief, seatCall } from "../../src/runner/outside-seat.js";
 import { sha256 } from "../../src/support/hash.js";
 import { REFS } from "../../src/task/layout.js";
 import { blocks, call, handIn, ORIGINAL, readTree, scriptedTask, sets, tries, unitDraft } from "../support/scripted.js";

@@ -1,8 +1,8 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Run } from "../../src/controller/context.js";
-import { packageNamesIn } from "../../src/controller/init/package-name.js";
+import { packageNamesIn } from "../../src/admin/init/package-name.js";
+import { Run } from "../../src/engine/snapshot.js";
 import { usedExports } from "../../src/report/used-exports.js";
 import { cleanroom } from "../support/cli.js";
 import { tempFolder, writeTree } from "../support/files.js";

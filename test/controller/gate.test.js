@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { decideIncident, listIncidents } from "../../src/controller/incidents.js";
+import { decideIncident, listIncidents } from "../../src/runner/incidents.js";
 import { iterationRef, REFS } from "../../src/task/layout.js";
 import { cleanroom } from "../support/cli.js";
 import { tempFolder, writeTree } from "../support/files.js";

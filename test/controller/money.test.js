@@ -1,12 +1,12 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { estimateTask } from "../../src/controller/estimate-task.js";
-import { amendTask } from "../../src/controller/recovery/amend.js";
-import { summarize } from "../../src/controller/summary.js";
-import { costsOf } from "../../src/controller/summary-costs.js";
+import { amendTask } from "../../src/admin/amend.js";
 import { REFS } from "../../src/task/layout.js";
 import { estimateLines } from "../../src/ui/estimate.js";
 import { paint } from "../../src/ui/output.js";
 import { costLines } from "../../src/ui/spending.js";
+import { costsOf } from "../../src/views/costs.js";
+import { estimateTask } from "../../src/views/estimate-task.js";
+import { summarize } from "../../src/views/summary.js";
 import { COUNTING, call, FOUNDATION, handIn, readTree, scriptedTask } from "../support/scripted.js";
 
 const PRICE = { input: 3, output: 15, cache_read: 0.3 };

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { setupOf } from "../../src/controller/cases/original-setup.js";
+import { setupOf } from "../../src/original/setup.js";
 import { tempFolder, writeTree } from "../support/files.js";
 import { blocks, call, FOUNDATION, scriptedTask } from "../support/scripted.js";
 

@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { summarize } from "../../src/controller/summary.js";
 import { caseSetRef, REFS, testPlanRef } from "../../src/task/layout.js";
+import { summarize } from "../../src/views/summary.js";
 import { blocks, call, FOUNDATION, handIn, INITIALS, readTree, scriptedTask, tries } from "../support/scripted.js";
 
 const CODE = "code/src/initials.js";

@@ -1,10 +1,10 @@
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { amendTask } from "../../src/controller/recovery/amend.js";
-import { refocusTask } from "../../src/controller/recovery/refocus.js";
-import { runTask } from "../../src/controller/run.js";
-import { seatCall } from "../../src/controller/seat.js";
+import { amendTask } from "../../src/admin/amend.js";
+import { refocusTask } from "../../src/admin/refocus.js";
+import { seatCall } from "../../src/runner/outside-seat.js";
+import { runTask } from "../../src/runner/run.js";
 import { REFS } from "../../src/task/layout.js";
 import { loadTask } from "../../src/task/task.js";
 import { cleanroom } from "../support/cli.js";

@@ -1,9 +1,9 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { amendTask } from "../../src/controller/recovery/amend.js";
-import { inline } from "../../src/controller/rendering/markdown.js";
+import { amendTask } from "../../src/admin/amend.js";
 import { exportSpecs } from "../../src/report/specs.js";
+import { inline } from "../../src/views/rendering/markdown.js";
 import { tempFolder } from "../support/files.js";
 import { validateOpenSpec } from "../support/openspec.js";
 import { call, handIn, readTree, scriptedTask } from "../support/scripted.js";

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { previewRun } from "../../src/controller/preview.js";
-import { summarize } from "../../src/controller/summary.js";
+import { previewRun } from "../../src/runner/preview.js";
 import { isRendering, REFS } from "../../src/task/layout.js";
 import { loadTask } from "../../src/task/task.js";
+import { summarize } from "../../src/views/summary.js";
 import { COUNTING, FOUNDATION, INITIALS, ORIGINAL, readTree, scriptedTask, unitDraft } from "../support/scripted.js";
 
 const STEPS = ["analyse", "sanitize", "plan", "implement", "polish", "verify"];

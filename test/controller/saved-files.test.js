@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { stringify } from "yaml";
-import { createTask } from "../../src/controller/init/create-task.js";
-import { readConfigFile, readGoalFile } from "../../src/controller/init/files.js";
+import { createTask } from "../../src/admin/init/create-task.js";
+import { readConfigFile, readGoalFile } from "../../src/admin/init/files.js";
 import { REFS } from "../../src/task/layout.js";
 import { tempFolder, writeTree } from "../support/files.js";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { listIncidents } from "../../src/controller/incidents.js";
 import { recheckTask } from "../../src/report/recheck.js";
 import { renderReport } from "../../src/report/report.js";
+import { listIncidents } from "../../src/runner/incidents.js";
 import { writeTree } from "../support/files.js";
 import { ORIGINAL, scriptedTask } from "../support/scripted.js";
 

@@ -3,7 +3,7 @@ import { createHash, createHmac } from "node:crypto";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import { expect, test } from "vitest";
-import { diagnose } from "../../src/controller/doctor.js";
+import { diagnose } from "../../src/admin/doctor/doctor.js";
 import { addressOf } from "../../src/models/providers.js";
 import { tempFolder } from "../support/files.js";
 import { BEDROCK_STREAM, bedrockFrame, serve, settingsFor, startProxy } from "../support/gateway.js";

@@ -1,8 +1,8 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { decideIncident } from "../../src/controller/incidents.js";
 import { renderReport } from "../../src/report/report.js";
 import { addMember } from "../../src/report/team.js";
+import { decideIncident } from "../../src/runner/incidents.js";
 import { call, handIn, ORIGINAL, scriptedTask } from "../support/scripted.js";
 
 const HOSTILE = `"'><script>alert(1)</script><img src=x onerror=alert(2)>`;

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { createTask } from "../../src/controller/init/create-task.js";
+import { createTask } from "../../src/admin/init/create-task.js";
 import { packagePath } from "../../src/support/paths.js";
 
 export const DEMO = packagePath("fixtures", "recordings", "demo");

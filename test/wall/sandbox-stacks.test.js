@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { readConfigFile } from "../../src/controller/init/files.js";
+import { readConfigFile } from "../../src/admin/init/files.js";
 import { openSandbox } from "../../src/wall/sandbox/open.js";
 import { proveRunner } from "../../src/wall/sandbox/runner.js";
 import { countTests } from "../../src/wall/sandbox/test-count.js";

@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { TaskPointer } from "../../artifacts/manifest.js";
-import { visibleFiles } from "../../controller/code/tree.js";
-import { transcriptFile } from "../../controller/spending.js";
+import { transcriptFile } from "../../engine/spending.js";
 import type { JournalEntry } from "../../task/events.js";
 import { FORMAT_VERSION, REFS, sessionFolder } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
 import type { Task } from "../../task/task.js";
 import type { Gate } from "../../wall/gate.js";
+import { visibleFiles } from "../../workspace/tree.js";
 import { denialLine, isDenial } from "../audit-events.js";
 import { openItems } from "../open-items.js";
 import { artifactFindings } from "../recheck.js";

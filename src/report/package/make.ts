@@ -1,14 +1,14 @@
 import { PACKAGE_PREDICATE, type PackageStatement, type Predicate } from "../../artifacts/package.js";
-import { treeHash } from "../../controller/code/tree.js";
-import { Run } from "../../controller/context.js";
-import { type Freshness, freshnessOf, sinceWords } from "../../controller/freshness.js";
+import { Run } from "../../engine/snapshot.js";
 import { UserError } from "../../support/errors.js";
 import { checkedCommit } from "../../task/check-history.js";
 import type { JournalEntry } from "../../task/events.js";
 import { REFS } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
 import { type Task, withTaskLock } from "../../task/task.js";
+import { type Freshness, freshnessOf, sinceWords } from "../../views/freshness.js";
 import type { Gate } from "../../wall/gate.js";
+import { treeHash } from "../../workspace/tree.js";
 import { claimsOf } from "../claims.js";
 import { writeOutFile } from "../out-file.js";
 import { signerFor } from "../signing.js";

@@ -1,5 +1,5 @@
 import { ROLE_NAMES } from "../../artifacts/common.js";
-import { readsSource } from "../../controller/seats/roles.js";
+import { readsSource } from "../../seats/roles.js";
 import { type Content, html } from "../../support/html.js";
 import { badge, code, note, small, table } from "../../support/page.js";
 import { plural, someOf } from "../../support/text.js";

@@ -1,8 +1,6 @@
 import { ROLE_NAMES } from "../../artifacts/common.js";
 import type { Parity, Tally } from "../../artifacts/parity.js";
 import type { Plan } from "../../artifacts/plan.js";
-import { dollars } from "../../controller/estimate-words.js";
-import { type Cost, tokensOf } from "../../controller/summary-costs.js";
 import { tallyWords } from "../../parity/tally.js";
 import { isGap } from "../../source/skipped.js";
 import { type Content, html } from "../../support/html.js";
@@ -10,6 +8,8 @@ import { badge, code, facts, list, note, small, table } from "../../support/page
 import { plural } from "../../support/text.js";
 import { checkedCommit, type Topic } from "../../task/check-history.js";
 import { REFS, type Ref } from "../../task/layout.js";
+import { type Cost, tokensOf } from "../../views/costs.js";
+import { dollars } from "../../views/estimate-words.js";
 import type { Dossier } from "../dossier.js";
 import { openItems } from "../open-items.js";
 import { bar } from "./words.js";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { answerTask, pendingReview, type Review } from "../../controller/answer.js";
-import type { Answer, Question } from "../../controller/question.js";
+import type { Answer, Question } from "../../engine/question.js";
+import { answerTask, pendingReview, type Review } from "../../runner/answer.js";
 import { UserError } from "../../support/errors.js";
 import { html } from "../../support/html.js";
 import { note } from "../../support/page.js";

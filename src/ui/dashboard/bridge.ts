@@ -1,4 +1,3 @@
-import { summarize } from "../../controller/summary.js";
 import { decisionWords, incidentsOf } from "../../report/matches.js";
 import { cost } from "../../report/page/results.js";
 import { verifyTask } from "../../report/verify-task.js";
@@ -6,6 +5,7 @@ import { type Content, html } from "../../support/html.js";
 import { note, small, table } from "../../support/page.js";
 import { plural } from "../../support/text.js";
 import type { Task } from "../../task/task.js";
+import { summarize } from "../../views/summary.js";
 import { cautionsBeyondStop } from "../summary.js";
 import { eventList } from "./events.js";
 import { pipeline } from "./pipeline.js";

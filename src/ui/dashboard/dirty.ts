@@ -1,9 +1,9 @@
-import { draftsOf } from "../../controller/drafts.js";
-import { peekState } from "../../controller/peek.js";
-import { summarize, type UnitSummary } from "../../controller/summary.js";
+import { peekState } from "../../engine/peek.js";
 import { type Content, html } from "../../support/html.js";
 import { badge, code, list, small, type Tone, table } from "../../support/page.js";
 import type { Task } from "../../task/task.js";
+import { draftsOf } from "../../views/drafts.js";
+import { summarize, type UnitSummary } from "../../views/summary.js";
 import { eventList } from "./events.js";
 import { sizeOf, specTable } from "./spec.js";
 import { fold, orNone, type View } from "./view.js";

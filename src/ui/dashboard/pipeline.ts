@@ -1,6 +1,6 @@
-import type { TaskSummary } from "../../controller/summary.js";
 import { type Content, html } from "../../support/html.js";
 import { plural } from "../../support/text.js";
+import type { TaskSummary } from "../../views/summary.js";
 
 type Stage = [label: string, steps: string[]];
 

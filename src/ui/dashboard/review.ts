@@ -1,9 +1,9 @@
-import type { Review } from "../../controller/answer.js";
-import { draftsOf } from "../../controller/drafts.js";
-import { summarize } from "../../controller/summary.js";
+import type { Review } from "../../runner/answer.js";
 import { type Content, html } from "../../support/html.js";
 import { code, list } from "../../support/page.js";
 import type { Task } from "../../task/task.js";
+import { draftsOf } from "../../views/drafts.js";
+import { summarize } from "../../views/summary.js";
 import { comparison } from "./spec.js";
 
 /** The question that waits, with the form that answers it. */

@@ -1,4 +1,4 @@
-import type { Review } from "../../controller/answer.js";
+import type { Review } from "../../runner/answer.js";
 import { type Content, html } from "../../support/html.js";
 import type { Task } from "../../task/task.js";
 

@@ -1,6 +1,6 @@
 import { RoleId } from "../../artifacts/common.js";
-import type { Sitter } from "../../controller/exposure.js";
-import { roleNamed } from "../../controller/seats/roles.js";
+import type { Sitter } from "../../seats/exposure.js";
+import { roleNamed } from "../../seats/roles.js";
 import { UserError } from "../../support/errors.js";
 import { findTask, loadTask, type Task, type TaskSelector } from "../../task/task.js";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { UnitDraft } from "../../artifacts/manifest.js";
-import { outline } from "../../controller/evidence.js";
+import { outline } from "../../seats/evidence.js";
 import type { Resource } from "../../session/mcp.js";
 import { defineTool, ok, type Tool } from "../../session/tool.js";
 import type { Ref } from "../../task/layout.js";

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { Text } from "../../artifacts/common.js";
-import { answerTask, handOffApproved, pendingReview } from "../../controller/answer.js";
-import { draftsOf } from "../../controller/drafts.js";
-import { summarize } from "../../controller/summary.js";
 import { checkedEntries, entryFilter } from "../../report/audit.js";
 import { describeEvent, oneLine } from "../../report/audit-events.js";
 import { verifyLiveTask } from "../../report/verify.js";
+import { answerTask, handOffApproved, pendingReview } from "../../runner/answer.js";
 import { defineTool, failed, ok, type Tool, type ToolResult } from "../../session/tool.js";
 import { serialize } from "../../task/store.js";
+import { draftsOf } from "../../views/drafts.js";
+import { summarize } from "../../views/summary.js";
 import type { Desk } from "./desk.js";
 
 const digest = Text.describe("As `review` gave it, so that your answer is to what you saw.");

@@ -1,8 +1,8 @@
 import { ROLE_NAMES } from "../../artifacts/common.js";
-import { Run } from "../../controller/context.js";
-import { seatCall, seatInstructions, waitingSeat } from "../../controller/seat.js";
-import { offeredTools } from "../../controller/seats/toolbox.js";
+import { Run } from "../../engine/snapshot.js";
 import type { ToolSpec } from "../../models/model.js";
+import { seatCall, seatInstructions, waitingSeat } from "../../runner/outside-seat.js";
+import { offeredTools } from "../../seats/toolbox.js";
 import type { Reply } from "../../session/mcp.js";
 import { defineTool, failed, ok, type Tool } from "../../session/tool.js";
 import type { Desk } from "./desk.js";

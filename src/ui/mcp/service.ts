@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { noteExposure, switchRole } from "../../controller/exposure.js";
-import { findSeat, waitingSeat, withoutDetail } from "../../controller/seat.js";
+import { findSeat, waitingSeat, withoutDetail } from "../../runner/outside-seat.js";
+import { noteExposure, switchRole } from "../../seats/exposure.js";
 import type { Reply, Service } from "../../session/mcp.js";
 import { defineTool, failed, ok, type Tool } from "../../session/tool.js";
 import { EXIT, UserError } from "../../support/errors.js";

@@ -1,0 +1,93 @@
+import type { Case, CaseInput, CaseSet, Outcome, VisibleCase } from "../artifacts/cases.js";
+import { numbered } from "../artifacts/common.js";
+import type { UnitCoverage } from "../artifacts/ledgers.js";
+import { obligationRef, type SpecDraft, specIdOf } from "../artifacts/spec.js";
+import type { Run } from "../engine/snapshot.js";
+import { workOf } from "../engine/units.js";
+import { namesIn } from "../parity/drafts.js";
+import { digestOf } from "../support/hash.js";
+import { caseSetRef, type Ref, testPlanRef } from "../task/layout.js";
+import { stackOf } from "../wall/sandbox/stacks.js";
+
+/** A copy, to change and `put`. */
+export function caseSetOf(run: Run, unitId: string): CaseSet {
+  return structuredClone(run.find(caseSetRef(unitId))) ?? { numbered: 0, cases: [], untestable: [] };
+}
+
+export function nextCaseId(set: CaseSet, unitId: string): string {
+  return numbered(specIdOf(unitId).slice("spec-".length, 55), ++set.numbered);
+}
+
+/**
+ * The units whose cases have been handed off. An iteration answers for its own unit and for those that are covered: the
+ * cases of one that is set aside or unfinished wait for that unit's own turn.
+ */
+export function unitsWithCases({ state }: Run): UnitCoverage[] {
+  const atHand = state.progress.iteration?.unit_id;
+  const counts = (row: UnitCoverage) => !atHand || row.unit_id === atHand || row.coverage_state === "covered";
+  return state.coverage.source_units.filter((row) => row.cases_version && counts(row));
+}
+
+export function testPlanRefOf({ unit_id, cases_version }: UnitCoverage): Ref<"test-plan"> {
+  return testPlanRef(unit_id, cases_version ?? 0);
+}
+
+/** The cases that the clean side has, of every unit. */
+export function visibleCases(run: Run): VisibleCase[] {
+  return unitsWithCases(run).flatMap((row) => run.read(testPlanRefOf(row)).cases);
+}
+
+/** The unit's visible cases, if they differ from those that were last handed off. */
+export function pendingTestPlan(run: Run, row: UnitCoverage): VisibleCase[] | undefined {
+  const cases = run.find(caseSetRef(row.unit_id))?.cases.filter(({ tier }) => tier === "visible");
+  const plan = cases?.map(({ case_id, input, expected }) => ({ case_id, input, expected }));
+  return digestOf(plan) === digestOf(run.find(testPlanRefOf(row))?.cases) ? undefined : plan;
+}
+
+/** The gate may have become stricter since the unit's cases were dealt. */
+export function withholdStopped(run: Run, unitId: string): void {
+  const set = caseSetOf(run, unitId);
+  const { gate } = run.wall;
+  const stopped = set.cases.filter((entry) => entry.tier === "visible" && !gate.admitsCase(entry));
+  for (const entry of stopped) entry.tier = "withheld";
+  if (stopped.length > 0) run.put(caseSetRef(unitId), set);
+}
+
+/** The obligations of the unit at hand whose names the input spells, or `named` lists. All test the package's own name. */
+export function obligationsTestedBy(run: Run, spec: SpecDraft, input: CaseInput, named: string[] = []): string[] {
+  const specId = specIdOf(workOf(run).unit.unit_id);
+  const spelt = new Set([...namesIn(input), ...named, ...run.goal.public_names]);
+  const isSpelt = (name: string) => spelt.has(name) || spelt.has(name.replace(/\(\)$/, "").split(".").at(-1) ?? "");
+  return spec.public_surface.filter(({ name }) => isSpelt(name)).map((entry) => obligationRef(specId, entry));
+}
+
+/** The new code would get null for it, and could not tell the two apart. */
+export function portabilityProblem({ goal }: Run, input: CaseInput): string | undefined {
+  const unportable = stackOf(goal.target_stack)?.name !== "Node" && JSON.stringify(input).includes('{"$undefined":');
+  return unportable ? "The new code's language has no undefined. Leave it out of the input." : undefined;
+}
+
+export function isSealed({ tier }: Case): boolean {
+  return tier === "sealed" || tier === "withheld";
+}
+
+/** What a case may demand of the new code. An error is its kind alone, unless its text is an earned public name. */
+export function demandOf(outcome: Outcome, earned: ReadonlySet<string>): Outcome {
+  if ("raises" in outcome) return earned.has(outcome.message ?? "") ? outcome : { raises: outcome.raises };
+  if (!("stdout" in outcome)) return outcome;
+  const { stderr = "", ...rest } = outcome;
+  return earned.has(stderr.trim()) ? outcome : rest;
+}
+
+/** Those of `items` for whose input the original has a steady answer, with what that answer demands. */
+export async function answered<T extends { input: CaseInput }>(
+  run: Run,
+  items: T[],
+): Promise<(T & { expected: Outcome })[]> {
+  const earned = new Set(run.wall.exemptNames);
+  const outcomes = await run.original.confirm(items.map(({ input }) => input));
+  return items.flatMap((item, at) => {
+    const outcome = outcomes[at] ?? "unstable";
+    return outcome === "unstable" || "no_answer" in outcome ? [] : { ...item, expected: demandOf(outcome, earned) };
+  });
+}

@@ -1,0 +1,64 @@
+import type { Case, CaseDraft, Outcome } from "../artifacts/cases.js";
+import type { Problem } from "../artifacts/problems.js";
+import type { Run } from "../engine/snapshot.js";
+import { expectationOf, inputOf } from "../parity/drafts.js";
+import { agrees, describeInput, describeOutcome } from "../parity/outcomes.js";
+import { UNANSWERED } from "../parity/run-cases.js";
+import { demandOf } from "./case-sets.js";
+
+const UNSTABLE = "The original does not give the same result each time. Remove the case.";
+const NO_ANSWER =
+  "The original has no such name, or gives no answer. Spell names as public_surface does, or remove it.";
+const DIFFERS =
+  "The original gives something else. Work the result out again from the spec, and mend it. " +
+  'If the spec does say what you wrote, keep the case and add "insist": true.';
+
+export type Checked = Pick<Case, "input" | "expected" | "standing"> & { draft: CaseDraft };
+
+/**
+ * Tries each draft on the original. The writer learns which fail, and never what the original gave: a writer who copied
+ * that would hide the spec's fault. `disputes` is for the analyst.
+ */
+export async function confirmDrafts(run: Run, drafts: CaseDraft[], earned: ReadonlySet<string>) {
+  const runnable = (await run.original.obstacle()) === undefined;
+  const outcomes = runnable ? await run.original.confirm(drafts.map(inputOf)) : [];
+  const problems: Problem[] = [];
+  const disputes: string[] = [];
+  const cases = drafts.map((draft, at): Checked => {
+    const [input, written, outcome = UNANSWERED] = [inputOf(draft), expectationOf(draft), outcomes[at]];
+    const asWritten = { draft, input, expected: written };
+    if (draft.goal_change) return { ...asWritten, standing: "goal-change" };
+    if (!runnable) return { ...asWritten, standing: "unconfirmed" };
+    if (outcome !== "unstable" && agrees(written, outcome, "across-languages")) {
+      return { draft, input, expected: demandOf(narrowed(outcome, written), earned), standing: "confirmed" };
+    }
+    if (outcome !== "unstable" && draft.insist) {
+      const results = `By the spec: ${describeOutcome(written)}. The original: ${describeOutcome(outcome)}.`;
+      disputes.push(`The spec is wrong or unclear about ${describeInput(input)}. ${results}`);
+    } else problems.push({ path: `$.cases[${at}]`, message: `${describeInput(input)}: ${complaintAbout(outcome)}` });
+    return { ...asWritten, standing: "unconfirmed" };
+  });
+  return { cases, problems, disputes };
+}
+
+/** Earlier cases, without those that the original no longer bears out: its source may have been amended. */
+export async function stillTrue(run: Run, cases: Case[]): Promise<Case[]> {
+  if (await run.original.obstacle()) return cases;
+  const outcomes = await run.original.answer(cases.map(({ input }) => input));
+  return cases.filter(
+    ({ standing, expected }, at) =>
+      standing !== "confirmed" || agrees(expected, outcomes[at] ?? UNANSWERED, "same-language"),
+  );
+}
+
+function complaintAbout(outcome: Outcome | "unstable"): string {
+  if (outcome === "unstable") return UNSTABLE;
+  return "no_answer" in outcome ? NO_ANSWER : DIFFERS;
+}
+
+/** A case demands nothing of files that its writer did not. */
+function narrowed(outcome: Outcome, written: Outcome): Outcome {
+  if (!("stdout" in outcome) || "files" in written) return outcome;
+  const { files: _any, ...rest } = outcome;
+  return rest;
+}

@@ -1,0 +1,81 @@
+import type { Case, CaseInput, CaseSet, Outcome } from "../artifacts/cases.js";
+import type { Run } from "../engine/snapshot.js";
+import { placesOptionsLike } from "../parity/drafts.js";
+import { mutants } from "../parity/mutate.js";
+import type { Gate } from "../wall/gate.js";
+import { answered, nextCaseId } from "./case-sets.js";
+
+const TRIES_PER_REPLACEMENT = 6;
+
+export interface Variant {
+  parent: Case;
+  input: CaseInput;
+  expected: Outcome;
+}
+
+interface Breeding {
+  parents: Case[];
+  /** No variant repeats one of these, and each may borrow from them. */
+  known: Case[];
+  /** With the task's seed, it decides which variants are made. */
+  purpose: string;
+  count: number;
+}
+
+/**
+ * New inputs made from confirmed cases, with the original's answers. A case that the gate stops gives nothing to them:
+ * one changed letter would take its text across.
+ */
+export async function variantsOf(run: Run, breeding: Breeding, gate = run.wall.gate): Promise<Variant[]> {
+  const { known, purpose, count } = breeding;
+  const isUsable = (entry: Case) => entry.standing === "confirmed" && gate.admitsCase(entry);
+  const parents = breeding.parents.filter(isUsable);
+  if (parents.length === 0 || count === 0) return [];
+  const inputsOf = (cases: Case[]) => cases.map(({ input }) => input);
+  const made = mutants(inputsOf(parents), {
+    seed: `${run.state.manifest.seed}:${purpose}`,
+    count,
+    donors: inputsOf(known.filter((entry) => entry.tier === "visible" && isUsable(entry))),
+    avoid: inputsOf(known),
+  });
+  const bred = made.flatMap(({ input, parent: at }) => (parents[at] ? { input, parent: parents[at] } : []));
+  const isFair = run.original.strictness === "same-language" ? () => true : placesOptionsLike(inputsOf(known));
+  return answered(
+    run,
+    bred.filter(({ input }) => isFair(input)),
+  );
+}
+
+/**
+ * Adds to `set` a fresh case of that tier for each of `lost`: a variant of it, or if the gate stops it, of a visible case
+ * for the same obligations. Without the original there is none.
+ */
+export async function replaceCases(
+  run: Run,
+  { unitId, set, lost, tier }: { unitId: string; set: CaseSet; lost: Case[]; tier: Case["tier"] },
+  gate: Gate = run.wall.gate,
+): Promise<void> {
+  const visible = set.cases.filter((entry) => entry.tier === "visible");
+  const parents = lost.flatMap((entry, at) => {
+    if (gate.admitsCase(entry)) return entry;
+    const kin = visible.filter(({ covers }) => entry.covers.every((ref) => covers.includes(ref)));
+    return kin[at % kin.length] ?? visible[at % visible.length] ?? [];
+  });
+  const [purpose, count] = [`replace:${unitId}:${set.numbered}`, lost.length * TRIES_PER_REPLACEMENT];
+  const unused = new Set(
+    await variantsOf(run, { parents: [...new Set(parents)], known: set.cases, purpose, count }, gate),
+  );
+  for (const parent of parents) {
+    const found = [...unused].find((variant) => variant.parent === parent && gate.admitsCase(variant));
+    if (!found) continue;
+    const { input, expected } = found;
+    unused.delete(found);
+    set.cases.push({ ...parent, case_id: nextCaseId(set, unitId), input, expected, tier, origin: "mutated" });
+  }
+}
+
+/** A program takes far longer to answer than a library does. */
+export function fuzzCount({ goal }: Run, cases: Case[]): number {
+  const { fuzz_inputs } = goal.parity_policy;
+  return cases.some(({ input }) => "argv" in input) ? Math.ceil(fuzz_inputs / 5) : fuzz_inputs;
+}

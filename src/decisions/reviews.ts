@@ -1,0 +1,177 @@
+import { isSpecOnly } from "../artifacts/goal.js";
+import type { Observed } from "../artifacts/reports.js";
+import { claimsOf } from "../artifacts/spec.js";
+import { pendingTestPlan } from "../checks/case-sets.js";
+import { sectionsOf } from "../engine/question.js";
+import { giveFeedback, windBack } from "../engine/rounds.js";
+import type { Run } from "../engine/snapshot.js";
+import { describeTicket, markUnit, requireUnits, workOf } from "../engine/units.js";
+import { parityLines } from "../parity/tally.js";
+import { crossingTickets } from "../pipeline/specify/hand-off.js";
+import { observationsOf } from "../seats/probing.js";
+import { plural } from "../support/text.js";
+import { caseSetRef, draftRef, iterationRef, REFS, type Ref } from "../task/layout.js";
+import { Budget } from "../views/budget.js";
+import { estimateOf } from "../views/estimate.js";
+import { capWarning, describeEstimate } from "../views/estimate-words.js";
+import { handEdits } from "../workspace/hand-edits.js";
+import { type Pause, type Shown, ticketFromPerson } from "./pause.js";
+
+/** The approval is recorded by whoever asks, and that is all that it takes. */
+const goOn = () => undefined;
+
+const scope: Pause = {
+  describe(run) {
+    const { manifest } = run.state;
+    const { units, out_of_scope } = manifest;
+    const index = run.read(REFS.index);
+    const { aggregate_metrics: size, skipped_entries } = index;
+    const estimate = estimateOf(run.task, { index, manifest, config: run.config });
+    const allowed = new Budget(run).dollarsAllowed;
+    const warning = allowed !== undefined && capWarning(estimate, allowed);
+    return {
+      title: `Scope: ${plural(units.length, "unit")}`,
+      sections: sectionsOf({
+        Source: [`${plural(size.files, "file")}, ${plural(size.lines, "line")}`],
+        Units: units.map(({ unit_id, unit_kind, intent }) => `${unit_id} (${unit_kind}): ${intent}`),
+        "Out of scope": out_of_scope.map(({ ref, reason }) => `${ref}: ${reason}`),
+        "Not indexed": skipped_entries.slice(0, 20).map(({ path, reason }) => `${path} (${reason})`),
+        Estimate: describeEstimate(estimate),
+      }),
+      files: pathsOf(run, REFS.manifest),
+      // The cap may be one invocation's own, so it stays out of the sections, which an approval is bound to.
+      onApprove: `Work begins, with the foundation.${warning ? ` ${warning}` : ""}`,
+      onReject: "The manager splits the work again, with your reason.",
+      subject: units.map(({ status: _status, ...unit }) => unit),
+    };
+  },
+  approve: goOn,
+  reject(run, { reason }) {
+    giveFeedback(run, "decompose", `A person rejected this split: ${reason}`);
+    run.state.progress.rescope = true;
+  },
+};
+
+const handoff: Pause = {
+  describe(run) {
+    const { iteration, unit, covered } = workOf(run);
+    const specRef = draftRef(unit.unit_id, "sanitized", "spec-draft");
+    const ticketsRef = draftRef(unit.unit_id, "sanitized", "tickets");
+    const spec = iteration.revises_spec ? run.read(specRef) : undefined;
+    const tickets = crossingTickets(run);
+    const cases = pendingTestPlan(run, covered);
+    const probes = observationsOf(run);
+    const review = run.read(draftRef(unit.unit_id, "sanitized", "sanitizer-review"));
+    const size = spec && `${plural(claimsOf(spec).length, "claim")}, ${plural(spec.test_scenarios.length, "scenario")}`;
+    return {
+      title: `Handoff of ${unit.unit_id}`,
+      sections: sectionsOf({
+        Spec: spec && size ? [spec.summary, size] : [],
+        "Public names":
+          spec?.public_surface.map(
+            ({ name, kind }) => `${name} (${kind}; ${run.wall.names.standingOf(name, probes)})`,
+          ) ?? [],
+        "Open questions": spec?.open_questions ?? [],
+        Cases: cases ? [`${plural(cases.length, "visible case")}. The sealed ones stay behind.`] : [],
+        Tickets: tickets.map(describeTicket),
+        "The sanitizer says": [review.notes, ...review.dropped.map(({ ref, reason }) => `Dropped ${ref}: ${reason}`)],
+      }),
+      files: pathsOf(run, spec ? specRef : ticketsRef, ...(cases ? [caseSetRef(unit.unit_id)] : [])),
+      onApprove: "This crosses the wall, and can no longer be changed.",
+      onReject: "The analyst revises the spec, with your reason.",
+      subject: [spec, tickets, ...(cases ?? [])],
+    };
+  },
+  approve: goOn,
+  reject(run, { reason }) {
+    giveFeedback(run, "analyse", `A person rejected the handoff: ${reason}`);
+    windBack(run, "analyse");
+  },
+};
+
+function codeReview(kind: "implementation-report" | "polish-report", title: string): Pause {
+  return {
+    async describe(run): Promise<Shown> {
+      const { iteration, unit } = workOf(run);
+      const ref = iterationRef("clean", iteration.number, kind);
+      const report = run.read(ref);
+      const check = run.read(iterationRef("contaminated", iteration.number, "code-check"));
+      return {
+        title: `${title} of ${unit.unit_id}: ${report.final_status}`,
+        sections: sectionsOf({
+          ...("summary" in report ? { Summary: [report.summary] } : { "Commit message": [report.commit_message] }),
+          ...observedSections(check),
+          Findings: report.findings.map(({ severity, summary }) => `${severity}: ${summary}`),
+          "New tickets": report.abstract_delta_tickets.map(({ summary }) => summary),
+          "Short matches with the original": check.matches.map(({ path, line, kind }) => `${path}:${line} (${kind})`),
+          "Literals of the original that no spec explains": check.unexplained_literals.map(
+            ({ path, line, literal }) => `${path}:${line} ${literal}`,
+          ),
+        }),
+        files: [run.roots.implementation, ...pathsOf(run, ref)],
+        onApprove: "The run goes on.",
+        onReject: "Your reason is sanitized, and goes to a fresh implementer as a ticket.",
+        subject: [report, check.tree_sha256, [...(await handEdits(run))]],
+      };
+    },
+    approve: goOn,
+    reject(run, { reason }) {
+      ticketFromPerson(run, workOf(run).unit.unit_id, reason);
+      windBack(run, "implement");
+    },
+  };
+}
+
+const coverage: Pause = {
+  async describe(run) {
+    const { coverage } = run.state;
+    const hasCode = !isSpecOnly(run.goal);
+    const edits = hasCode ? await handEdits(run) : new Map<string, string | null>();
+    const lines = coverage.source_units.map(
+      (row) => `${row.unit_id}: ${plural(row.public_surface_coverage.length, "obligation")} covered, ${row.assurance}`,
+    );
+    return {
+      title: "Final coverage",
+      sections: sectionsOf({
+        Units: lines,
+        Parity: parityLines(run.find(REFS.parity)),
+        "Edited outside cleanroom, and not verified": [...edits.keys()],
+      }),
+      files: [hasCode ? run.roots.implementation : run.roots.clean, ...pathsOf(run, REFS.coverage)],
+      onApprove: "The task is complete.",
+      onReject: "Your reason is sanitized, and becomes a ticket on the last unit (or the one that --unit names).",
+      subject: [coverage, [...edits]],
+    };
+  },
+  approve: goOn,
+  reject(run, { reason, unit }) {
+    const ids = run.state.manifest.units.map(({ unit_id }) => unit_id);
+    const unitId = unit ?? ids.at(-1) ?? "";
+    requireUnits(run.state.manifest, [unitId]);
+    ticketFromPerson(run, unitId, reason);
+    markUnit(run, unitId, "gap");
+  },
+};
+
+/** The pauses of an attended run, but for a blocked unit, which holds any run. */
+export const REVIEWS = {
+  "review-scope": scope,
+  "review-handoff": handoff,
+  "review-implementation": codeReview("implementation-report", "Implementation"),
+  "review-polish": codeReview("polish-report", "Polish"),
+  "review-coverage": coverage,
+};
+
+function observedSections({ changed_paths, verification_results }: Observed): Record<string, string[]> {
+  return {
+    Changed: changed_paths.map(({ path, action }) => `${path} (${action})`),
+    "The controller's own run": verification_results.map(
+      ({ command_id, status, tests_run }) =>
+        `${command_id} ${status}${tests_run ? `, ${plural(tests_run, "test")}` : ""}`,
+    ),
+  };
+}
+
+function pathsOf({ task }: Run, ...refs: Ref[]): string[] {
+  return refs.map((ref) => task.store.pathOf(ref));
+}

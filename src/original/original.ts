@@ -1,0 +1,107 @@
+import { dirname, join, relative } from "node:path";
+import type { CaseInput, Outcome } from "../artifacts/cases.js";
+import type { Run } from "../engine/snapshot.js";
+import { NOT_LOADED } from "../parity/library.js";
+import { agrees } from "../parity/outcomes.js";
+import { runCases, UNANSWERED } from "../parity/run-cases.js";
+import type { Subject } from "../parity/subject.js";
+import { UserError } from "../support/errors.js";
+import { isInside } from "../support/paths.js";
+import { headAndTail } from "../support/text.js";
+import type { Toolchain } from "../wall/sandbox/sandbox.js";
+import { stackOf } from "../wall/sandbox/stacks.js";
+import { findToolchain } from "../wall/sandbox/toolchain.js";
+import { inTrialFolder } from "../workspace/scratch.js";
+import { type Setup, setupOf } from "./setup.js";
+
+const WITHOUT_MOUNTS = ["none", "seatbelt"];
+/** What a runtime says before a program's own code has run. A program may refuse its empty input in any other words. */
+const NOT_STARTED =
+  /Cannot find (module|package)|ERR_REQUIRE_ESM|^(ModuleNotFound|Import)Error|No module named|error while loading shared|Exec format error|exec: .*Permission denied|at (wrapSafe|compileSourceTextModule|ModuleLoader\.moduleStrategy)|\^\nSyntaxError: (invalid|expected)/m;
+
+/** The original as something to run: in a sandbox of its own, which shares nothing with the new code's. */
+export class Original {
+  private readonly run: Run;
+  private found: { setup: Setup | undefined } | undefined;
+  private toolchain: Promise<Toolchain> | undefined;
+  private tried: Promise<string | undefined> | undefined;
+
+  constructor(run: Run) {
+    this.run = run;
+  }
+
+  get setup(): Setup | undefined {
+    this.found ??= { setup: setupOf(this.run) };
+    return this.found.setup;
+  }
+
+  /** How closely the new code's values can equal the original's. */
+  get strictness(): "same-language" | "across-languages" {
+    const own = this.setup && stackOf(this.setup);
+    return own && own === stackOf(this.run.goal.target_stack) ? "same-language" : "across-languages";
+  }
+
+  /** Why it cannot be run, or undefined if it can. The reason may name its files. */
+  obstacle(): Promise<string | undefined> {
+    this.tried ??= this.tryOut();
+    return this.tried;
+  }
+
+  async answer(inputs: CaseInput[]): Promise<Outcome[]> {
+    const { setup } = this;
+    if (!setup || inputs.length === 0) return inputs.map(() => UNANSWERED);
+    return inTrialFolder(this.run, async (scratch) => runCases(await this.subjectIn(scratch, setup), inputs));
+  }
+
+  /** Runs the inputs twice, the second time backwards, so that what one leaves behind for another shows too. */
+  async confirm(inputs: CaseInput[]): Promise<(Outcome | "unstable")[]> {
+    const first = await this.answer(inputs);
+    const second = (await this.answer(inputs.toReversed())).reverse();
+    return first.map((outcome, at) =>
+      "no_answer" in outcome || agrees(outcome, second[at] ?? UNANSWERED, "same-language") ? outcome : "unstable",
+    );
+  }
+
+  private async tryOut(): Promise<string | undefined> {
+    if (!this.setup) return "It is no Node or Python package, and the config has no original.command.";
+    try {
+      const { command } = this.setup;
+      const [outcome = UNANSWERED] = await this.answer([
+        command ? { argv: [] } : { calls: [{ call: "", read: true }] },
+      ]);
+      const reason = "no_answer" in outcome ? outcome.no_answer : "";
+      if (!command) return reason.startsWith(NOT_LOADED) ? reason : undefined;
+      const complaint = "stderr" in outcome && outcome.exit_code !== 0 ? (outcome.stderr ?? "") : "";
+      const failed = /not found|cannot start/i.test(reason) || NOT_STARTED.test(complaint);
+      return failed ? `The program does not start: ${headAndTail(reason || complaint, 1000).trim()}` : undefined;
+    } catch (error) {
+      if (error instanceof UserError && error.code === "TOOLCHAIN_MISSING") return error.message;
+      throw error;
+    }
+  }
+
+  private async subjectIn(scratch: string, { language, mounts, root, command, library }: Setup): Promise<Subject> {
+    const { commands, config } = this.run;
+    this.toolchain ??= findToolchain({ language }, config.sandbox);
+    const [toolchain, { backend }] = await Promise.all([this.toolchain, commands.sandbox()]);
+    const fromScratch = (host: string) => {
+      const mount = Object.entries(mounts).find(([, folder]) => isInside(folder, host));
+      if (WITHOUT_MOUNTS.includes(backend)) return relative(scratch, host);
+      // Only the folder above a Python package lies in no mount.
+      return mount ? join("..", mount[0], relative(mount[1], host)) : join("..", dirname(Object.keys(mounts)[0] ?? ""));
+    };
+    const placed = (argv: string[]) =>
+      argv.map((part) => (part.startsWith("./") ? fromScratch(join(root, part)) : part));
+    return {
+      scratch,
+      execute: (argv) => commands.executeOriginal({ argv, scratch, readOnly: mounts, toolchain }),
+      command: command && placed(command),
+      library: library && {
+        adapter: Array.isArray(library.adapter) ? placed(library.adapter) : library.adapter,
+        module: library.adapter === "node" ? fromScratch(library.module) : library.module,
+        paths: library.paths.map(fromScratch),
+        spelling: "same",
+      },
+    };
+  }
+}

@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Run } from "../engine/snapshot.js";
+import type { Library } from "../parity/subject.js";
+import { expandPath } from "../support/paths.js";
+import { foldersAbove } from "../wall/sandbox/plan.js";
+import { stackOf } from "../wall/sandbox/stacks.js";
+import { entries } from "../wall/sandbox/system.js";
+
+/** How the original is run. Its paths are on the host, and each lies in one of `mounts`. */
+export interface Setup {
+  language: string;
+  /** Host folders by the name that they have in the original's sandbox. */
+  mounts: Record<string, string>;
+  root: string;
+  command?: string[];
+  library?: Omit<Library, "spelling">;
+}
+
+/** From the config, and for what that leaves out, from the source's own files. Undefined: there is no way to run it. */
+export function setupOf({ config, roots, task }: Run): Setup | undefined {
+  const { evidence, command, module, adapter, dependencies } = config.original;
+  const [root = ""] = roots.sources;
+  if (evidence === "screenshots") return undefined;
+  const imports = pythonImports(root);
+  const language = config.original.language ?? guessLanguage(root, imports.length > 0, command?.[0]);
+  const stack = stackOf({ language })?.name;
+  const extra = dependencies.map((folder) => expandPath(folder, task.dir));
+  const installed = stack === "Node" ? (extra[0] ?? nodeModulesOf(root)) : undefined;
+  const isPackage = stack === "Python" && existsSync(join(root, "__init__.py"));
+  const isInstalled = isPackage && entries(dirname(root), /\.(dist|egg)-info$/).length > 0;
+  // A path is reached through the first mount that holds it, so an installed package runs among its dependencies.
+  const mounts = {
+    ...(installed && { node_modules: installed }),
+    ...(isInstalled && { "site-packages": dirname(root) }),
+    [isPackage ? `original/${basename(root)}` : "original"]: root,
+    ...Object.fromEntries(extra.map((folder, at) => [`dependencies/${at + 1}`, folder])),
+  };
+  const setup = { language, mounts, root };
+
+  if (command) return { ...setup, command };
+  if (adapter) return { ...setup, library: { adapter, module: module ?? "", paths: [root, ...extra] } };
+  if (stack === "Node")
+    return { ...setup, library: { adapter: "node", module: join(root, module ?? ""), paths: extra } };
+  const name = module ?? (isPackage ? basename(root) : imports[0]);
+  if (stack !== "Python" || !name) return undefined;
+  const own = isPackage ? [dirname(root)] : [root, join(root, "src")];
+  return {
+    ...setup,
+    library: { adapter: "python", module: name, paths: [...own, ...virtualEnvironments(root), ...extra] },
+  };
+}
+
+function guessLanguage(root: string, hasPython: boolean, program = ""): string {
+  if (/^node$|\.[cm]?js$/.test(program)) return "JavaScript";
+  if (/^python|\.py$/.test(program)) return "Python";
+  if (existsSync(join(root, "package.json"))) return "JavaScript";
+  return hasPython ? "Python" : "shell";
+}
+
+/** The names by which the root's top packages and modules are imported, packages first. */
+function pythonImports(root: string): string[] {
+  const inside = [root, join(root, "src")].flatMap((folder) => entries(folder, /^(?!(tests?|setup|conftest)\b)[a-z]/i));
+  const packages = [root, ...inside].filter((folder) => existsSync(join(folder, "__init__.py")));
+  return [...packages, ...inside.filter((path) => path.endsWith(".py"))].map((path) => basename(path, ".py"));
+}
+
+function virtualEnvironments(root: string): string[] {
+  return [".venv", "venv"]
+    .flatMap((name) => entries(join(root, name, "lib"), /^python/))
+    .map((lib) => join(lib, "site-packages"));
+}
+
+/** The outermost one that holds the root, or else where Node would look next. The root's own comes with the root. */
+function nodeModulesOf(root: string): string | undefined {
+  const outermost = /^.*?\/node_modules(?=\/)/.exec(root)?.[0];
+  return (
+    outermost ??
+    foldersAbove(root)
+      .map((folder) => join(folder, "node_modules"))
+      .find(existsSync)
+  );
+}

@@ -1,0 +1,175 @@
+import type { Problem } from "../../artifacts/problems.js";
+import type { SanitizerReview } from "../../artifacts/reviews.js";
+import { claimsOf, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
+import type { CleanTicket } from "../../artifacts/ticket.js";
+import { sectionsOf } from "../../engine/question.js";
+import { advance, giveFeedback, MAX_REDRAFTS, windBack } from "../../engine/rounds.js";
+import type { Run } from "../../engine/snapshot.js";
+import { holdForPerson, openTickets, workOf } from "../../engine/units.js";
+import { inFile, type Outputs, problemIf, type SeatStep, unless } from "../../seats/seat-step.js";
+import { draftRef, REFS } from "../../task/layout.js";
+import { serialize } from "../../task/store.js";
+import { earnedNames, specProblems } from "./spec-checks.js";
+
+const WITHHELD = "The gate withheld this text. Check the unit against its spec once more.";
+
+/** The sanitizer, who never sees the source, scrubs a draft and the tickets that go with it. */
+export const sanitize: SeatStep<Outputs<"sanitizer-review"> & Partial<Outputs<"spec-draft" | "tickets">>> = {
+  role: "contaminated-handoff-sanitizer",
+
+  async assign(run) {
+    const { unit } = workOf(run);
+    const { spec, tickets } = draftsOf(run);
+    const { target_profile, goal_contract } = run.read(REFS.context);
+    const doubts = spec ? run.read(draftRef(unit.unit_id, "analysed", "analysis")).doubtful_passages : [];
+    const earned = [
+      ...run.read(REFS.publicNames).names,
+      ...(spec ? earnedNames(run, specIdOf(unit.unit_id), spec) : []),
+    ];
+    const drafts = { ...(spec && { "spec-draft": spec }), ...(tickets.length > 0 && { tickets: { tickets } }) };
+    const names = Object.keys(drafts) as (keyof typeof drafts)[];
+    return {
+      nextAction: "Scrub what is in out/, which starts as a copy of draft/, and write your review.",
+      sections: sectionsOf({
+        Purpose: [
+          goal_contract.success_definition,
+          `The unit's intent: ${unit.intent}`,
+          `Target profile: ${target_profile}`,
+        ],
+        "Names that may stay": [
+          [...new Set([...goal_contract.public_names, ...earned.map(({ name }) => name)])].join(", ") || "None.",
+        ],
+        "What may be exact": goal_contract.compatibility_policy.allowed_exactness,
+        "The analyst has doubts about": doubts.map(({ ref }) => ref),
+      }),
+      readFirst: names.map((name) => `draft/${name}.json`),
+      inputs: Object.fromEntries(names.map((name) => [`draft/${name}.json`, serialize(drafts[name])])),
+      outputs: [...names, "sanitizer-review"],
+      seeds: drafts,
+    };
+  },
+
+  async review(run, outputs) {
+    const { "spec-draft": spec, tickets: list, "sanitizer-review": review } = outputs;
+    if (review.status === "failed") return unless([], outputs);
+    const drafts = draftsOf(run);
+    const { gate } = run.wall;
+    const specId = specIdOf(workOf(run).unit.unit_id);
+    const earned = drafts.spec ? earnedNames(run, specId, drafts.spec).map(({ name }) => name) : [];
+    const problems = [
+      ...inFile("sanitizer-review", gate.exempting(earned).problems({ notes: review.notes }, "source-denied")),
+      ...inFile("tickets", [
+        ...ticketProblems(drafts.tickets, list?.tickets ?? []),
+        ...gate.problems(list ?? {}, "source-denied"),
+      ]),
+    ];
+    if (spec && drafts.spec) {
+      const lost = lossProblems(drafts.spec, spec, review);
+      // A spec that loses behaviour goes back to the analyst, so its loose ends do not matter.
+      const own = lost.length > 0 || losesBehavior(review) ? [] : specProblems(run, specId, spec, "source-denied");
+      problems.push(...inFile("spec-draft", [...lost, ...own]));
+    }
+    return unless(problems, outputs);
+  },
+
+  accept(run, { "spec-draft": spec, tickets, "sanitizer-review": review }) {
+    const { unit_id } = workOf(run).unit;
+    if (review.status === "failed" || losesBehavior(review)) {
+      sendBack(run, review);
+      return;
+    }
+    if (spec) run.put(draftRef(unit_id, "sanitized", "spec-draft"), spec);
+    run.put(draftRef(unit_id, "sanitized", "tickets"), tickets ?? { tickets: [] });
+    run.put(draftRef(unit_id, "sanitized", "sanitizer-review"), review);
+    advance(run);
+  },
+};
+
+/** The drafts have passed the gate. A clean role's ticket meets it here first, and loses any text that fails. */
+function draftsOf(run: Run): { spec?: SpecDraft; tickets: CleanTicket[] } {
+  const { iteration, unit } = workOf(run);
+  const passing = (text: string) => (run.wall.gate.problems(text, "source-denied").length > 0 ? WITHHELD : text);
+  const tickets = openTickets(run, unit.unit_id)
+    .filter((ticket) => !ticket.handed_off && !ticket.parity)
+    .map(({ ticket_id, kind, summary, requested_clean_change }) => ({
+      ticket_id,
+      kind,
+      summary: passing(summary),
+      requested_clean_change: passing(requested_clean_change),
+    }));
+  return {
+    spec: iteration.revises_spec ? run.read(draftRef(unit.unit_id, "analysed", "spec-draft")) : undefined,
+    tickets,
+  };
+}
+
+function losesBehavior({ dropped }: SanitizerReview): boolean {
+  return dropped.some(({ kind }) => kind === "behavior");
+}
+
+function lossProblems(draft: SpecDraft, scrubbed: SpecDraft, { dropped }: SanitizerReview): Problem[] {
+  const partsOf = (spec: SpecDraft) => [
+    ...claimsOf(spec).map(({ claim_id }) => claim_id),
+    ...spec.test_scenarios.map(({ scenario_id }) => scenario_id),
+    ...spec.public_surface.map(({ name }) => name),
+  ];
+  const accounted = new Set([...partsOf(scrubbed), ...dropped.map(({ ref }) => ref)]);
+  const drafted = new Set(draft.public_surface.map(({ name }) => name));
+  return [
+    ...partsOf(draft).flatMap((ref) =>
+      problemIf(
+        !accounted.has(ref),
+        "$",
+        `"${ref}" of the draft is gone. Keep it, or list it under dropped in your review.`,
+      ),
+    ),
+    ...scrubbed.public_surface.flatMap(({ name }, at) =>
+      problemIf(!drafted.has(name), `$.public_surface[${at}]`, "You may not add a public name."),
+    ),
+    ...problemIf(
+      scrubbed.compatibility_level !== draft.compatibility_level,
+      "$.compatibility_level",
+      "It stays as drafted.",
+    ),
+    ...problemIf(
+      scrubbed.open_questions.length < draft.open_questions.length,
+      "$.open_questions",
+      "Reword, but keep each.",
+    ),
+  ];
+}
+
+function ticketProblems(drafts: CleanTicket[], scrubbed: CleanTicket[]): Problem[] {
+  const keys = (tickets: CleanTicket[]) =>
+    tickets
+      .map(({ ticket_id, kind }) => `${ticket_id} (${kind})`)
+      .sort()
+      .join(", ");
+  return problemIf(keys(drafts) !== keys(scrubbed), "$.tickets", `Reword, but keep exactly these: ${keys(drafts)}.`);
+}
+
+/** A draft that cannot be saved is quarantined and written anew. One that only lost behaviour is revised. */
+function sendBack(run: Run, review: SanitizerReview): void {
+  const { iteration, unit } = workOf(run);
+  const lost = review.dropped
+    .filter(({ kind }) => kind === "behavior")
+    .map(({ ref, reason }) => `Say ${ref} again, as behaviour: ${reason}`);
+  iteration.redrafts += 1;
+  if (iteration.revises_spec) {
+    if (review.status === "failed") {
+      const folder = `drafts/${unit.unit_id}.${run.task.store.journal.length}`;
+      for (const kind of ["spec-draft", "analysis"] as const)
+        run.setAside(draftRef(unit.unit_id, "analysed", kind), folder);
+      run.emit({ type: "work.quarantined", folder: `quarantine/${folder}`, reason: "The sanitizer failed the draft." });
+    }
+    giveFeedback(run, "analyse", `The sanitizer sent the last draft back: ${review.notes}`, ...lost);
+    windBack(run, "analyse");
+  }
+  if (iteration.redrafts >= MAX_REDRAFTS) {
+    holdForPerson(
+      run,
+      "leakage-scan-failed",
+      `The sanitizer has refused ${iteration.redrafts} drafts of ${unit.unit_id}: ${review.notes}`,
+    );
+  }
+}

@@ -1,0 +1,186 @@
+import { writeFileSync } from "node:fs";
+import { ROLE_NAMES, type RoleId } from "../artifacts/common.js";
+import { modelFor } from "../artifacts/config.js";
+import type { OpenSession } from "../artifacts/progress.js";
+import type { MediaType } from "../artifacts/visual-index.js";
+import { refuseArchived } from "../engine/archive.js";
+import { unlessDamaged } from "../engine/peek.js";
+import { Run } from "../engine/snapshot.js";
+import { transcriptOf } from "../engine/spending.js";
+import { admitSitter, namedSitter, type Sitter } from "../seats/exposure.js";
+import { repeatInSeat, withdrawOwnWrites } from "../seats/own-writes.js";
+import { loadSession } from "../seats/sessions.js";
+import { toolManual } from "../session/handover.js";
+import { loadImage } from "../session/images.js";
+import { callFromOutside, type Session } from "../session/session.js";
+import type { Outcome } from "../session/transcript.js";
+import { EXIT, systemCode, UserError } from "../support/errors.js";
+import { isSameSecret } from "../support/hash.js";
+import { expandPath, realPath } from "../support/paths.js";
+import { REFS } from "../task/layout.js";
+import {
+  baseFolder,
+  belongsToTask,
+  findTask,
+  listTasks,
+  type Task,
+  type TaskSelector,
+  withTaskLock,
+} from "../task/task.js";
+import { finishWrites } from "../workspace/restore.js";
+import { recordStatus } from "./status.js";
+
+/** An outside agent may make several calls at once. They take turns. */
+const LOCK_WAIT_SECONDS = 120;
+const HARMLESS = ["BAD_TOKEN", "BAD_SAVE", "OUT_OF_TURNS", "LOCKED", "HAS_SEEN_ORIGINAL", "UNKNOWN_ROLE"];
+
+/** Without `--task`, the task under the base whose open session has this token. */
+export function findSeat(selector: TaskSelector, token: string): Task {
+  const tasks = selector.task ? [findTask(selector)] : listTasks(baseFolder(selector.base));
+  const task = tasks.find(({ store }) => admits(unlessDamaged(() => store.peek(REFS.progress))?.session?.token, token));
+  if (task) return task;
+  throw spentToken();
+}
+
+/** The session that waits for someone from outside, if one does. It takes no lock. */
+export function waitingSeat(task: Task): OpenSession | undefined {
+  const [open, config] = [task.store.peek(REFS.progress)?.session, task.store.peek(REFS.config)];
+  const isOutside = open && config && modelFor(config, open.role) === "external";
+  return isOutside && !transcriptOf(task, open.session_id).end ? open : undefined;
+}
+
+export function seatBrief(task: Task, token: string): Promise<{ session_id: string; role: RoleId; text: string }> {
+  return inSeat(task, token, namedSitter(), async ({ session: { id, transcript }, open: { role } }) => {
+    const { system, brief, tools } = transcript.start;
+    const viewing = tools.some(({ name }) => name === "view_image") ? [HOW_TO_VIEW] : [];
+    const text = [system, brief, `# Your tools\n${HOW_TO_CALL}`, ...viewing, ...toolManual(transcript)].join("\n\n");
+    return { session_id: id, role, text };
+  });
+}
+
+/** The brief for a client that lists the tools itself. */
+export function seatInstructions(task: Task, token: string, sitter: Sitter): Promise<string> {
+  return inSeat(task, token, sitter, async ({ session }) => {
+    const { system, brief } = session.transcript.start;
+    return `${system}\n\n${brief}`;
+  });
+}
+
+const HOW_TO_CALL = `You act through one command, run as you ran \`seat brief\`, with the same token and flags:
+
+    cleanroom seat call read_file --token <token> --args '{"path": "out/example.json"}'
+    cleanroom seat call write_file --token <token> --write out/example.json <<'EOF'
+    {"the file's text": "as it is, with no more escaping"}
+    EOF
+
+\`--args -\` reads the arguments from standard input. You may make several calls in one go.
+Use nothing else: no other command, no file read directly, no web.`;
+
+const HOW_TO_VIEW = `The one exception is a picture. Have view_image save it to a new file of your own, look at that, then delete it:
+
+    cleanroom seat call view_image --token <token> --args '{"path": "source/first.png"}' --save picture.png`;
+
+export interface SeatResult {
+  text: string;
+  outcome: Outcome;
+  ended: boolean;
+  /** The picture that the call showed, unless it was saved to a file. */
+  image?: { media_type: MediaType; base64: string };
+}
+
+export function seatCall(
+  task: Task,
+  token: string,
+  tool: string,
+  args: string,
+  { saveTo, sitter = namedSitter() }: { saveTo?: string; sitter?: Sitter } = {},
+): Promise<SeatResult> {
+  return inSeat(task, token, sitter, async ({ session, open: { role }, undone }) => {
+    if (session.transcript.turns >= session.maxTurns) {
+      throw new UserError("OUT_OF_TURNS", `The ${ROLE_NAMES[role]} has used all ${session.maxTurns} of its calls.`, {
+        remedy: "Whoever runs the task can allow more with `cleanroom resume`.",
+        exit: EXIT.stopped,
+      });
+    }
+    const { text, outcome, end, image: shown } = await callFromOutside(session, tool, args);
+    if (end) recordStatus(task, null);
+    const result = { text: [...undone, text].join("\n"), outcome, ended: end !== undefined };
+    const image = shown && loadImage(session.mounts, shown);
+    if (!image) return result;
+    if (saveTo === undefined) return { ...result, image: { media_type: image.mediaType, base64: image.base64 } };
+    savePicture(task, saveTo, Buffer.from(image.base64, "base64"));
+    return result;
+  });
+}
+
+/** Never over a file, and never where a role of the task could come upon it. */
+function savePicture(task: Task, name: string, bytes: Buffer): void {
+  const refusal = (fault: string) =>
+    new UserError("BAD_SAVE", `The picture cannot be saved as ${name}: ${fault}.`, {
+      remedy: "Give --save a new file in a folder of your own.",
+    });
+  const file = realPath(expandPath(name));
+  if (belongsToTask(task, file)) throw refusal("that folder belongs to the task");
+  try {
+    writeFileSync(file, bytes, { flag: "wx", mode: 0o600 });
+  } catch (error) {
+    throw refusal(systemCode(error) === "EEXIST" ? "it exists" : `it cannot be written (${systemCode(error)})`);
+  }
+}
+
+interface Seat {
+  run: Run;
+  open: OpenSession;
+  session: Session;
+  /** What must be said of the agent's own writes that the seat refused. */
+  undone: string[];
+}
+
+/** Does `work` in the token's session, if its holder may sit there. */
+export function inSeat<T>(
+  task: Task,
+  token: string,
+  sitter: Sitter | undefined,
+  work: (seat: Seat) => Promise<T>,
+): Promise<T> {
+  const seated = async () => {
+    refuseArchived(task);
+    const run = new Run(task);
+    const open = run.state.progress.session;
+    if (!open || !admits(open.token, token) || modelFor(run.config, open.role) !== "external") throw spentToken();
+    if (!run.state.progress.surveyed) {
+      throw new UserError("AMENDED", "The task was amended, and has not passed the gate since.", {
+        remedy: "Resume it.",
+      });
+    }
+    finishWrites(run);
+    if (transcriptOf(task, open.session_id).end) throw spentToken();
+    if (sitter) admitSitter(task, open, sitter);
+    const ownWrites = withdrawOwnWrites(token);
+    const session = loadSession(run, open, sitter?.anonymous ? undefined : sitter?.user);
+    return work({ run, open, session, undone: await repeatInSeat(session, ownWrites) });
+  };
+  return withTaskLock(task, seated, LOCK_WAIT_SECONDS).catch((error: unknown) => {
+    throw withoutDetail(error);
+  });
+}
+
+/** The task's own troubles name host paths and source files, which whoever sits in a seat may not learn. */
+export function withoutDetail(error: unknown): unknown {
+  if (!(error instanceof UserError) || HARMLESS.includes(error.code)) return error;
+  return new UserError("SEAT_UNAVAILABLE", "The task cannot serve this seat now.", {
+    remedy: "Whoever runs the task can see why with `cleanroom resume`.",
+    exit: error.exit === EXIT.refused ? EXIT.refused : EXIT.stopped,
+  });
+}
+
+function admits(expected: string | undefined, token: string): boolean {
+  return expected !== undefined && isSameSecret(expected, token);
+}
+
+export function spentToken(): UserError {
+  return new UserError("BAD_TOKEN", "This token opens no seat: its session is over, or it was never given out.", {
+    remedy: "Whoever runs the task gets the next seat's token from `cleanroom resume`.",
+    exit: EXIT.refused,
+  });
+}

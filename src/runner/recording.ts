@@ -1,0 +1,145 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { listProblems } from "../artifacts/problems.js";
+import { SeatStepName } from "../artifacts/progress.js";
+import type { RecordedSession, Recording } from "../artifacts/recording.js";
+import { nextStep } from "../engine/schedule.js";
+import { Run } from "../engine/snapshot.js";
+import { transcriptOf } from "../engine/spending.js";
+import { recordedSessionFile } from "../models/replay.js";
+import { decodeArguments } from "../session/tool.js";
+import { EXIT, UserError } from "../support/errors.js";
+import { expandPath } from "../support/paths.js";
+import { someOf } from "../support/text.js";
+import { REFS, sessionFolder } from "../task/layout.js";
+import { serialize } from "../task/store.js";
+import { type Task, withTaskLock } from "../task/task.js";
+import { isBlocking, isSharedRun } from "../wall/gate.js";
+import { hashFolder } from "../wall/safe-files.js";
+
+type Call = RecordedSession["calls"][number];
+
+/**
+ * Writes the models' side of a finished task to a new folder, which `--model replay:<folder>` plays again. With `before`,
+ * it writes only the sessions before that one, finished or not, so that the rest can be recorded again.
+ */
+export function exportRecording(
+  task: Task,
+  to: string,
+  before?: string,
+): Promise<{ folder: string; sessions: number; calls: number }> {
+  return withTaskLock(task, async () => {
+    const run = new Run(task);
+    const folder = expandPath(to);
+    checkExportable(run, folder, before);
+
+    const sessions = recordedSessions(run, before);
+    for (const [id, session] of sessions) refuseQuotations(run, id, session);
+    const { artifact_base_root: _base, implementation_root: _root, ...output_policy } = run.goal.output_policy;
+    const { dependencies: _folders, ...original } = run.config.original;
+    const recording: Recording = {
+      format_version: 1,
+      seed: run.state.manifest.seed,
+      source_digest: run.read(REFS.index).source_digest,
+      models: [...new Set(run.read(REFS.costs).rows.map(({ model }) => model))],
+      goal: { ...run.goal, output_policy },
+      pipeline: run.config.pipeline,
+      original,
+      source: run.config.source,
+      clean_safe_rules: run.config.user_rules.clean_safe,
+      sessions: [...sessions.keys()],
+    };
+    for (const [id, session] of sessions) write(recordedSessionFile(folder, id), session);
+    write(join(folder, "recording.json"), recording);
+    return { folder, sessions: sessions.size, calls: [...sessions.values()].flatMap(({ calls }) => calls).length };
+  });
+}
+
+function checkExportable(run: Run, folder: string, before: string | undefined): void {
+  const next = nextStep(run.state);
+  if (!before && (next.kind !== "stop" || next.id !== "coverage-complete")) {
+    throw new UserError("TASK_UNFINISHED", "Only a task whose coverage is complete has a recording.", {
+      remedy: "Finish it with `cleanroom resume`.",
+    });
+  }
+  if (existsSync(folder) && readdirSync(folder).length > 0) {
+    throw new UserError("FOLDER_NOT_EMPTY", `${folder} is not empty.`, { remedy: "Name a new folder." });
+  }
+}
+
+function recordedSessions(run: Run, before: string | undefined): Map<string, RecordedSession> {
+  const sessions = new Map<string, RecordedSession>();
+  for (const entry of run.task.store.journal.entries()) {
+    if (entry.type !== "session.started") continue;
+    const { session_id, role, unit_id, attempt } = entry;
+    if (session_id === before) return sessions;
+    const step = SeatStepName.parse(entry.step);
+    sessions.set(session_id, { role, step, unit_id, attempt, calls: callsOf(run, session_id) });
+  }
+  if (!before) return sessions;
+  throw new UserError("UNKNOWN_SESSION", `This task has no session ${JSON.stringify(before)}.`, {
+    remedy: `Its sessions are ${someOf([...sessions.keys()], 40)}.`,
+  });
+}
+
+/**
+ * Keeps the calls that had an effect, and the checks. Where a draft was rejected, each file of `out/` is written once,
+ * as it was finally accepted; a session that ended with none accepted keeps only the calls that ended it.
+ */
+function callsOf(run: Run, sessionId: string): Call[] {
+  const { task } = run;
+  // A name that was earned by a probe must be earned again.
+  const earnsNames = run.read(REFS.publicNames).names.some(({ basis }) => basis === "observed");
+  const needed = ["run_check", ...(earnsNames && sessionId.startsWith("analyse.") ? ["probe"] : [])];
+  const transcript = transcriptOf(task, sessionId);
+  const accepted = transcript.end?.kind === "submitted";
+  const exchanges = transcript.exchanges;
+  const redrafted = exchanges.some(({ call, result }) => call.name === "submit" && result.outcome !== "ok");
+  const calls = exchanges.flatMap(({ call, result }): Call[] => {
+    const isDraft = result.write?.path.startsWith("out/") === true;
+    const kept = result.write
+      ? !isDraft || (accepted && !redrafted)
+      : needed.includes(call.name) || result.end || (call.name === "submit" && !accepted);
+    if (!kept) return [];
+    const args = decodeArguments(call.arguments) as Call["arguments"];
+    return [{ tool: call.name, arguments: args, outcome: result.outcome === "ok" ? "ok" : "error" }];
+  });
+  if (!accepted || !redrafted) return calls;
+
+  const out = join(task.store.pathOf(sessionFolder(sessionId)), "out");
+  const finals = [...hashFolder(out).keys()].map((file): Call => {
+    const content = readFileSync(join(out, file), "utf8");
+    return { tool: "write_file", arguments: { path: `out/${file}`, content }, outcome: "ok" };
+  });
+  return calls.toSpliced(-1, 0, ...finals);
+}
+
+function refuseQuotations({ wall: { gate } }: Run, sessionId: string, { step, calls }: RecordedSession): void {
+  const problems = calls.flatMap(({ tool, arguments: { path, ...texts } }, at) => {
+    const reading = { testCases: step === "cases" || tool === "probe" };
+    if (!String(path).startsWith("code/")) return gate.quotations(Object.values(texts).map(decoded), reading);
+    return gate
+      .code(String(path), Object.values(texts).join("\n"))
+      .filter((finding) => isBlocking(finding) && isSharedRun(finding))
+      .map(({ line }) => ({ path: `call ${at + 1}`, message: `line ${line} of ${path} matches the original` }));
+  });
+  if (problems.length === 0) return;
+  throw new UserError("RECORDING_LEAKS", `Text of the original remains in ${sessionId}:\n${listProblems(problems)}`, {
+    remedy: "Nothing was written. A recording is never edited, so this task cannot be shared as one.",
+    exit: EXIT.refused,
+  });
+}
+
+/** JSON is checked by its values, not by its punctuation. */
+function decoded(text: unknown): unknown {
+  try {
+    return typeof text === "string" ? JSON.parse(text) : text;
+  } catch {
+    return text;
+  }
+}
+
+function write(file: string, value: unknown): void {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, serialize(value));
+}

@@ -1,0 +1,95 @@
+import { readFileSync } from "node:fs";
+import type { Unit } from "../artifacts/manifest.js";
+import type { SourceIndex } from "../artifacts/source-index.js";
+import type { Screenshot } from "../artifacts/visual-index.js";
+import type { Run } from "../engine/snapshot.js";
+import { mountPath } from "../source/files.js";
+import { renderOverview } from "../source/overview.js";
+import { filesOfRefs, unassignedBatches, unknownRefs } from "../source/refs.js";
+import { indexFor } from "../source/sealed.js";
+import { buildVisualIndex, imagesOfRefs, visualRef, visualRefFaults } from "../source/visual-index.js";
+import { packagePath } from "../support/paths.js";
+import { REFS } from "../task/layout.js";
+
+const NO_FILES = "None. The original is a black box: source/ is empty, and probe runs the program.";
+
+/** Stores the index as the task's kind of evidence wants it, and returns what was stored. */
+export function storeIndex(run: Run, scanned: SourceIndex): SourceIndex {
+  const { manifest } = run.state;
+  const index = indexFor(scanned, run.config.original);
+  const visual = index.sealed?.evidence === "screenshots" ? buildVisualIndex(index) : undefined;
+  run.put(REFS.index, index);
+  manifest.source_index_ref = REFS.index;
+  if (visual) {
+    run.put(REFS.visualIndex, visual);
+    manifest.visual_index_ref = REFS.visualIndex;
+  }
+  run.emit({
+    type: "source.indexed",
+    files: index.aggregate_metrics.files,
+    batches: (visual ?? index).recommended_batches.length,
+    source_digest: index.source_digest,
+  });
+  return index;
+}
+
+/** The lines for a brief's "Its source". */
+export function evidenceLines(run: Run, { source_index_refs: refs }: Pick<Unit, "source_index_refs">): string[] {
+  const index = run.read(REFS.index);
+  const { evidence } = run.config.original;
+  if (evidence === "black-box") return [NO_FILES];
+  const files = evidence === "screenshots" ? imagesOfRefs(run.read(REFS.visualIndex), refs) : filesOfRefs(index, refs);
+  return files.map((file) => `source/${mountPath(index, file)}`);
+}
+
+/** The brief's section on working from screenshots or a black box. Source needs none. */
+export function evidenceRules({ config }: Run): Record<string, string[]> {
+  const { evidence } = config.original;
+  if (evidence === "source") return {};
+  return { [evidence === "screenshots" ? "Working from screenshots" : "Working from a black box"]: outline(evidence) };
+}
+
+/** The points of one file of `roles/outlines/`. */
+export function outline(name: string): string[] {
+  const text = readFileSync(packagePath("roles", "outlines", `${name}.md`), "utf8");
+  return text.trim().replace(/^- /, "").split("\n- ");
+}
+
+/** Empty unless the evidence is screenshots. */
+export function screenshotsOf(run: Run): Screenshot[] {
+  return run.config.original.evidence === "screenshots" ? run.read(REFS.visualIndex).images : [];
+}
+
+/** The pages, by file name, from which the manager splits the work. */
+export function overviewOf(run: Run): Record<string, string> {
+  const { original, context_budget } = run.config;
+  if (original.evidence === "source")
+    return renderOverview(run.read(REFS.index), context_budget.max_referenced_artifact_bytes / 2);
+  const lines =
+    original.evidence === "screenshots"
+      ? screenshotLines(run)
+      : [`Files: ${NO_FILES}`, 'Give every unit the source_index_refs ["black-box:program"].'];
+  return { "source-overview.md": `# Source overview\n\n${lines.join("\n")}\n` };
+}
+
+/** The refs that name nothing, and the batches that are not wholly named. Nothing in a black box can be named. */
+export function refFaults(run: Run, refs: string[]): { unknown: string[]; left: string[] } {
+  const { evidence } = run.config.original;
+  if (evidence === "black-box") return { unknown: [], left: [] };
+  if (evidence === "screenshots") return visualRefFaults(run.read(REFS.visualIndex), refs);
+  const index = run.read(REFS.index);
+  return { unknown: unknownRefs(index, refs), left: unassignedBatches(index, refs) };
+}
+
+function screenshotLines(run: Run): string[] {
+  const [index, visual] = [run.read(REFS.index), run.read(REFS.visualIndex)];
+  const describe = (image: Screenshot) =>
+    `- ${visualRef(image.image_id)} ${JSON.stringify(`source/${mountPath(index, image)}`)}, ${image.width} by ${image.height}`;
+  return [
+    `Screenshots: ${visual.images.length}. Skipped entries: ${visual.skipped_entries.length}. There is no code to read.`,
+    "A unit's source_index_refs are the batch or image refs below.",
+    ...visual.recommended_batches
+      .map(({ batch_id }) => visualRef(batch_id))
+      .flatMap((ref) => [`\n## ${ref}`, ...imagesOfRefs(visual, [ref]).map(describe)]),
+  ];
+}

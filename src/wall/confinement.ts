@@ -1,0 +1,182 @@
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import type { Config, SandboxSettings } from "../artifacts/config.js";
+import { ExecutionPolicy, type Goal } from "../artifacts/goal.js";
+import type { Run } from "../engine/snapshot.js";
+import type { AgentWalls } from "../session/agent-process.js";
+import { EXIT, UserError } from "../support/errors.js";
+import { digestOf } from "../support/hash.js";
+import { isInside, packagePath, realPath } from "../support/paths.js";
+import { REFS } from "../task/layout.js";
+import { inTrialFolder } from "../workspace/scratch.js";
+import { referenceMounts } from "../workspace/spec-folder.js";
+import { CopyFinder } from "./copies.js";
+import { decompilerPaths } from "./denied.js";
+import { readDenylist } from "./denylist.js";
+import { withEnvironment } from "./dependencies/environment.js";
+import type { Mount } from "./mounts.js";
+import { hashOfFile } from "./safe-files.js";
+import { openSandbox } from "./sandbox/open.js";
+import { proveRunner } from "./sandbox/runner.js";
+import type { CommandResult, Sandbox, SandboxCommand, Toolchain } from "./sandbox/sandbox.js";
+import { systemPaths } from "./sandbox/system.js";
+import { findToolchain } from "./sandbox/toolchain.js";
+
+type Confined = Omit<SandboxCommand, "limits" | "signal">;
+
+/** Where a task's commands run, and all that they must not see there. Each part is found once. */
+export class Confinement {
+  private readonly run: Run;
+  private opened: Promise<Sandbox> | undefined;
+  private found: Promise<Toolchain> | undefined;
+  private readonly copies = new Map<string, string[]>();
+  private finder: CopyFinder | undefined;
+  private proven: Promise<string[]> | undefined;
+
+  constructor(run: Run) {
+    this.run = run;
+  }
+
+  sandbox(): Promise<Sandbox> {
+    const { goal, config, state } = this.run;
+    const backend = state.manifest.controller_policy.unsafe_no_sandbox ? "none" : backendOf(goal, config);
+    this.opened ??= openSandbox({ backend });
+    return this.opened;
+  }
+
+  /** With the packages that are installed by now. */
+  async toolchain(): Promise<Toolchain> {
+    this.found ??= findToolchain(this.run.goal.target_stack, this.run.config.sandbox);
+    return withEnvironment(await this.found, this.run.task.dir);
+  }
+
+  /** The test commands that start in the sandbox. Throws when the target's own test runner does not. */
+  workingCommands(): Promise<string[]> {
+    this.proven ??= this.prove();
+    return this.proven;
+  }
+
+  /** What the toolchain's main program says of its version, if it knows `--version`. */
+  async runtimeVersion(): Promise<string | undefined> {
+    const [program = ""] = (await this.toolchain()).programs;
+    const { exitCode, output } = await inTrialFolder(this.run, (folder) =>
+      this.execute([program, "--version"], folder),
+    );
+    const version = /\d+(\.\d+)+/.exec(output)?.[0];
+    return exitCode === 0 && version ? `${program} ${version}` : undefined;
+  }
+
+  async execute(argv: string[], scratch: string): Promise<CommandResult> {
+    const { roots } = this.run;
+    const toolchain = await this.toolchain();
+    const references = referenceMounts(this.run);
+    return this.start({
+      argv,
+      scratch,
+      readOnly: {
+        spec: roots.clean,
+        schemas: packagePath("schemas"),
+        ...Object.fromEntries(references.map(({ name, root }) => [name, root])),
+      },
+      hidden: [
+        ...roots.sources,
+        roots.contaminated,
+        roots.quarantine,
+        roots.implementation,
+        join(roots.clean, "incidents"),
+        ...references.flatMap((mount) => unapprovedIn(mount)),
+        ...readDenylist(process.env).files,
+        ...this.copiesIn(toolchain),
+      ],
+      toolchain,
+    });
+  }
+
+  /** What an `agent:` seat is kept from, whatever its role: it reads through its tools alone. */
+  async agentWalls(): Promise<AgentWalls> {
+    const { roots, task, config } = this.run;
+    return {
+      sandbox: await this.sandbox(),
+      settings: config.sandbox.agent,
+      roots: [...roots.sources, task.dir, ...Object.values(task.roots)],
+      hiddenIn: (toolchain) => [...readDenylist(process.env).files, ...this.copiesIn(toolchain)],
+    };
+  }
+
+  /** A command of the original's. It sees the source, and nothing that the task has made. */
+  executeOriginal(command: Omit<Confined, "hidden">): Promise<CommandResult> {
+    return this.start({ ...command, hidden: Object.values(this.run.task.roots) });
+  }
+
+  private async start(command: Confined): Promise<CommandResult> {
+    const { goal, config, options } = this.run;
+    const limits = executionPolicyOf(goal, config).resource_limits;
+    return (await this.sandbox()).run({
+      ...command,
+      hidden: [...command.hidden, ...decompilerPaths(command.toolchain)],
+      limits: { timeoutSeconds: limits.timeout_seconds, memoryMb: limits.memory_mb, processes: limits.processes },
+      signal: options.signal,
+    });
+  }
+
+  /** A package that is installed during the run is a new mount, or a changed one, so that is searched each time. */
+  private copiesIn({ mounts }: Toolchain): string[] {
+    const { task, goal } = this.run;
+    const finder = this.finder ?? new CopyFinder(this.run.read(REFS.index), goal.blocklist);
+    this.finder = finder;
+    return [...new Set([...systemPaths(), ...mounts.map(({ host }) => host)].map(realPath))].flatMap((host) => {
+      const copies = this.copies.get(host) ?? finder.findIn(host);
+      if (!isInside(realPath(task.dir), host)) this.copies.set(host, copies);
+      return copies;
+    });
+  }
+
+  private async prove(): Promise<string[]> {
+    const { target_stack } = this.run.goal;
+    const toolchain = await this.toolchain();
+    const { progress } = this.run.state;
+    // Only the proof is kept. Each run that starts a command still searches for copies of the original afresh.
+    const setup = digestOf([toolchain, target_stack, (await this.sandbox()).backend]);
+    if (progress.runner?.setup === setup) return progress.runner.commands;
+    const attempt = (argv: string[], files: Record<string, string>) =>
+      inTrialFolder(this.run, (folder) => {
+        for (const [path, text] of Object.entries(files)) {
+          mkdirSync(dirname(join(folder, path)), { recursive: true });
+          writeFileSync(join(folder, path), text);
+        }
+        return this.execute(argv, folder);
+      });
+    const { working, broken, runnerStarts } = await proveRunner(attempt, toolchain, target_stack);
+    const masked = this.copiesIn(toolchain);
+    if (runnerStarts) {
+      this.run.task.store.record({ type: "runner.proven", commands: working, masked });
+      progress.runner = { setup, commands: working };
+      return working;
+    }
+    const failures = broken.map(({ command, output }) => `${command}: ${output.trim().slice(-400)}`);
+    const message = [`No test runner for ${target_stack.language} starts in the sandbox.`, ...failures].join("\n");
+    throw new UserError("TOOLCHAIN_MISSING", message, {
+      remedy: "Install the toolchain, or name its folder under sandbox.mounts. `cleanroom doctor` shows what is found.",
+      exit: EXIT.stopped,
+    });
+  }
+}
+
+export function backendOf(goal: Goal, config: Config): SandboxSettings["backend"] {
+  const asked = executionPolicyOf(goal, config).backend;
+  return config.sandbox.backend === "auto" && asked !== "host" ? asked : config.sandbox.backend;
+}
+
+function executionPolicyOf(goal: Goal, config: Config) {
+  return config.execution_policy ?? goal.execution_policy ?? ExecutionPolicy.parse({});
+}
+
+/** Whatever lies in a reference root but was not approved as it now is. */
+function unapprovedIn(mount: Mount, folder = mount.root): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return entry.name === ".git" ? path : unapprovedIn(mount, path);
+    const approved = mount.files.get(relative(mount.root, path));
+    return entry.isSymbolicLink() || (approved && approved === hashOfFile(path)) ? [] : path;
+  });
+}

@@ -1,0 +1,89 @@
+import ignore from "ignore";
+import type { HygienePolicy } from "../artifacts/goal.js";
+import type { PlanDraft, SkeletonDraft } from "../artifacts/plan.js";
+import type { Problem } from "../artifacts/problems.js";
+import type { CodeTree, SeatStepName } from "../artifacts/progress.js";
+import type { ChangedPath } from "../artifacts/reports.js";
+import type { Run } from "../engine/snapshot.js";
+import { planOf, workOf } from "../engine/units.js";
+import { problemIf } from "../seats/seat-step.js";
+import { categoryOf } from "../source/files.js";
+import { REFS } from "../task/layout.js";
+import { hashIn, readCodeText } from "./tree.js";
+
+const HOUSEKEEPING = [".gitignore", "AGENTS.md"];
+const KINDS = { code: "code", test: "test", config: "config", doc: "docs", licence: "docs", other: "other" } as const;
+
+export function isUnder(prefix: string, path: string): boolean {
+  return `${path}/`.startsWith(prefix.replace(/\/?$/, "/"));
+}
+
+/** The area with the longest prefix that holds `path`. */
+export function ownerOf({ areas }: SkeletonDraft, path: string): string | undefined {
+  const claims = areas.flatMap(({ area_id, owned_path_prefixes }) =>
+    owned_path_prefixes.filter((prefix) => isUnder(prefix, path)).map((prefix) => ({ area_id, prefix })),
+  );
+  return claims.sort((a, b) => b.prefix.length - a.prefix.length)[0]?.area_id;
+}
+
+export function plannedPaths({ work_items, planned_refactors }: PlanDraft): string[] {
+  const paths = [
+    ...work_items.flatMap((item) => [...item.target_paths, ...item.test_paths]),
+    ...planned_refactors.flatMap((refactor) => [...refactor.existing_paths, ...refactor.target_paths]),
+  ];
+  return [...new Set(paths)];
+}
+
+/** The areas that the plan's unblocked work items and its refactors name. */
+export function workableAreas({ work_items, planned_refactors }: PlanDraft): Set<string> {
+  const work = [...work_items.filter(({ status }) => status !== "blocked"), ...planned_refactors];
+  return new Set(work.flatMap((item) => item.architecture_area_refs));
+}
+
+/** Says why a builder may not write a path of `code/`. */
+export function writeGuard(run: Run, step: SeatStepName): (path: string) => string | undefined {
+  const skeleton = run.read(REFS.skeleton);
+  const areas = workableAreas(planOf(run, workOf(run).covered));
+  const tree = run.read(REFS.codeTree);
+  return (path) => {
+    if (tree.protected.includes(path)) return "It holds uncommitted work of the user's.";
+    const owner = ownerOf(skeleton, path);
+    if ((owner && areas.has(owner)) || (step === "polish" && HOUSEKEEPING.includes(path))) return undefined;
+    const why = owner ? `Its area, ${owner}, is no part of this plan.` : "No area owns it.";
+    return `${why} If the work needs it, report a plan-gap ticket.`;
+  };
+}
+
+/** What builders changed since the last commit, as the disk has it. */
+export function changedPaths(tree: CodeTree, plan: PlanDraft): ChangedPath[] {
+  return Object.keys(tree.uncommitted)
+    .sort()
+    .map((path) => ({
+      path,
+      kind: KINDS[categoryOf(path)],
+      action: hashIn(tree, path) === null ? "deleted" : tree.uncommitted[path] ? "updated" : "created",
+      work_item_ids: plan.work_items
+        .filter((item) => [...item.target_paths, ...item.test_paths].some((planned) => isUnder(planned, path)))
+        .map(({ work_item_id }) => work_item_id),
+    }));
+}
+
+export function hygieneProblems(run: Run, tree: CodeTree, changed: ChangedPath[]): Problem[] {
+  const policy = run.goal.code_hygiene_policy;
+  const excepted = ignore().add(policy.exceptions);
+  const tooLong = changed.flatMap(({ path, kind, action }) => {
+    const most = lineLimit(policy, kind);
+    if (!most || action === "deleted" || excepted.ignores(path)) return [];
+    const lines = readCodeText(run, tree, path).trimEnd().split("\n").length;
+    return problemIf(lines > most, `code/${path}`, `It has ${lines} lines, and the limit is ${most}. Split it.`);
+  });
+  const counted = changed.filter(({ path }) => !HOUSEKEEPING.includes(path)).length;
+  const most = policy.max_files_per_iteration;
+  const message = `${counted} files are changed, and one iteration may change ${most}. Merge some, or ask for a split.`;
+  return [...tooLong, ...problemIf(counted > most, "code/", message)];
+}
+
+function lineLimit(policy: HygienePolicy, kind: ChangedPath["kind"]): number | undefined {
+  if (kind === "test") return policy.max_lines_per_test_file;
+  return kind === "code" ? policy.max_lines_per_code_file : undefined;
+}
