@@ -34,7 +34,10 @@ export function replayModel(folder: string, sessionId: string, sourceDigest?: st
   const file = recordedSessionFile(folder, sessionId);
   const calls = existsSync(file) ? readRecorded("recorded-session", file).calls : [];
   const recorded = sourceDigest && readRecorded("recording", join(folder, "recording.json")).source_digest;
-  const other = recorded === sourceDigest ? "" : `It was recorded on another original, whose digest is ${recorded}. `;
+  const other =
+    recorded === sourceDigest
+      ? ""
+      : `It was recorded on another original: the digest ${recorded} was expected, and ${sourceDigest} was found. `;
   return playCalls(
     calls,
     sessionId,

@@ -6,7 +6,9 @@ import type { SourceIndex } from "../artifacts/source-index.js";
 import { transcriptOf } from "../engine/spending.js";
 import type { ToolCall } from "../models/model.js";
 import { readsSource } from "../seats/roles.js";
+import { headingOf } from "../session/reading-tools.js";
 import { pathOf } from "../session/session.js";
+import type { EntryOf } from "../session/transcript.js";
 import { buildIndex } from "../source/build-index.js";
 import { formerDigests } from "../source/digest.js";
 import { sourceChanges } from "../source/files.js";
@@ -54,17 +56,11 @@ export async function recheckTask(task: Task, original: Original): Promise<Reche
   for (const entry of store.journal.entries()) {
     if (entry.type !== "session.started" || readsSource(entry.role)) continue;
     const { start, exchanges } = transcriptOf(task, entry.session_id);
-    const sent = [{ call: undefined, result: { text: start.brief } }, ...exchanges];
+    const folder = sessionFolder(entry.session_id);
     result.sessions += 1;
-    for (const [
-      at,
-      {
-        call,
-        result: { text },
-      },
-    ] of sent.entries()) {
-      const place = `${sessionFolder(entry.session_id)}, ${call ? `call ${at} (${call.name})` : "the brief"}`;
-      tally(result, place, text, sentFindings(gate, call, text));
+    tally(result, `${folder}, the brief`, start.brief, sentFindings(gate, start.brief));
+    for (const [at, { call, result: sent }] of exchanges.entries()) {
+      tally(result, `${folder}, call ${at + 1} (${call.name})`, sent.text, resultFindings(gate, call, sent));
     }
   }
   return result;
@@ -129,11 +125,19 @@ function digestAsRecorded(index: SourceIndex, recorded: SourceIndex | undefined)
   return (isSame ? recorded : index).source_digest;
 }
 
-function sentFindings(gate: Gate, call: ToolCall | undefined, sent: string): Finding[] {
-  const path = (call?.name === "read_file" && pathOf(call)?.replace(/^(\.?\/)+/, "")) || "";
+/** Each file that a call read is checked by the rules for its own folder. */
+function resultFindings(gate: Gate, call: ToolCall, { text, parts }: EntryOf<"result">): Finding[] {
+  if (!parts) return sentFindings(gate, text, call.name, call.name === "read_file" ? pathOf(call) : undefined);
+  return parts.flatMap(({ path, start }, at) =>
+    sentFindings(gate, text.slice(start, parts[at + 1]?.start).replace(headingOf(path), ""), call.name, path),
+  );
+}
+
+function sentFindings(gate: Gate, sent: string, tool?: string, file = ""): Finding[] {
+  const path = file.replace(/^(\.?\/)+/, "");
   const text = sent.replace(/^\d+\t/gm, "");
   if (path.startsWith("code/")) return gate.code(path, text).filter(isBlocking);
-  const testCases = call?.name === "run_check" || /^(spec|out)\/cases/.test(path);
+  const testCases = tool === "run_check" || /^(spec|out)\/cases/.test(path);
   const findings = gate.text(text, { testCases }).filter((found) => isBlocking(found) && found.kind !== "code-shape");
   return unlessChance(path, findings);
 }

@@ -10,6 +10,7 @@ import { transcriptOf } from "../engine/spending.js";
 import { admitSitter, namedSitter, type Sitter } from "../seats/exposure.js";
 import { repeatInSeat, withdrawOwnWrites } from "../seats/own-writes.js";
 import { loadSession } from "../seats/sessions.js";
+import { answerBatch, type BatchResult, type OutsideCall } from "../session/batch.js";
 import { toolManual } from "../session/handover.js";
 import { loadImage } from "../session/images.js";
 import { callFromOutside, type Session } from "../session/session.js";
@@ -66,14 +67,25 @@ export function seatInstructions(task: Task, token: string, sitter: Sitter): Pro
   });
 }
 
-const HOW_TO_CALL = `You act through one command, run as you ran \`seat brief\`, with the same token and flags:
+const HOW_TO_CALL = `You act through one command, run as you ran \`seat brief\`, with the same token and flags. It takes a batch of
+calls, makes them in order, and counts as one turn. Use few, large batches: read all that you need in one, then write all
+your files and submit in the next.
 
-    cleanroom seat call read_file --token <token> --args '{"path": "out/example.json"}'
-    cleanroom seat call write_file --token <token> --write out/example.json <<'EOF'
-    {"the file's text": "as it is, with no more escaping"}
-    EOF
+cleanroom seat call --token <token> --batch <<'END_OF_BATCH'
+@@@ read_file {"paths": ["out/a.json", "out/b.json"]}
+@@@ write_file out/example.json
+{"the file's text": "as it is, with no more escaping"}
+@@@ edit_file out/a.json
+@@@ old_text:
+the text to replace, as it is
+@@@ new_text:
+what takes its place
+@@@ submit
+END_OF_BATCH
 
-\`--args -\` reads the arguments from standard input. You may make several calls in one go.
+A call is a line of \`@@@\`, the tool, and a path or JSON arguments. If a line of your text begins with \`@@@ \`, use another
+mark throughout, such as \`%%%%\`. A submit is held back when a change before it has failed.
+One call alone: \`cleanroom seat call list_files --token <token> --args '{"path": "out"}'\`.
 Use nothing else: no other command, no file read directly, no web.`;
 
 const HOW_TO_VIEW = `The one exception is a picture. Have view_image save it to a new file of your own, look at that, then delete it:
@@ -95,13 +107,8 @@ export function seatCall(
   args: string,
   { saveTo, sitter = namedSitter() }: { saveTo?: string; sitter?: Sitter } = {},
 ): Promise<SeatResult> {
-  return inSeat(task, token, sitter, async ({ session, open: { role }, undone }) => {
-    if (session.transcript.turns >= session.maxTurns) {
-      throw new UserError("OUT_OF_TURNS", `The ${ROLE_NAMES[role]} has used all ${session.maxTurns} of its calls.`, {
-        remedy: "Whoever runs the task can allow more with `cleanroom resume`.",
-        exit: EXIT.stopped,
-      });
-    }
+  return inSeat(task, token, sitter, async (seat) => {
+    const { session, undone } = withTurnLeft(seat);
     const { text, outcome, end, image: shown } = await callFromOutside(session, tool, args);
     if (end) recordStatus(task, null);
     const result = { text: [...undone, text].join("\n"), outcome, ended: end !== undefined };
@@ -110,6 +117,25 @@ export function seatCall(
     if (saveTo === undefined) return { ...result, image: { media_type: image.mediaType, base64: image.base64 } };
     savePicture(task, saveTo, Buffer.from(image.base64, "base64"));
     return result;
+  });
+}
+
+/** Several calls for one turn. */
+export function seatBatch(task: Task, token: string, calls: OutsideCall[]): Promise<BatchResult> {
+  return inSeat(task, token, namedSitter(), async (seat) => {
+    const { session, undone } = withTurnLeft(seat);
+    const batch = await answerBatch(session, calls, undone);
+    if (batch.ended) recordStatus(task, null);
+    return batch;
+  });
+}
+
+function withTurnLeft(seat: Seat): Seat {
+  const { session, open } = seat;
+  if (session.transcript.turns < session.maxTurns) return seat;
+  throw new UserError("OUT_OF_TURNS", `The ${ROLE_NAMES[open.role]} has used all ${session.maxTurns} of its turns.`, {
+    remedy: "Whoever runs the task can allow more with `cleanroom resume`.",
+    exit: EXIT.stopped,
   });
 }
 

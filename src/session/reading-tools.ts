@@ -3,9 +3,13 @@ import { z } from "zod";
 import { messageOf } from "../support/errors.js";
 import { plural } from "../support/text.js";
 import type { Mounts } from "../wall/mounts.js";
-import { defineTool, failed, ok, type Tool, type ToolResult } from "./tool.js";
+import { defineTool, failed, ok, refusalOf, type Tool, type ToolResult, worstOf } from "./tool.js";
+import type { Part } from "./transcript.js";
 
 const PAGE_CHARS = 24_000;
+/** Of all the files that one call reads. */
+const SEVERAL_CHARS = 72_000;
+const MAX_PATHS = 40;
 const MAX_LISTED = 400;
 const MAX_MATCHES = 100;
 const MATCH_CHARS = 200;
@@ -14,6 +18,8 @@ const SEARCH_MS = 10_000;
 const MAX_PROGRAM_SIZE = 5000;
 /** Longer lines are read, and searched, in pieces. */
 const LINE_CHARS = 4000;
+
+const NO_PATH = "The arguments do not fit read_file. Nothing was done.\n- $.path: is required";
 
 const Path = z.string().describe("Such as out/analysis.json.");
 const Folder = z.string().optional().describe("A folder or file. Left out: everything that you have.");
@@ -26,15 +32,20 @@ export function readingTools(mounts: Mounts): Tool[] {
     ),
     defineTool(
       "read_file",
-      "Read a text file. Each line is shown after its number and a tab, which are not part of the file.",
+      "Read a text file, or several at once. Each line is shown after its number and a tab, which are not part of the file.",
       {
-        path: Path,
+        path: Path.optional(),
+        paths: z.array(z.string()).min(1).max(MAX_PATHS).optional().describe("Several files, in place of path."),
         offset: Whole.optional().describe("The first line to show, from 1."),
         limit: Whole.optional().describe("The most lines to show."),
       },
-      ({ path, offset = 1, limit = Number.POSITIVE_INFINITY }) => {
-        const text = mounts.readText(path);
-        return text === undefined ? failed(`${path} is not text.`) : page(linesOf(text), offset, limit);
+      ({ path, paths, offset = 1, limit = Number.POSITIVE_INFINITY }) => {
+        const read = (file: string) => {
+          const text = mounts.readText(file);
+          return text === undefined ? failed(`${file} is not text.`) : page(linesOf(text), offset, limit);
+        };
+        if (paths) return readSeveral(path ? [path, ...paths] : paths, read);
+        return path === undefined ? failed(NO_PATH) : read(path);
       },
     ),
     defineTool(
@@ -44,6 +55,33 @@ export function readingTools(mounts: Mounts): Tool[] {
       ({ pattern, path = "" }) => search(mounts, pattern, path),
     ),
   ];
+}
+
+/** The line above each file's text, where a call reads several. */
+export function headingOf(path: string): string {
+  return `==> ${JSON.stringify(path)} <==\n`;
+}
+
+/** A file that cannot be read does not keep the others from being read. */
+function readSeveral(paths: string[], read: (path: string) => ToolResult): ToolResult {
+  const wanted = [...new Set(paths)];
+  const parts: Part[] = [];
+  let text = "";
+  for (const path of wanted) {
+    let result: ToolResult;
+    try {
+      result = read(path);
+    } catch (error) {
+      result = refusalOf(error);
+    }
+    const shown = `${headingOf(path)}${result.text.replace(/\n$/, "")}\n`;
+    if (parts.length > 0 && text.length + shown.length > SEVERAL_CHARS) break;
+    parts.push({ path, outcome: result.outcome, start: text.length });
+    text += shown;
+  }
+  const left = wanted.length - parts.length;
+  if (left > 0) text += `[No room for the last ${plural(left, "file")} of your list. Ask again for what is missing.]`;
+  return { text, outcome: worstOf(parts), parts };
 }
 
 /** A long list is folded to the folders one level down. */

@@ -30,19 +30,29 @@ export async function answerCalls(session: Session): Promise<void> {
     const result = checkRepeats(transcript, call, { ...performed, text: performed.text.toWellFormed() });
     const entry = { type: "result", callId: call.id, ...result } as const;
     // Journaled first: a crash can then repeat a line of the journal, but never omit one.
-    session.emit(eventOf(call, entry));
+    for (const event of eventsOf(call, entry)) session.emit(event);
     transcript.append(entry);
     if (result.write) session.mounts.settle(result.write);
   }
 }
 
 /** One call from an outside seat. */
-export async function callFromOutside(session: Session, name: string, args: string): Promise<EntryOf<"result">> {
+export async function callFromOutside(
+  session: Session,
+  name: string,
+  args: string,
+  turn: { sameTurn?: true } = {},
+): Promise<EntryOf<"result">> {
   const { transcript } = session;
   await answerCalls(session);
   if (!transcript.end) {
     const call = { id: `call_${transcript.all("result").length + 1}`, name, arguments: args };
-    transcript.append({ type: "reply", ending: "complete", message: { role: "assistant", text: "", calls: [call] } });
+    transcript.append({
+      type: "reply",
+      ending: "complete",
+      message: { role: "assistant", text: "", calls: [call] },
+      ...turn,
+    });
     await answerCalls(session);
   }
   const result = transcript.all("result").at(-1);
@@ -51,13 +61,17 @@ export async function callFromOutside(session: Session, name: string, args: stri
 }
 
 /** The path that a call names, if it names one. */
-export function pathOf(call: ToolCall): string | undefined {
+export function pathOf(call: Pick<ToolCall, "arguments">): string | undefined {
   try {
     const { path } = decodeArguments(call.arguments) as { path?: unknown };
-    return typeof path === "string" ? path.slice(0, 300).toWellFormed() : undefined;
+    return typeof path === "string" ? shortPath(path) : undefined;
   } catch {
     return undefined;
   }
+}
+
+function shortPath(path: string): string {
+  return path.slice(0, 300).toWellFormed();
 }
 
 async function perform(tools: Tool[], call: ToolCall): Promise<ToolResult> {
@@ -83,8 +97,9 @@ function checkRepeats(transcript: Transcript, call: ToolCall, result: ToolResult
     : { ...warned, end: { kind: "gave-out", why: "kept repeating one call" } };
 }
 
-function eventOf(call: ToolCall, { text, outcome }: EntryOf<"result">): SessionEvent {
-  return {
+/** A call that reads several files gets a line for each, so that every read and every denial stands by itself. */
+function eventsOf(call: ToolCall, { text, outcome, parts }: EntryOf<"result">): SessionEvent[] {
+  const event: SessionEvent = {
     type: "tool.called",
     call_id: call.id,
     tool: call.name.slice(0, 100),
@@ -93,4 +108,5 @@ function eventOf(call: ToolCall, { text, outcome }: EntryOf<"result">): SessionE
     outcome,
     result_sha256: sha256(text),
   };
+  return parts?.map((part) => ({ ...event, path: shortPath(part.path), outcome: part.outcome })) ?? [event];
 }

@@ -5,7 +5,7 @@ import { messageOf } from "../support/errors.js";
 import { isMapping } from "../support/json.js";
 import { AccessError, type Write } from "../wall/mounts.js";
 import { plainTool } from "./plain-schema.js";
-import type { ImageRef, Outcome, SessionEnd } from "./transcript.js";
+import type { ImageRef, Outcome, Part, SessionEnd } from "./transcript.js";
 
 export interface ToolResult {
   text: string;
@@ -13,6 +13,7 @@ export interface ToolResult {
   /** Staged. It takes effect once the result is stored. */
   write?: Write;
   image?: ImageRef;
+  parts?: Part[];
   end?: SessionEnd;
 }
 
@@ -23,6 +24,16 @@ export interface Tool extends ToolSpec {
 
 export const ok = (text: string): ToolResult => ({ text, outcome: "ok" });
 export const failed = (text: string): ToolResult => ({ text, outcome: "error" });
+
+/** What a seat is told of a path that it could not use. Any other error is thrown on. */
+export function refusalOf(error: unknown): ToolResult {
+  if (error instanceof AccessError) return { text: error.message, outcome: error.denied ? "denied" : "error" };
+  throw error;
+}
+
+export function worstOf(results: { outcome: Outcome }[]): Outcome {
+  return (["denied", "error"] as const).find((bad) => results.some(({ outcome }) => outcome === bad)) ?? "ok";
+}
 
 export function defineTool<Shape extends z.ZodRawShape>(
   name: string,
@@ -46,8 +57,7 @@ export function defineTool<Shape extends z.ZodRawShape>(
     try {
       return await run(parsed.value as z.output<z.ZodObject<Shape>>);
     } catch (error) {
-      if (error instanceof AccessError) return { text: error.message, outcome: error.denied ? "denied" : "error" };
-      throw error;
+      return refusalOf(error);
     }
   }
 

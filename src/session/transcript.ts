@@ -30,11 +30,28 @@ export interface ImageRef extends Pick<Image, "mediaType"> {
   bytes: number;
 }
 
+/** One of several files that a call read. Its text runs from `start` in the result's text to the next part. */
+export interface Part {
+  path: string;
+  outcome: Outcome;
+  start: number;
+}
+
 export type Entry =
   /** Frozen here, because providers bind cached prefixes and thinking to the exact text. */
   | { type: "start"; system: string; brief: string; tools: ToolSpec[] }
-  /** An outside seat's call has no billing. `plainTools`: the model saw plain schemas in place of the frozen ones. */
-  | { type: "reply"; message: AssistantMessage; ending: "complete" | "paused"; billing?: Billing; plainTools?: true }
+  /**
+   * An outside seat's call has no billing. `plainTools`: the model saw plain schemas in place of the frozen ones.
+   * `sameTurn`: a later call of an outside seat's batch.
+   */
+  | {
+      type: "reply";
+      message: AssistantMessage;
+      ending: "complete" | "paused";
+      billing?: Billing;
+      plainTools?: true;
+      sameTurn?: true;
+    }
   /** Paid for, but no part of the conversation. */
   | { type: "discarded"; ending: Ending; billing: Billing }
   | {
@@ -44,6 +61,7 @@ export type Entry =
       outcome: Outcome;
       write?: Write;
       image?: ImageRef;
+      parts?: Part[];
       end?: SessionEnd;
     }
   | { type: "note"; text: string }
@@ -124,7 +142,8 @@ export class Transcript {
   /** Since the last allowance. An outage uses none. */
   get turns(): number {
     return this.since("allowance").filter(
-      (entry) => entry.type === "reply" || (entry.type === "discarded" && entry.ending !== "broken"),
+      (entry) =>
+        (entry.type === "reply" && !entry.sameTurn) || (entry.type === "discarded" && entry.ending !== "broken"),
     ).length;
   }
 

@@ -10,6 +10,7 @@ import {
 } from "../models/model.js";
 import { totalUsage } from "../models/usage.js";
 import { headAndTail } from "../support/text.js";
+import { isFull, isNearlyFull, makesNoProgress } from "./context.js";
 import { holdsTooManyImages, messagesWithImages } from "./images.js";
 import { answerCalls, pathOf, type Session } from "./session.js";
 import { CALL_AS_TEXT, callsAsTextError, holdsCallAsText } from "./text-calls.js";
@@ -27,13 +28,18 @@ export interface Seated extends Bounds {
 /** The session can go on from here. */
 export type Halt = OverBudget | { kind: "out-of-turns" };
 
+type Content = Pick<ModelRequest, "messages" | "tools">;
+
 const CALLS_AS_TEXT_BEFORE_STOP = 3;
 const MAX_STUMBLES = 3;
-const MAX_RESTARTS = 3;
 
 const SMALLER =
   "Your last reply was cut off by the output limit, and nothing in it was done. " +
   "Work in smaller pieces: write a short file first, then extend it with edit_file.";
+const WRITE_NOTES =
+  "Call no tool now. Write the notes that you need to go on in a fresh conversation: " +
+  "what is done, what you learned, what is left, and which files you need not read again.";
+const TOO_BIG: Entry = { type: "end", end: { kind: "too-big" } };
 const NO_NOTES = "No notes could be written. Look at your files to see where you stand. Your last steps were:";
 
 /** Lets a model work until the session ends or must halt. It goes on from wherever the transcript stands. */
@@ -53,10 +59,21 @@ export async function runSession(session: Session, seat: Seated): Promise<Sessio
     if (message) return { kind: "over-budget", message };
 
     const messages = messagesWithImages(transcript, session.mounts, seated.model.name);
-    const full = isFull(transcript) || holdsTooManyImages(messages, seated.model.name);
-    const halt = await (full ? restart(session, seated) : takeTurn(session, seated, messages));
+    const halt = await advance(session, seated, messages);
     if (halt) return halt;
   }
+}
+
+function advance(session: Session, seated: Seated, messages: Message[]): Promise<OverBudget | undefined> {
+  const { transcript } = session;
+  const { name } = seated.model;
+  if (isFull(transcript) || holdsTooManyImages(messages, name)) return restart(session, seated, fromLog(transcript));
+  // A session that goes in circles is left to overflow, which ends it.
+  if (!isNearlyFull(transcript, name) || makesNoProgress(transcript)) return takeTurn(session, seated, messages);
+  return restart(session, seated, {
+    messages: [...messages, { role: "user", text: `Your context is nearly full. ${WRITE_NOTES}` }],
+    tools: transcript.toolsFor(name).tools,
+  });
 }
 
 async function takeTurn(session: Session, seated: Seated, messages: Message[]): Promise<OverBudget | undefined> {
@@ -80,27 +97,25 @@ async function takeTurn(session: Session, seated: Seated, messages: Message[]): 
 }
 
 /** The old conversation no longer fits, so the model writes its notes from a log of what it did. */
-async function restart(session: Session, seated: Seated): Promise<OverBudget | undefined> {
+function fromLog({ messages: [brief, ...work] }: Transcript): Content {
+  const text =
+    `${brief?.text}\n\n# Your context is full\nThis is a log of your work so far.\n\n` +
+    `${headAndTail(logOf(work), 20_000)}\n\n${WRITE_NOTES}`;
+  return { messages: [{ role: "user", text }], tools: [] };
+}
+
+/** Asks for the model's notes, with which a fresh conversation begins. */
+async function restart(session: Session, seated: Seated, request: Content): Promise<OverBudget | undefined> {
   const { transcript } = session;
   const log = logOf(transcript.messages.slice(1));
-  const text =
-    `${transcript.messages[0]?.text}\n\n# Your context is full\nThis is a log of your work so far.\n\n` +
-    `${headAndTail(log, 20_000)}\n\n` +
-    "Call no tool now. Write the notes that you need to go on in a fresh conversation: " +
-    "what is done, what you learned, what is left, and which files you need not read again.";
   const earlier = transcript.all("restart").at(-1)?.summary ?? "";
   const fallback = headAndTail(`${earlier}\n${NO_NOTES}\n${log}`.trim(), 4000);
   try {
-    return await ask(
-      session,
-      seated,
-      { messages: [{ role: "user", text }], tools: [] },
-      ({ message, ending }, billing) => ({
-        type: "restart",
-        summary: (ending !== "refused" && message.text.trim()) || fallback,
-        billing,
-      }),
-    );
+    return await ask(session, seated, request, ({ message, ending }, billing) => ({
+      type: "restart",
+      summary: (ending !== "refused" && message.calls.length === 0 && message.text.trim()) || fallback,
+      billing,
+    }));
   } catch (error) {
     // A resume would send this request again, and have it refused again. Other faults can be mended from outside.
     if (!(error instanceof ModelError && error.fault === "request")) throw error;
@@ -127,7 +142,7 @@ function logOf(messages: Message[]): string {
 function ask(
   session: Session,
   seated: Seated,
-  content: Pick<ModelRequest, "messages" | "tools">,
+  content: Content,
   entryOf: (reply: ModelReply, billing: Billing) => Entry,
 ): Promise<OverBudget | undefined> {
   const { transcript } = session;
@@ -164,19 +179,12 @@ function billingOf({ model, costOf }: Seated, usage: Usage): Billing {
   return { model: model.name, usage, costUsd: costOf(usage) };
 }
 
-function isFull(transcript: Transcript): boolean {
-  const last = transcript.entries.findLast((entry) => entry.type !== "discarded" || entry.ending !== "broken");
-  return last?.type === "discarded" && last.ending === "context-full";
-}
-
 /** What follows a turn that got nothing done: a note, or after too many in a row the end. */
 function respondToStumble(transcript: Transcript): Entry | undefined {
   const last = transcript.entries.at(-1);
   const stumbles = transcript.since("result").filter(isStumble).length - callsAsText(transcript).length;
   const end = (why: string): Entry => ({ type: "end", end: { kind: "gave-out", why } });
-  if (isFull(transcript)) {
-    return transcript.all("restart").length >= MAX_RESTARTS ? { type: "end", end: { kind: "too-big" } } : undefined;
-  }
+  if (isFull(transcript)) return makesNoProgress(transcript) ? TOO_BIG : undefined;
   if (!last || !isStumble(last)) return undefined;
   if (last === callsAsText(transcript).at(-1)) return { type: "note", text: CALL_AS_TEXT };
   if (last.type === "reply")
