@@ -1,6 +1,6 @@
 import * as Flags from "@oclif/core/flags";
 import { CleanroomCommand, taskFlags } from "../src/ui/command.js";
-import { textFlag } from "../src/ui/flags.js";
+import { jobsFlag, textFlag } from "../src/ui/flags.js";
 import type { Outcome } from "../src/ui/output.js";
 
 export default class Demo extends CleanroomCommand {
@@ -16,6 +16,7 @@ export default class Demo extends CleanroomCommand {
       helpValue: "ROLE",
     }),
     model: textFlag({ summary: "Let this model fill the seats, in place of the recording.", helpValue: "MODEL" }),
+    jobs: jobsFlag,
     base: taskFlags.base,
   };
 

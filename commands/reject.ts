@@ -13,7 +13,10 @@ export default class Reject extends CleanroomCommand {
   ];
   static override flags = {
     reason: textFlag({ summary: "What is wrong.", required: true }),
-    unit: Flags.string({ summary: "The unit that it concerns, where the question is about several.", helpValue: "ID" }),
+    unit: Flags.string({
+      summary: "The unit that it concerns, where several wait or the question is about them all.",
+      helpValue: "ID",
+    }),
     ...taskFlags,
   };
 

@@ -3,7 +3,7 @@ import { DASHBOARD_PORT, runFlags, runOptionsOf } from "../src/ui/flags.js";
 import type { Outcome } from "../src/ui/output.js";
 
 export default class Run extends CleanroomCommand {
-  static override summary = "Rebuild the original, one unit at a time.";
+  static override summary = "Rebuild the original, several units at a time.";
   static override description =
     "With neither --attended nor --unattended, the task's recorded mode holds. Ctrl-C stops at a safe point.\n\n" +
     "Exit codes: 0 done; 2 bad input; 3 stopped, and can go on; 4 the wall said no; 130 interrupted, and can go on.";

@@ -1,6 +1,6 @@
 import * as Args from "@oclif/core/args";
 import { CleanroomCommand, taskFlags } from "../../src/ui/command.js";
-import { textFlag } from "../../src/ui/flags.js";
+import { jobsFlag, textFlag } from "../../src/ui/flags.js";
 import type { Outcome } from "../../src/ui/output.js";
 
 const NOTICE = [
@@ -16,6 +16,7 @@ export default class RecordingReplay extends CleanroomCommand {
   static override flags = {
     source: textFlag({ summary: "The original that was recorded.", helpValue: "DIR", required: true, multiple: true }),
     play: textFlag({ summary: "Stop at this role's first session, and hand its seat to you.", helpValue: "ROLE" }),
+    jobs: jobsFlag,
     base: taskFlags.base,
   };
 
@@ -24,6 +25,10 @@ export default class RecordingReplay extends CleanroomCommand {
     const { createReplayTask } = await import("../../src/admin/replay.js");
     const { showRun } = await import("../../src/ui/run.js");
     const task = createReplayTask(args.recording, { sources: flags.source, base: flags.base, play: flags.play });
-    return showRun(task, { mode: "unattended" }, { interactive: false, opening: NOTICE, closing: ["", ...NOTICE] });
+    return showRun(
+      task,
+      { mode: "unattended", jobs: flags.jobs },
+      { interactive: false, opening: NOTICE, closing: ["", ...NOTICE] },
+    );
   }
 }

@@ -1,12 +1,13 @@
 import { cleanContextOf } from "../artifacts/clean-context.js";
+import { holdsIn } from "../artifacts/progress.js";
 import { NARROWING, refusedPackages } from "../checks/dependencies/refused.js";
 import { refuseArchived } from "../engine/archive.js";
+import { firstUnitOf } from "../engine/graph.js";
 import { giveFeedback } from "../engine/rounds.js";
-import { isFoundation } from "../engine/schedule.js";
-import { Run } from "../engine/snapshot.js";
+import { seenFrom, type Transaction } from "../engine/snapshot.js";
 import { requireUnits } from "../engine/units.js";
-import { abandonIteration, reopenUnit } from "../pipeline/reopen.js";
-import { recordStatus } from "../runner/status.js";
+import { abandonAll, reopenUnit } from "../pipeline/reopen.js";
+import { publishRenderings, recordStatus } from "../runner/status.js";
 import { closeSession } from "../seats/sessions.js";
 import { hasEvidence, indexFor } from "../source/sealed.js";
 import { EXIT, UserError } from "../support/errors.js";
@@ -16,6 +17,7 @@ import { currentUser } from "../support/user.js";
 import { driftOf } from "../task/check-history.js";
 import { REFS } from "../task/layout.js";
 import { rootsOf, type Task, withTaskLock } from "../task/task.js";
+import { openAlone } from "../workspace/migration.js";
 import { finishWrites } from "../workspace/restore.js";
 import { type Amendment, type AmendRequest, proposeAmendment } from "./amendment.js";
 import { replaceIndex } from "./reindex.js";
@@ -52,13 +54,14 @@ export function amendTask(
 
     const index = reindexes(task, amendment) ? await indexOf(task, amendment) : undefined;
     setAsideAndRestore(task, edited, folder);
-    const run = new Run(task);
-    finishWrites(run);
-    const changedUnits = index ? takeIndex(run, index) : [];
-    windBack(run, amendment, request.units, changedUnits);
-    publish(run, amendment, folder.replace("quarantine/", ""));
-    run.emit({ type: "task.amended", changes: proposal.changes, reason: request.reason ?? "", user: currentUser() });
-    run.save();
+    const engine = openAlone(task);
+    engine.transact((tx) => {
+      reopenFor(tx, amendment, request.units, index ? takeIndex(tx, index) : []);
+      publish(tx, amendment, folder.replace("quarantine/", ""));
+      tx.emit({ type: "task.amended", changes: proposal.changes, reason: request.reason ?? "", user: currentUser() });
+    });
+    finishWrites(engine);
+    publishRenderings(engine.snapshot);
     recordStatus(task, null);
     return proposal;
   });
@@ -85,16 +88,16 @@ function describe(task: Task, amendment: Amendment, units: string[] | undefined)
     ),
     ...when(
       begun && reaches(amendment, "foundation").length,
-      "The foundation and the unit in progress are planned again.",
+      "The foundation and the units in progress are planned again.",
     ),
-    ...when(begun && reaches(amendment, "plan").length, "The unit in progress is planned again."),
+    ...when(begun && reaches(amendment, "plan").length, "The units in progress are planned again."),
     ...when(
       reindexes(task, amendment),
       "The source is indexed again, and the spec of each unit that it touches is revised.",
     ),
     ...when(referencesChanged, "The references pass the gate again."),
   ];
-  if (rework.length > 0 && task.store.read(REFS.progress).hold?.question === "incident") {
+  if (rework.length > 0 && holdsIn(task.store.read(REFS.progress)).some(({ question }) => question === "incident")) {
     throw new UserError("INCIDENT_OPEN", "This amendment winds work back, and an incident is still open.", {
       remedy: "Decide it first: `cleanroom incident list`.",
       exit: EXIT.refused,
@@ -129,38 +132,41 @@ async function indexOf(task: Task, { config }: Amendment) {
   });
 }
 
-function takeIndex(run: Run, index: Awaited<ReturnType<typeof indexOf>>): string[] {
-  abandonIteration(run, "The source changed.");
-  const { affected, unplaced } = replaceIndex(run, index);
-  if (unplaced && run.state.manifest.units.length > 0)
-    rescope(run, "The source changed. Place its new files, and check each unit's refs.");
+function takeIndex(tx: Transaction, index: Awaited<ReturnType<typeof indexOf>>): string[] {
+  abandonAll(tx, "The source changed.");
+  const { affected, unplaced } = replaceIndex(tx, index);
+  if (unplaced && tx.state.manifest.units.length > 0)
+    rescope(tx, "The source changed. Place its new files, and check each unit's refs.");
   return affected;
 }
 
 /** A new requirement is specified and planned again before any code changes. */
-function windBack(run: Run, amendment: Amendment, chosen: string[] | undefined, changedUnits: string[]): void {
-  const { manifest, coverage, progress } = run.state;
+function reopenFor(tx: Transaction, amendment: Amendment, chosen: string[] | undefined, changedUnits: string[]): void {
+  const { manifest, coverage, progress } = tx.state;
   const fields = (...depths: (keyof typeof REACH)[]) =>
     depths
       .flatMap((depth) => reaches(amendment, depth))
       .map(({ field }) => field.replace(/^\w+\./, ""))
       .join(", ");
-  const inProgress = progress.iteration?.unit_id;
+  const inProgress = progress.lanes.flatMap(({ unit_id, step, whole }) => (step === "begin" || whole ? [] : unit_id));
   const requirement = fields("specs");
-  if (requirement) abandonIteration(run, "The goal changed.");
+  if (requirement) abandonAll(tx, "The goal changed.");
   if (requirement && manifest.units.length > 0)
-    rescope(run, `The goal changed: ${requirement}. Change the units only if that needs it.`);
+    rescope(tx, `The goal changed: ${requirement}. Change the units only if that needs it.`);
 
-  const foundation = manifest.units.find(isFoundation)?.unit_id;
+  const foundation = firstUnitOf(manifest)?.unit_id;
   for (const { unit_id, spec_ref, plan_ref } of coverage.source_units) {
-    const replans =
-      unit_id === inProgress ? fields("foundation", "plan") : unit_id === foundation ? fields("foundation") : "";
+    const replans = inProgress.includes(unit_id)
+      ? fields("foundation", "plan")
+      : unit_id === foundation
+        ? fields("foundation")
+        : "";
     if (spec_ref && requirement && (chosen?.includes(unit_id) ?? true))
-      reopenUnit(run, unit_id, `The goal changed: ${requirement}.`);
-    else if (spec_ref && changedUnits.includes(unit_id)) reopenUnit(run, unit_id, "Its source changed.");
+      reopenUnit(tx, unit_id, `The goal changed: ${requirement}.`);
+    else if (spec_ref && changedUnits.includes(unit_id)) reopenUnit(tx, unit_id, "Its source changed.");
     else if (plan_ref && replans) {
       const summary = `The run context changed: ${replans}.`;
-      reopenUnit(run, unit_id, summary, {
+      reopenUnit(tx, unit_id, summary, {
         kind: "plan-gap",
         summary,
         requested_clean_change: "Plan to the present context.",
@@ -169,27 +175,28 @@ function windBack(run: Run, amendment: Amendment, chosen: string[] | undefined, 
   }
 }
 
-function rescope(run: Run, why: string): void {
-  run.state.progress.rescope = true;
-  giveFeedback(run, "decompose", why);
+function rescope(tx: Transaction, why: string): void {
+  tx.state.progress.rescope = true;
+  giveFeedback(tx, "decompose", why);
 }
 
 /** No seat is served again until the next run has put the new context and references through the gate. */
-function publish(run: Run, { goal, config, authorization, referencesChanged }: Amendment, folder: string): void {
-  const { manifest, progress } = run.state;
-  const context = cleanContextOf(run.task.id, goal, config);
-  if (digestOf(context) !== digestOf(run.read(REFS.context))) {
-    run.setAside(REFS.context, folder);
-    run.put(REFS.context, context);
+function publish(tx: Transaction, { goal, config, authorization, referencesChanged }: Amendment, folder: string): void {
+  const { manifest, progress } = tx.state;
+  const context = cleanContextOf(tx.task.id, goal, config);
+  if (digestOf(context) !== digestOf(tx.read(REFS.context))) {
+    tx.setAside(REFS.context, folder);
+    tx.put(REFS.context, context);
   }
   if (referencesChanged) {
-    closeSession(run, "abandoned");
-    run.setAside(REFS.references, folder);
+    for (const unitId of [null, ...progress.lanes.map(({ unit_id }) => unit_id)])
+      closeSession(seenFrom(tx, unitId), "abandoned");
+    tx.setAside(REFS.references, folder);
     if (progress.hold?.question === "references") progress.hold = null;
   }
   progress.surveyed = false;
-  run.put(REFS.config, config);
-  manifest.preflight_goal_sha256 = run.put(REFS.goal, goal);
+  tx.put(REFS.config, config);
+  manifest.preflight_goal_sha256 = tx.put(REFS.goal, goal);
   manifest.initialization_snapshot = config;
   manifest.clean_scope = goal.end_goal.success_definition;
   manifest.license_contract_notes = goal.license_policy.source_license_notes;

@@ -1,8 +1,11 @@
 import { isSpecOnly } from "../artifacts/goal.js";
 import { refuseArchived } from "../engine/archive.js";
-import { nextStep, sliceOf } from "../engine/schedule.js";
-import { Run } from "../engine/snapshot.js";
-import { describeTicket, planOf } from "../engine/units.js";
+import { sliceOf } from "../engine/graph.js";
+import { ready } from "../engine/schedule.js";
+import { inLane, type Snapshot, type Transaction } from "../engine/snapshot.js";
+import { describeTicket } from "../engine/tickets.js";
+import { Engine } from "../engine/transaction.js";
+import { planOf } from "../engine/units.js";
 import { reopenUnit } from "../pipeline/reopen.js";
 import { editedArtifacts, strayFiles } from "../runner/preflight.js";
 import { recordStatus } from "../runner/status.js";
@@ -10,8 +13,10 @@ import { REFS } from "../task/layout.js";
 import { type Task, withTaskLock } from "../task/task.js";
 import { freshnessOf } from "../views/freshness.js";
 import { handEdits } from "../workspace/hand-edits.js";
+import { openAlone } from "../workspace/migration.js";
 import { isUnder, ownerOf, plannedPaths } from "../workspace/ownership.js";
 import { finishWrites } from "../workspace/restore.js";
+import { findSkeleton } from "../workspace/skeleton.js";
 import { currentTree } from "../workspace/tree.js";
 import { quarantineFolder, setAsideAndRestore } from "./set-aside.js";
 
@@ -52,54 +57,59 @@ export function refocusTask(task: Task, dryRun: boolean): Promise<Refocusing> {
       return { ...files, missed_gates: [], open_tickets: [], outside_scope: [], next_step: null };
     if (!dryRun) setAsideAndRestore(task, [...changed, ...unlisted], folder);
 
-    const run = new Run(task);
-    if (!dryRun) finishWrites(run);
-    const found = await windBackWork(run);
-    const actions = [...files.actions, ...found.actions];
-    if (!dryRun && actions.length > 0) {
-      run.emit({ type: "task.refocused", actions });
-      run.save();
-      recordStatus(task, null);
-    }
-    return { ...files, ...found, actions, next_step: nameOfNext(run) };
+    const engine = dryRun ? new Engine(task) : openAlone(task);
+    const edits = engine.snapshot.find(REFS.codeTree) ? [...(await handEdits(engine.snapshot)).keys()] : [];
+    const windBack = (tx: Transaction) => {
+      const found = windBackWork(tx, edits);
+      const actions = [...files.actions, ...found.actions];
+      if (actions.length > 0) tx.emit({ type: "task.refocused", actions });
+      return { ...files, ...found, actions, next_step: nameOfNext(tx) };
+    };
+    if (dryRun) return windBack(engine.rehearsal());
+    const refocusing = engine.transact(windBack);
+    finishWrites(engine);
+    if (refocusing.actions.length > 0) recordStatus(task, null);
+    return refocusing;
   });
 }
 
-async function windBackWork(run: Run) {
-  const { manifest, coverage } = run.state;
+function windBackWork(tx: Transaction, edits: string[]) {
+  const { manifest, coverage } = tx.state;
   const open = coverage.abstract_delta_tickets.filter(({ status }) => status === "open");
-  const edits = run.find(REFS.codeTree) ? [...(await handEdits(run)).keys()] : [];
-  const skeleton = run.find(REFS.skeleton);
-  const unowned = Object.keys(currentTree(run).uncommitted).filter((path) => skeleton && !ownerOf(skeleton, path));
+  const unowned = tx.state.progress.lanes.flatMap(({ unit_id }) => {
+    const work = inLane(tx, unit_id);
+    const skeleton = findSkeleton(work);
+    return Object.keys(currentTree(work).uncommitted).filter((path) => skeleton && !ownerOf(skeleton, path));
+  });
   const slice = new Set(sliceOf(manifest));
-  const passed = gatesPassed(run);
-  const { failed_checks } = freshnessOf(run.task, run.state);
+  const passed = gatesPassed(tx);
+  const { failed_checks } = freshnessOf(tx.task, tx.state);
   const [missed_gates, actions]: [string[], string[]] = [[], []];
 
   for (const row of coverage.source_units.filter(({ coverage_state }) => coverage_state === "covered")) {
     const { unit_id } = row;
     const missed = Object.entries(GATES)
-      .filter(([type]) => !(isSpecOnly(run.goal) && type.startsWith("code.")))
+      .filter(([type]) => !(isSpecOnly(tx.goal) && type.startsWith("code.")))
       .filter(([type]) => !passed.has(`${type} ${unit_id}`));
-    const planned = row.plan_ref ? plannedPaths(planOf(run, row)) : [];
+    const planned = row.plan_ref ? plannedPaths(planOf(tx, row)) : [];
     const failed = failed_checks.filter((failure) => failure.unit_id === unit_id);
     missed_gates.push(...failed.map(({ message }) => message));
     if (missed.length > 0) {
       missed_gates.push(...missed.map(([, gate]) => `${unit_id} is covered, but the journal does not show ${gate}.`));
       actions.push(`Take ${unit_id} back to its analyst.`);
-      reopenUnit(run, unit_id, "It missed a gate.");
+      reopenUnit(tx, unit_id, "It missed a gate.");
     } else if (failed.some(({ check }) => check === "original")) {
       actions.push(`Take ${unit_id} back to its analyst.`);
-      reopenUnit(run, unit_id, "The original no longer bears out its cases.");
+      reopenUnit(tx, unit_id, "The original no longer bears out its cases.");
     } else if (failed.length > 0) {
       const summary = "This unit failed its checks when they were run again.";
       actions.push(`Have ${unit_id} mended.`);
-      reopenUnit(run, unit_id, summary, { kind: "test-gap", summary, requested_clean_change: "Make its checks pass." });
+      reopenUnit(tx, unit_id, summary, { kind: "test-gap", summary, requested_clean_change: "Make its checks pass." });
     } else if (edits.some((path) => planned.some((prefix) => isUnder(prefix, path)))) {
       const summary = "A person edited this unit's files after they were verified.";
       missed_gates.push(`${unit_id}: ${summary}`);
       actions.push(`Have ${unit_id} verified again.`);
-      reopenUnit(run, unit_id, summary, {
+      reopenUnit(tx, unit_id, summary, {
         kind: "test-gap",
         summary,
         requested_clean_change: "Keep the edits, and check that the spec is still met.",
@@ -108,8 +118,8 @@ async function windBackWork(run: Run) {
   }
   if (
     manifest.controller_policy.mode === "attended" &&
-    run.state.progress.iterations > 0 &&
-    !run.state.progress.approvals["review-scope"]
+    tx.state.progress.iterations > 0 &&
+    !tx.state.progress.approvals["review-scope"]
   ) {
     missed_gates.push("No person has approved the present scope.");
   }
@@ -130,7 +140,7 @@ async function windBackWork(run: Run) {
   };
 }
 
-function gatesPassed({ task }: Run): Set<string> {
+function gatesPassed({ task }: Snapshot): Set<string> {
   const passed = new Set<string>();
   for (const entry of task.store.journal.entries()) {
     const counts =
@@ -142,9 +152,9 @@ function gatesPassed({ task }: Run): Set<string> {
   return passed;
 }
 
-function nameOfNext({ state }: Run): string {
-  const next = nextStep(state);
-  if (next.kind === "step") return next.step;
-  if (next.kind === "iteration") return `an iteration on ${next.unit.unit_id}`;
-  return next.kind === "hold" ? next.hold.id : next.id;
+function nameOfNext({ state }: Snapshot): string {
+  const { actions, stop } = ready(state);
+  const [next] = actions;
+  if (!next || next.hold) return next?.hold.id ?? stop.id;
+  return next.step === "begin" ? `an iteration on ${next.unit_id}` : next.step;
 }

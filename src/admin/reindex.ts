@@ -1,5 +1,5 @@
 import type { SourceIndex } from "../artifacts/source-index.js";
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot, Transaction } from "../engine/snapshot.js";
 import { refFaults, storeIndex } from "../seats/evidence.js";
 import { mountPath } from "../source/files.js";
 import { filesOfRefs, readableFor, refOf } from "../source/refs.js";
@@ -23,18 +23,18 @@ interface Catalogue {
  * Replaces the index. Its ids shift when files come and go, so each ref is carried over by the paths that it named.
  * Returns the units whose analyst could read something that has changed, and whether any source is left without a unit.
  */
-export function replaceIndex(run: Run, scanned: SourceIndex): { affected: string[]; unplaced: boolean } {
-  const { manifest } = run.state;
-  const oldIndex = run.read(REFS.index);
-  const old = catalogueOf(run, oldIndex);
-  const index = storeIndex(run, scanned);
-  if (run.config.original.evidence === "black-box") {
+export function replaceIndex(tx: Transaction, scanned: SourceIndex): { affected: string[]; unplaced: boolean } {
+  const { manifest } = tx.state;
+  const oldIndex = tx.read(REFS.index);
+  const old = catalogueOf(tx, oldIndex);
+  const index = storeIndex(tx, scanned);
+  if (tx.config.original.evidence === "black-box") {
     // Nobody knows which behaviour a file of the program has a part in.
     const changed = index.source_digest !== oldIndex.source_digest;
     return { affected: changed ? manifest.units.map(({ unit_id }) => unit_id) : [], unplaced: false };
   }
 
-  const { all } = catalogueOf(run, index);
+  const { all } = catalogueOf(tx, index);
   const byPath = new Map(all.map((item) => [item.path, item]));
   const carried = (refs: string[]) => old.named(refs).flatMap(({ path }) => byPath.get(path)?.ref ?? []);
   const isChanged = ({ path, sha256 }: Item) => byPath.get(path)?.sha256 !== sha256;
@@ -57,13 +57,13 @@ export function replaceIndex(run: Run, scanned: SourceIndex): { affected: string
   ];
   return {
     affected: affected.map(({ unit_id }) => unit_id),
-    unplaced: orphaned || refFaults(run, placed).left.length > 0,
+    unplaced: orphaned || refFaults(tx, placed).left.length > 0,
   };
 }
 
-function catalogueOf(run: Run, index: SourceIndex): Catalogue {
+function catalogueOf(view: Snapshot, index: SourceIndex): Catalogue {
   if (index.sealed?.evidence === "screenshots") {
-    const visual = run.read(REFS.visualIndex);
+    const visual = view.read(REFS.visualIndex);
     const items = (images: typeof visual.images) =>
       images.map((image) => ({ ref: visualRef(image.image_id), path: mountPath(index, image), sha256: image.sha256 }));
     const named = (refs: string[]) => items(imagesOfRefs(visual, refs));

@@ -1,15 +1,14 @@
 import { dirname, join } from "node:path";
 import type { Manifest } from "../artifacts/manifest.js";
 import { markArchived, refuseArchived } from "../engine/archive.js";
-import { Run } from "../engine/snapshot.js";
-import { quarantineCode } from "../pipeline/incident.js";
+import { seenFrom } from "../engine/snapshot.js";
 import { closeSession } from "../seats/sessions.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
 import { REFS } from "../task/layout.js";
 import { acquire } from "../task/lock.js";
 import { rootsOf, type Task } from "../task/task.js";
-import { finishWrites } from "../workspace/restore.js";
+import { openAlone } from "../workspace/migration.js";
 import { published } from "./amendment.js";
 import { writeTask } from "./init/create-task.js";
 import type { TaskPlan } from "./init/plan-task.js";
@@ -66,17 +65,15 @@ export async function startOver(task: Task, plan: () => Promise<TaskPlan>): Prom
   }
 }
 
-/** Voids any token, and takes uncommitted work out of a destination that the successor will share. */
+/** Voids every token. No lane's work is in the destination, so a successor that shares it finds only what has landed. */
 function closeDown(task: Task, successor: TaskPlan): void {
   task.store.recover();
-  const run = new Run(task);
-  finishWrites(run);
-  closeSession(run, "abandoned");
-  if (successor.roots.implementation === task.roots.implementation)
-    quarantineCode(run, "start-over", "The task started over.");
-  run.emit({ type: "task.archived", successor: successor.id });
-  run.save();
-  finishWrites(run);
+  const engine = openAlone(task);
+  engine.transact((tx) => {
+    for (const unitId of [null, ...tx.state.progress.lanes.map(({ unit_id }) => unit_id)])
+      closeSession(seenFrom(tx, unitId), "abandoned");
+    tx.emit({ type: "task.archived", successor: successor.id });
+  });
 }
 
 /** Starting over is the remedy for a damaged task, so the damage must not stand in its way. */

@@ -57,7 +57,10 @@ const OriginalSettings = z.strictObject({
 
 export const Pipeline = z.strictObject({
   cases: z.boolean().default(true),
-  polish: z.boolean().default(true),
+  polish: z
+    .union([z.boolean(), z.literal("each-unit")])
+    .default(true)
+    .describe("True: once, over the whole package."),
   commit: z.boolean().default(true),
 });
 
@@ -124,4 +127,13 @@ export function modelFor({ model_preferences: models }: Config, role: RoleId): s
 export function withoutHostPath(model: string): string {
   if (!model.startsWith("agent:")) return model.replace(/^replay:.*/, "replay");
   return /^agent:(claude-code|codex)(?=\s|$)/.exec(model)?.[0] ?? "agent:custom";
+}
+
+/** The roles that the config leaves on. */
+export function rolesOf({ pipeline }: Config): RoleId[] {
+  const optional: Partial<Record<RoleId, boolean>> = {
+    "contaminated-case-writer": pipeline.cases,
+    "clean-polish-reviewer": pipeline.polish !== false,
+  };
+  return RoleId.options.filter((role) => optional[role] ?? true);
 }

@@ -76,7 +76,7 @@ const FeaturePolicy = z.strictObject({
 export const HygienePolicy = z.strictObject({
   max_lines_per_code_file: Positive.default(500),
   max_lines_per_test_file: Positive.default(800),
-  max_files_per_iteration: Positive.default(12),
+  max_files_per_iteration: Positive.default(40),
   split_large_files_by: Texts,
   exceptions: Texts.describe("Paths with one of these as a folder, or matching it as a pattern, have no line limit."),
   forbidden_patterns: Texts,
@@ -102,7 +102,7 @@ export const ExecutionPolicy = z.strictObject({
 const ControllerPolicy = z.strictObject({
   mode: Mode,
   unattended_allowed_after_preflight: z.boolean(),
-  max_iterations: Positive,
+  max_iterations: Positive.optional().describe("Left out: five for each unit, and at least 20."),
   max_cost_usd: z.number().positive().optional(),
   max_tokens: Positive.optional(),
   max_minutes: z.number().positive().optional().describe("Of one `run` or `resume`."),

@@ -39,6 +39,13 @@ const UnitCoverage = z.strictObject({
     .optional()
     .describe("Measured: on cases that the original confirmed. Self-tested: there were none."),
   commits: Texts,
+  rounds: Count.optional().describe("How many iterations it has had."),
+  handoffs: Count.optional(),
+  landings: Count.optional().describe("How often changes of its own have landed."),
+  judged: z
+    .strictObject({ spec_ref: Text, likeness: Texts })
+    .optional()
+    .describe("The spec for which the manager last judged its code, and the short matches that it has been shown."),
 });
 export type UnitCoverage = z.infer<typeof UnitCoverage>;
 

@@ -19,6 +19,13 @@ export const Unit = UnitDraft.extend({
 });
 export type Unit = z.infer<typeof Unit>;
 
+/**
+ * Which steps a unit takes, and how its ids and seeds are made. A task keeps its workflow for life, and a replay has
+ * that of its recording. Under 1, units go one at a time, and each is polished and verified by a model.
+ */
+export const Workflow = z.union([z.literal(1), z.literal(2)]);
+export type Workflow = z.infer<typeof Workflow>;
+
 export const OutOfScope = z.strictObject({ ref: Text, reason: Text });
 
 export const Manifest = z.strictObject({
@@ -52,7 +59,9 @@ export const Manifest = z.strictObject({
   handoff_sequence: z.array(z.strictObject({ stage: Text, producer: Text, next: Text.nullable() })).min(1),
   controller_policy: z.strictObject({
     mode: Mode,
-    max_iterations: Positive,
+    max_iterations: Positive.optional(),
+    jobs: Positive.optional().describe("As `--jobs` last gave it."),
+    workflow: Workflow.optional().describe("Left out: 1."),
     max_units_per_iteration: z.literal(1),
     unsafe_no_sandbox: z.boolean().optional().describe("As the last `run` or `resume` was told."),
   }),

@@ -71,13 +71,22 @@ export const Parity = z.strictObject({
       "Mismatches that the manager found to lie outside the goal. They stay in the figures, and hold no unit back.",
     ),
   history: z.array(
-    z.strictObject({ iteration: Positive, unit_id: Slug, commit: Commit, ...Scores.shape, gap_flagged: z.boolean() }),
+    z.strictObject({
+      iteration: Positive,
+      round: Text.optional().describe("Left out: the number of the iteration."),
+      unit_id: Slug,
+      commit: Commit,
+      ...Scores.shape,
+      gap_flagged: z.boolean(),
+    }),
   ),
 });
 export type Parity = z.infer<typeof Parity>;
 
 /** What the original gave for the inputs that an analyst tried. Names in the results are public. */
 export const Observations = z.strictObject({
-  probes: z.array(z.strictObject({ asked: z.string(), answered: z.string(), errors: z.array(z.string()) })),
+  probes: z.array(
+    z.strictObject({ unit_id: Slug.optional(), asked: z.string(), answered: z.string(), errors: z.array(z.string()) }),
+  ),
 });
 export type Observations = z.infer<typeof Observations>;

@@ -66,3 +66,22 @@ function isDeeperThan(levels: number, value: unknown): boolean {
   if (value === null || typeof value !== "object") return false;
   return levels === 0 || Object.values(value).some((child) => isDeeperThan(levels - 1, child));
 }
+
+export function unless<T>(problems: Problem[], value: T): Parsed<T> {
+  return problems.length > 0 ? { ok: false, problems } : { ok: true, value };
+}
+
+/** One problem, or none when `wrong` is false. */
+export function problemIf(wrong: unknown, path: string, message: string, cause?: Problem["cause"]): Problem[] {
+  return wrong ? [{ path, message, cause }] : [];
+}
+
+export function repeatedIn(ids: string[], path: string): Problem[] {
+  const seen = new Set<string>();
+  return ids.flatMap((id) => problemIf(seen.size === seen.add(id).size, path, `"${id}" is used twice.`));
+}
+
+/** Places problems in one of the role's files. */
+export function inFile(name: string, problems: Problem[]): Problem[] {
+  return problems.map((problem) => ({ ...problem, path: `out/${name}.json ${problem.path}` }));
+}

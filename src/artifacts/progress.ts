@@ -17,29 +17,29 @@ export const SeatStepName = z.enum([
 ]);
 export type SeatStepName = z.infer<typeof SeatStepName>;
 
-export const IterationStep = z.enum([
-  ...SeatStepName.options,
+/** `engine/transitions.ts` says in which order they come. */
+export const LaneStep = z.enum([
+  "begin",
+  ...SeatStepName.exclude(["decompose"]).options,
   "review-handoff",
   "hand-off",
+  "branch",
+  "check-paths",
   "screen",
-  "score",
   "review-implementation",
+  "screen-polish",
   "review-polish",
+  "score",
+  "weigh",
+  "merge",
+  "screen-merge",
+  "score-merge",
+  "score-whole",
   "commit",
   "settle",
+  "close",
 ]);
-export type IterationStep = z.infer<typeof IterationStep>;
-
-const Iteration = z.strictObject({
-  number: Positive,
-  unit_id: Slug,
-  todo: z.array(IterationStep),
-  revises_spec: z.boolean(),
-  ticket_ids: z.array(Slug).describe("The tickets that it sets out to meet."),
-  redrafts: Count.describe("How often the sanitizer or the case writer has sent its draft back."),
-  fingerprint: Sha256.describe("Of the unit's durable artifacts when it began."),
-});
-export type Iteration = z.infer<typeof Iteration>;
+export type LaneStep = z.infer<typeof LaneStep>;
 
 const OpenSession = z.strictObject({
   session_id: Text,
@@ -58,22 +58,77 @@ const Hold = z.strictObject({
   message: Text,
   unit_id: Slug.nullable(),
   question: z.enum(["blocked", "code-edits", "references", "incident", "dependencies"]),
+  incident_id: Slug.optional(),
 });
 export type Hold = z.infer<typeof Hold>;
 
-/** Where the controller stands between two steps. */
-export const Progress = z.strictObject({
-  iterations: Count,
-  iteration: Iteration.nullable(),
+/** What each lane has for its unit, and the task for the steps that belong to no unit. */
+const Station = z.strictObject({
   session: OpenSession.nullable(),
   hold: Hold.nullable(),
-  recent_costs: z.array(Spending).describe("Of the sessions that ended since the cost ledger was last written."),
   failures: Count.describe("Sessions in a row that ended without an accepted result."),
   feedback: z.partialRecord(SeatStepName, Texts).describe("For the next brief of that step."),
   approvals: z.record(z.string(), Sha256).describe("By pause: the digest of what a person approved."),
+});
+export type Station = z.infer<typeof Station>;
+
+/** What a lane knows of the other units. It changes only at steps whose order a recording keeps. */
+const Sight = z.strictObject({
+  names: Count.describe("How many entries the ledger of public names had."),
+  specs: z.record(Slug, Positive).describe("By unit, the version: of the units that it builds on, or is merged with."),
+  cases: z.record(Slug, Count).describe("By unit whose code it has, the version of the test plan. Zero: none."),
+});
+export type Sight = z.infer<typeof Sight>;
+
+/** One unit's work, from its first round until it is covered. */
+const Lane = z.strictObject({
+  unit_id: Slug,
+  whole: z.boolean().describe("It polishes the whole package, and its unit is the one that laid the foundation."),
+  step: LaneStep,
+  round: Text.describe("Names the iteration's folders, and seeds its fuzzing."),
+  number: Count.describe("The iteration's place among the task's, for people."),
+  ...Station.shape,
+  revises_spec: z.boolean(),
+  replans: z.boolean(),
+  polishes: z.boolean(),
+  unfinished: z.boolean().describe("A builder reported that the work is not done, so it will not land."),
+  landing: z.boolean().describe("It has merged, and other lanes land after it."),
+  stalled: z.boolean().describe("Its last iteration changed nothing."),
+  ticket_ids: z.array(Slug).describe("The tickets that the iteration sets out to meet."),
+  redrafts: Count.describe("How often a later step has sent the iteration's spec back."),
+  fingerprint: Sha256.optional().describe("Of the unit's durable artifacts when the iteration began."),
+  sight: Sight.optional().describe("Left out under workflow 1, where one unit works at a time and sees all."),
+});
+export type Lane = z.infer<typeof Lane>;
+
+export function freshStation(): Station {
+  return { session: null, hold: null, failures: 0, feedback: {}, approvals: {} };
+}
+
+export function freshLane(unit_id: string): Lane {
+  const flags = { revises_spec: false, replans: false, polishes: false, unfinished: false, landing: false };
+  const round = { round: "0", number: 0, ticket_ids: [], redrafts: 0, stalled: false };
+  return { unit_id, whole: false, step: "begin", ...freshStation(), ...flags, ...round };
+}
+
+export function openSessions(progress: Progress | undefined): OpenSession[] {
+  return progress ? [progress, ...progress.lanes].flatMap(({ session }) => session ?? []) : [];
+}
+
+/** Where the work stands between two steps. */
+export const Progress = z.strictObject({
+  iterations: Count,
+  lanes: z.array(Lane),
+  ...Station.shape,
+  ordered: Count.describe("How many steps have been taken whose order a recording keeps."),
+  polished: z.boolean().optional().describe("The whole package has had its one polish."),
+  format_1: z
+    .strictObject({ recent_costs: z.array(Spending) })
+    .optional()
+    .describe("It was converted on reading, and the task is yet to be migrated."),
   surveyed: z.boolean().describe("The source is indexed, and the user's own inputs have passed the gate."),
   rescope: z.boolean().describe("The manager must look at the units again."),
-  stalled_unit: Slug.nullable().describe("The last iteration worked on it and changed nothing."),
+
   holdout_due: z.boolean().optional().describe("Some cases are held out, and not yet scored."),
   runner: z
     .strictObject({ setup: Sha256, commands: Texts })
@@ -88,16 +143,11 @@ export type Progress = z.infer<typeof Progress>;
 
 export const FRESH_PROGRESS: Progress = {
   iterations: 0,
-  iteration: null,
-  session: null,
-  hold: null,
-  recent_costs: [],
-  failures: 0,
-  feedback: {},
-  approvals: {},
+  lanes: [],
+  ...freshStation(),
+  ordered: 0,
   surveyed: false,
   rescope: false,
-  stalled_unit: null,
   handoffs: 0,
   incidents: 0,
   unsandboxed: false,
@@ -105,7 +155,7 @@ export const FRESH_PROGRESS: Progress = {
 
 const Hashes = z.record(z.string(), Sha256);
 
-/** The implementation's files as the controller last knew them. */
+/** The files of the implementation, or of a lane's folder, as the controller last knew them. */
 export const CodeTree = z.strictObject({
   files: Hashes,
   masked: Texts.describe("Files that match the original, and that no clean role or command sees."),
@@ -133,3 +183,7 @@ export const ReferenceIndex = z.strictObject({
   overlaps: z.array(z.strictObject({ path: Text, line: Positive, kind: Text, source_path: Text.optional() })),
 });
 export type ReferenceIndex = z.infer<typeof ReferenceIndex>;
+
+export function holdsIn(progress: Progress | undefined): Hold[] {
+  return progress ? [progress, ...progress.lanes].flatMap(({ hold }) => hold ?? []) : [];
+}

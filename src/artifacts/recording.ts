@@ -2,11 +2,12 @@ import { z } from "zod";
 import { Positive, RoleId, Sha256, Slug, Text, Texts } from "./common.js";
 import { Config, Pipeline } from "./config.js";
 import { Goal } from "./goal.js";
+import { Workflow } from "./manifest.js";
 import { SeatStepName } from "./progress.js";
 
 /** `recording.json`: what a task needs in order to ask the same of its seats again. */
 export const Recording = z.strictObject({
-  format_version: z.literal(1),
+  format_version: Workflow.describe("Also the workflow that it was recorded under."),
   seed: Text,
   source_digest: Sha256,
   models: Texts.describe("What filled the seats."),
@@ -16,6 +17,7 @@ export const Recording = z.strictObject({
   source: Config.shape.source.unwrap().optional(),
   clean_safe_rules: Texts,
   sessions: Texts.describe("In order. Each is `sessions/<id>.json`."),
+  order: z.array(Text).optional().describe("`<step> <unit>` for each step at which lanes meet. A replay follows it."),
 });
 export type Recording = z.infer<typeof Recording>;
 

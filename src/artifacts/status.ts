@@ -8,6 +8,10 @@ import { Ticket } from "./ticket.js";
 
 const CoverageStatus = z.enum(["complete", "partial", "blocked"]);
 
+/** A question that a person was shown. The unit is null for one about the whole task. */
+const Asked = z.strictObject({ unit_id: Slug.nullable(), pause: Text, digest: Sha256 });
+export type Asked = z.infer<typeof Asked>;
+
 export const ControllerStatus = z.strictObject({
   updated_at: Timestamp,
   current_gate: Text,
@@ -19,10 +23,8 @@ export const ControllerStatus = z.strictObject({
   latest_artifact_refs: Texts,
   next_safe_action: Text.nullable(),
   stop: Stop.nullable(),
-  shown: z
-    .strictObject({ pause: Text, digest: Sha256 })
-    .nullable()
-    .describe("What the person was last asked to approve."),
+  shown: z.strictObject({ pause: Text, digest: Sha256 }).nullable().describe("The first of `asked`."),
+  asked: z.array(Asked).optional().describe("All that waits for a person's answer."),
 });
 export type ControllerStatus = z.infer<typeof ControllerStatus>;
 

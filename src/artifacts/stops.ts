@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { EXIT, type ExitCode } from "../support/errors.js";
+import { RoleId, Slug, Text } from "./common.js";
 
 export const StopId = z.enum([
   "authorization-missing",
@@ -34,11 +35,18 @@ export const StopId = z.enum([
 ]);
 export type StopId = z.infer<typeof StopId>;
 
+const WaitingSeat = z.strictObject({ role: RoleId, unit_id: Slug.nullable(), session_id: Text, token: Text });
+export type WaitingSeat = z.infer<typeof WaitingSeat>;
+
 export const Stop = z.strictObject({
   id: StopId,
   message: z.string(),
   next_command: z.string().nullable(),
-  token: z.string().optional().describe("With seat-waiting: admits its holder to that one session."),
+  token: z.string().optional().describe("That of the first waiting seat."),
+  seats: z
+    .array(WaitingSeat)
+    .optional()
+    .describe("Every seat that waits. A token admits its holder to that one session."),
 });
 export type Stop = z.infer<typeof Stop>;
 

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import type { SkeletonDraft } from "../artifacts/plan.js";
-import type { Problem } from "../artifacts/problems.js";
+import { type Problem, problemIf } from "../artifacts/problems.js";
 import type { CoverageVerdict } from "../artifacts/reviews.js";
-import type { Run } from "../engine/snapshot.js";
-import { inSpecMount, specOf, workOf } from "../engine/units.js";
+import { laterUnits } from "../engine/sight.js";
+import type { Snapshot, Work } from "../engine/snapshot.js";
+import { inSpecMount, specOf } from "../engine/units.js";
 import { describeInput, describeOutcome } from "../parity/outcomes.js";
 import { scoresOf, scoreWords } from "../parity/tally.js";
-import { problemIf } from "../seats/seat-step.js";
 import { packagePath } from "../support/paths.js";
 import { plural } from "../support/text.js";
 import { entryNeeded } from "./candidate.js";
@@ -24,36 +24,36 @@ const VALUES =
   "No case passes undefined as an input. Dates, bytes, patterns and callbacks reach each side as its own kind.";
 
 /** What the analyst of a port must know, so that the spec promises what the cases can check. */
-export function portSection({ config, original }: Run): string[] {
+export function portSection({ config, original }: Snapshot): string[] {
   return config.pipeline.cases && original.setup?.library && original.strictness === "across-languages"
     ? [NATIVE, VALUES]
     : [];
 }
 
 /** What a clean role must know of the cases. */
-export function casesSection(run: Run): string[] {
-  const { covered } = workOf(run);
-  const [first] = visibleCases(run);
+export function casesSection(work: Work): string[] {
+  const { covered } = work;
+  const [first] = visibleCases(work);
   if (!first || !covered.cases_version) return [];
   const ref = testPlanRefOf(covered);
-  const needed = entryNeeded(run, first.input);
+  const needed = entryNeeded(work, first.input);
   return [
-    `${inSpecMount(ref)} holds ${plural(run.read(ref).cases.length, "case")}, which you need not read: run_check runs them and shows those that fail. All must pass. ` +
+    `${inSpecMount(ref)} holds ${plural(work.read(ref).cases.length, "case")}, which you need not read: run_check runs them and shows those that fail. All must pass. ` +
       "Others like them are sealed, and decide coverage.",
-    ...(run.original.strictness === "across-languages" && "calls" in first.input ? [NATIVE, VALUES] : []),
+    ...(work.original.strictness === "across-languages" && "calls" in first.input ? [NATIVE, VALUES] : []),
     ...(needed ? [`They reach the code through the skeleton's entry.${needed}.`] : []),
     ...(needed === "adapter" ? [readFileSync(packagePath("docs", "adapters.md"), "utf8")] : []),
   ];
 }
 
-export function entryProblems(run: Run, { entry }: SkeletonDraft): Problem[] {
-  const needed = new Set(visibleCases(run).flatMap(({ input }) => entryNeeded(run, input) ?? []));
+export function entryProblems(view: Snapshot, { entry }: SkeletonDraft): Problem[] {
+  const needed = new Set(visibleCases(view).flatMap(({ input }) => entryNeeded(view, input) ?? []));
   return [...needed].flatMap((field) => problemIf(!entry?.[field], "$.entry", `The cases need entry.${field}.`));
 }
 
 /** What the manager must know of the iteration's scoring. */
-export function scoringSections(run: Run): Record<string, string[]> {
-  const check = parityCheckOf(run);
+export function scoringSections(work: Work): Record<string, string[]> {
+  const check = parityCheckOf(work);
   if (!check) return {};
   const mismatches = check.mismatches.toSorted((a, b) => Number(b.trial === "fuzz") - Number(a.trial === "fuzz"));
   return {
@@ -68,13 +68,13 @@ export function scoringSections(run: Run): Record<string, string[]> {
           `${case_id}: ${describeInput(input)}\n  original: ${describeOutcome(expected)}\n  new code: ${describeOutcome(actual)}`,
       ),
     "Grounds for excluding a mismatch":
-      mismatches.length > 0 ? [...groundsOf(run)].map(([id, ground]) => `${id}: ${ground}`) : [],
+      mismatches.length > 0 ? [...groundsOf(work)].map(([id, ground]) => `${id}: ${ground}`) : [],
   };
 }
 
-export function exclusionProblems(run: Run, { excluded_mismatches }: CoverageVerdict): Problem[] {
-  const grounds = groundsOf(run);
-  const open = parityCheckOf(run)?.mismatches.filter(({ trial }) => trial !== "visible") ?? [];
+export function exclusionProblems(work: Work, { excluded_mismatches }: CoverageVerdict): Problem[] {
+  const grounds = groundsOf(work);
+  const open = parityCheckOf(work)?.mismatches.filter(({ trial }) => trial !== "visible") ?? [];
   return excluded_mismatches.flatMap(({ case_id, ground }, at) => {
     const path = `$.excluded_mismatches[${at}]`;
     return [
@@ -89,8 +89,8 @@ export function exclusionProblems(run: Run, { excluded_mismatches }: CoverageVer
 }
 
 /** The verdict with each ground spelt out, for the record. */
-export function withGrounds(run: Run, verdict: CoverageVerdict): CoverageVerdict {
-  const grounds = groundsOf(run);
+export function withGrounds(work: Work, verdict: CoverageVerdict): CoverageVerdict {
+  const grounds = groundsOf(work);
   const excluded_mismatches = verdict.excluded_mismatches.map(({ case_id, ground }) => ({
     case_id,
     ground: grounds.get(ground) ?? ground,
@@ -99,19 +99,19 @@ export function withGrounds(run: Run, verdict: CoverageVerdict): CoverageVerdict
 }
 
 /** Only what the user or an approved spec put out of scope, and what a later unit will build. */
-function groundsOf(run: Run): Map<string, string> {
-  const { unit, covered } = workOf(run);
-  const { add_features, remove_features, non_goals } = run.goal.feature_policy;
-  const later = run.state.manifest.units.filter((other) => other !== unit && other.status !== "complete");
+function groundsOf(work: Work): Map<string, string> {
+  const { covered } = work;
+  const { add_features, remove_features, non_goals } = work.goal.feature_policy;
+  const later = laterUnits(work);
   const listed = (prefix: string, says: string, texts: string[]) =>
     texts.map((text, at): [string, string] => [`${prefix}-${at + 1}`, `${says}: ${text}`]);
   return new Map([
     ...listed("goal", "The goal changes or leaves out", [...add_features, ...remove_features, ...non_goals]),
-    ...listed("spec", "The spec leaves out", specOf(run, covered).non_goals),
+    ...listed("spec", "The spec leaves out", specOf(work, covered).non_goals),
     ...listed(
       "port",
       "The port cannot be given the same input",
-      run.original.strictness === "same-language" ? [] : [UNPORTABLE],
+      work.original.strictness === "same-language" ? [] : [UNPORTABLE],
     ),
     ...later.map(({ unit_id }): [string, string] => [unit_id, `It is left to ${unit_id}.`]),
   ]);

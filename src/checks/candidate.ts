@@ -1,13 +1,14 @@
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
 import type { SkeletonDraft } from "../artifacts/plan.js";
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot } from "../engine/snapshot.js";
 import { agrees } from "../parity/outcomes.js";
 import { runCases, UNANSWERED } from "../parity/run-cases.js";
 import type { Library, Subject } from "../parity/subject.js";
 import { headAndTail } from "../support/text.js";
-import { REFS } from "../task/layout.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
 import { syncScratch } from "../workspace/scratch.js";
+import { skeletonOf } from "../workspace/skeleton.js";
+import { specMount } from "../workspace/spec-folder.js";
 import { currentTree } from "../workspace/tree.js";
 
 /** Runs the new code on each input, and compares here, outside its sandbox. A case that it skips has failed. */
@@ -16,44 +17,45 @@ export type Marker = <T extends { input: CaseInput; expected: Outcome }>(
 ) => Promise<(T & { actual: Outcome; passed: boolean })[]>;
 
 /** Builds the new code in the builders' sandbox. It is given inputs, and never what they should give. */
-export async function prepareCandidate(run: Run): Promise<Marker> {
-  const answer = await build(run);
+export async function prepareCandidate(view: Snapshot): Promise<Marker> {
+  const answer = await build(view);
   return async (cases) => {
     const outcomes = await answer(cases.map(({ input }) => input));
     return cases.map((entry, at) => {
       const actual = outcomes[at] ?? UNANSWERED;
-      return { ...entry, actual, passed: agrees(entry.expected, actual, run.original.strictness) };
+      return { ...entry, actual, passed: agrees(entry.expected, actual, view.original.strictness) };
     });
   };
 }
 
-async function build(run: Run): Promise<(inputs: CaseInput[]) => Promise<Outcome[]>> {
-  const { entry = {} } = run.read(REFS.skeleton);
-  const scratch = syncScratch(run, currentTree(run));
-  const execute = (argv: string[]) => run.commands.execute(argv, scratch);
+async function build(view: Snapshot): Promise<(inputs: CaseInput[]) => Promise<Outcome[]>> {
+  const { entry = {} } = skeletonOf(view);
+  const scratch = syncScratch(view, currentTree(view));
+  const spec = specMount(view).root;
+  const execute = (argv: string[]) => view.commands.execute(argv, scratch, spec);
   const built = entry.build && (await execute(entry.build));
   if (built && built.exitCode !== 0) {
     return async (inputs) => inputs.map(() => ({ no_answer: `The build fails: ${headAndTail(built.output, 500)}` }));
   }
-  const subject: Subject = { scratch, execute, command: entry.command, library: libraryOf(run, entry) };
+  const subject: Subject = { scratch, execute, command: entry.command, library: libraryOf(view, entry) };
   return (inputs) => runCases(subject, inputs);
 }
 
 /** The field of the skeleton's `entry` without which cases of this kind cannot reach the code. */
-export function entryNeeded(run: Run, input: CaseInput): "command" | "module" | "adapter" | undefined {
+export function entryNeeded(view: Snapshot, input: CaseInput): "command" | "module" | "adapter" | undefined {
   if ("argv" in input) return "command";
-  const adapter = shippedAdapter(run);
+  const adapter = shippedAdapter(view);
   if (adapter === "node") return undefined;
   return adapter ? "module" : "adapter";
 }
 
-function libraryOf(run: Run, entry: NonNullable<SkeletonDraft["entry"]>): Library | undefined {
-  const adapter = entry.adapter ?? shippedAdapter(run);
-  const spelling = run.original.strictness === "same-language" ? "same" : "native";
+function libraryOf(view: Snapshot, entry: NonNullable<SkeletonDraft["entry"]>): Library | undefined {
+  const adapter = entry.adapter ?? shippedAdapter(view);
+  const spelling = view.original.strictness === "same-language" ? "same" : "native";
   return adapter && { adapter, module: entry.module ?? ".", paths: adapter === "python" ? [".", "src"] : [], spelling };
 }
 
-function shippedAdapter({ goal }: Run): "node" | "python" | undefined {
+function shippedAdapter({ goal }: Snapshot): "node" | "python" | undefined {
   const name = stackOf(goal.target_stack)?.name.toLowerCase();
   return name === "node" || name === "python" ? name : undefined;
 }

@@ -2,16 +2,16 @@ import type { Case, CaseInput, CaseSet, Outcome, VisibleCase } from "../artifact
 import { numbered } from "../artifacts/common.js";
 import type { UnitCoverage } from "../artifacts/ledgers.js";
 import { obligationRef, type SpecDraft, specIdOf } from "../artifacts/spec.js";
-import type { Run } from "../engine/snapshot.js";
-import { workOf } from "../engine/units.js";
+import { exemptNamesOf, gateOf, sightOf } from "../engine/sight.js";
+import type { Snapshot, Transaction, Work } from "../engine/snapshot.js";
 import { namesIn } from "../parity/drafts.js";
 import { digestOf } from "../support/hash.js";
 import { caseSetRef, type Ref, testPlanRef } from "../task/layout.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
 
 /** A copy, to change and `put`. */
-export function caseSetOf(run: Run, unitId: string): CaseSet {
-  return structuredClone(run.find(caseSetRef(unitId))) ?? { numbered: 0, cases: [], untestable: [] };
+export function caseSetOf(view: Snapshot, unitId: string): CaseSet {
+  return structuredClone(view.find(caseSetRef(unitId))) ?? { numbered: 0, cases: [], untestable: [] };
 }
 
 export function nextCaseId(set: CaseSet, unitId: string): string {
@@ -19,13 +19,15 @@ export function nextCaseId(set: CaseSet, unitId: string): string {
 }
 
 /**
- * The units whose cases have been handed off. An iteration answers for its own unit and for those that are covered: the
- * cases of one that is set aside or unfinished wait for that unit's own turn.
+ * The units whose cases count, each with the version of its test plan that does. A lane answers for its own unit, and
+ * for the covered ones whose code it has.
  */
-export function unitsWithCases({ state }: Run): UnitCoverage[] {
-  const atHand = state.progress.iteration?.unit_id;
-  const counts = (row: UnitCoverage) => !atHand || row.unit_id === atHand || row.coverage_state === "covered";
-  return state.coverage.source_units.filter((row) => row.cases_version && counts(row));
+export function unitsWithCases(view: Snapshot): UnitCoverage[] {
+  const { cases } = sightOf(view);
+  return view.state.coverage.source_units.flatMap((row) => {
+    const cases_version = row.unit_id === view.lane?.unit_id ? row.cases_version : cases[row.unit_id];
+    return cases_version ? { ...row, cases_version } : [];
+  });
 }
 
 export function testPlanRefOf({ unit_id, cases_version }: UnitCoverage): Ref<"test-plan"> {
@@ -33,36 +35,36 @@ export function testPlanRefOf({ unit_id, cases_version }: UnitCoverage): Ref<"te
 }
 
 /** The cases that the clean side has, of every unit. */
-export function visibleCases(run: Run): VisibleCase[] {
-  return unitsWithCases(run).flatMap((row) => run.read(testPlanRefOf(row)).cases);
+export function visibleCases(view: Snapshot): VisibleCase[] {
+  return unitsWithCases(view).flatMap((row) => view.read(testPlanRefOf(row)).cases);
 }
 
 /** The unit's visible cases, if they differ from those that were last handed off. */
-export function pendingTestPlan(run: Run, row: UnitCoverage): VisibleCase[] | undefined {
-  const cases = run.find(caseSetRef(row.unit_id))?.cases.filter(({ tier }) => tier === "visible");
+export function pendingTestPlan(view: Snapshot, row: UnitCoverage): VisibleCase[] | undefined {
+  const cases = view.find(caseSetRef(row.unit_id))?.cases.filter(({ tier }) => tier === "visible");
   const plan = cases?.map(({ case_id, input, expected }) => ({ case_id, input, expected }));
-  return digestOf(plan) === digestOf(run.find(testPlanRefOf(row))?.cases) ? undefined : plan;
+  return digestOf(plan) === digestOf(view.find(testPlanRefOf(row))?.cases) ? undefined : plan;
 }
 
 /** The gate may have become stricter since the unit's cases were dealt. */
-export function withholdStopped(run: Run, unitId: string): void {
-  const set = caseSetOf(run, unitId);
-  const { gate } = run.wall;
+export function withholdStopped(tx: Transaction, unitId: string): void {
+  const set = caseSetOf(tx, unitId);
+  const gate = gateOf(tx);
   const stopped = set.cases.filter((entry) => entry.tier === "visible" && !gate.admitsCase(entry));
   for (const entry of stopped) entry.tier = "withheld";
-  if (stopped.length > 0) run.put(caseSetRef(unitId), set);
+  if (stopped.length > 0) tx.put(caseSetRef(unitId), set);
 }
 
 /** The obligations of the unit at hand whose names the input spells, or `named` lists. All test the package's own name. */
-export function obligationsTestedBy(run: Run, spec: SpecDraft, input: CaseInput, named: string[] = []): string[] {
-  const specId = specIdOf(workOf(run).unit.unit_id);
-  const spelt = new Set([...namesIn(input), ...named, ...run.goal.public_names]);
+export function obligationsTestedBy(work: Work, spec: SpecDraft, input: CaseInput, named: string[] = []): string[] {
+  const specId = specIdOf(work.unit.unit_id);
+  const spelt = new Set([...namesIn(input), ...named, ...work.goal.public_names]);
   const isSpelt = (name: string) => spelt.has(name) || spelt.has(name.replace(/\(\)$/, "").split(".").at(-1) ?? "");
   return spec.public_surface.filter(({ name }) => isSpelt(name)).map((entry) => obligationRef(specId, entry));
 }
 
 /** The new code would get null for it, and could not tell the two apart. */
-export function portabilityProblem({ goal }: Run, input: CaseInput): string | undefined {
+export function portabilityProblem({ goal }: Snapshot, input: CaseInput): string | undefined {
   const unportable = stackOf(goal.target_stack)?.name !== "Node" && JSON.stringify(input).includes('{"$undefined":');
   return unportable ? "The new code's language has no undefined. Leave it out of the input." : undefined;
 }
@@ -81,11 +83,11 @@ export function demandOf(outcome: Outcome, earned: ReadonlySet<string>): Outcome
 
 /** Those of `items` for whose input the original has a steady answer, with what that answer demands. */
 export async function answered<T extends { input: CaseInput }>(
-  run: Run,
+  view: Snapshot,
   items: T[],
 ): Promise<(T & { expected: Outcome })[]> {
-  const earned = new Set(run.wall.exemptNames);
-  const outcomes = await run.original.confirm(items.map(({ input }) => input));
+  const earned = new Set(exemptNamesOf(view));
+  const outcomes = await view.original.confirm(items.map(({ input }) => input));
   return items.flatMap((item, at) => {
     const outcome = outcomes[at] ?? "unstable";
     return outcome === "unstable" || "no_answer" in outcome ? [] : { ...item, expected: demandOf(outcome, earned) };

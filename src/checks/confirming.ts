@@ -1,6 +1,6 @@
 import type { Case, CaseDraft, Outcome } from "../artifacts/cases.js";
 import type { Problem } from "../artifacts/problems.js";
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot } from "../engine/snapshot.js";
 import { expectationOf, inputOf } from "../parity/drafts.js";
 import { agrees, describeInput, describeOutcome } from "../parity/outcomes.js";
 import { UNANSWERED } from "../parity/run-cases.js";
@@ -19,9 +19,9 @@ export type Checked = Pick<Case, "input" | "expected" | "standing"> & { draft: C
  * Tries each draft on the original. The writer learns which fail, and never what the original gave: a writer who copied
  * that would hide the spec's fault. `disputes` is for the analyst.
  */
-export async function confirmDrafts(run: Run, drafts: CaseDraft[], earned: ReadonlySet<string>) {
-  const runnable = (await run.original.obstacle()) === undefined;
-  const outcomes = runnable ? await run.original.confirm(drafts.map(inputOf)) : [];
+export async function confirmDrafts(view: Snapshot, drafts: CaseDraft[], earned: ReadonlySet<string>) {
+  const runnable = (await view.original.obstacle()) === undefined;
+  const outcomes = runnable ? await view.original.confirm(drafts.map(inputOf)) : [];
   const problems: Problem[] = [];
   const disputes: string[] = [];
   const cases = drafts.map((draft, at): Checked => {
@@ -42,9 +42,9 @@ export async function confirmDrafts(run: Run, drafts: CaseDraft[], earned: Reado
 }
 
 /** Earlier cases, without those that the original no longer bears out: its source may have been amended. */
-export async function stillTrue(run: Run, cases: Case[]): Promise<Case[]> {
-  if (await run.original.obstacle()) return cases;
-  const outcomes = await run.original.answer(cases.map(({ input }) => input));
+export async function stillTrue(view: Snapshot, cases: Case[]): Promise<Case[]> {
+  if (await view.original.obstacle()) return cases;
+  const outcomes = await view.original.answer(cases.map(({ input }) => input));
   return cases.filter(
     ({ standing, expected }, at) =>
       standing !== "confirmed" || agrees(expected, outcomes[at] ?? UNANSWERED, "same-language"),

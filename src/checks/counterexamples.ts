@@ -1,33 +1,36 @@
 import { numbered } from "../artifacts/common.js";
 import type { Mismatch } from "../artifacts/parity.js";
-import type { Parsed } from "../artifacts/problems.js";
+import { type Parsed, problemIf, unless } from "../artifacts/problems.js";
 import type { CoverageVerdict } from "../artifacts/reviews.js";
-import type { Run } from "../engine/snapshot.js";
-import { specOf, workOf } from "../engine/units.js";
+import { gateOf } from "../engine/sight.js";
+import type { Work } from "../engine/snapshot.js";
+import { specOf } from "../engine/units.js";
 import { inputOf, inputProblem } from "../parity/drafts.js";
 import { describeInput } from "../parity/outcomes.js";
-import { problemIf, unless } from "../seats/seat-step.js";
 import { answered, obligationsTestedBy, portabilityProblem } from "./case-sets.js";
 import { parityCheckOf } from "./feedback.js";
 import { withMarker } from "./marking.js";
 
 /** Runs both programs on the inputs that the manager says tell them apart. One that does not is refused. */
-export async function tryCounterexamples(run: Run, { counterexamples }: CoverageVerdict): Promise<Parsed<Mismatch[]>> {
+export async function tryCounterexamples(
+  work: Work,
+  { counterexamples }: CoverageVerdict,
+): Promise<Parsed<Mismatch[]>> {
   if (counterexamples.length === 0) return unless([], []);
   const pathOf = (at: number) => `$.counterexamples[${at}]`;
   const malformed = [
-    ...problemIf(!parityCheckOf(run), "$.counterexamples", "This unit is not scored on cases. Write tickets instead."),
+    ...problemIf(!parityCheckOf(work), "$.counterexamples", "This unit is not scored on cases. Write tickets instead."),
     ...counterexamples.flatMap((draft, at) => {
-      const fault = inputProblem(draft) ?? portabilityProblem(run, inputOf(draft)) ?? "";
+      const fault = inputProblem(draft) ?? portabilityProblem(work, inputOf(draft)) ?? "";
       return problemIf(fault, pathOf(at), fault);
     }),
   ];
   if (malformed.length > 0) return unless(malformed, []);
 
-  const { unit, covered } = workOf(run);
+  const { unit, covered } = work;
   const claimed = counterexamples.map((draft) => ({ input: inputOf(draft) }));
-  const results = await withMarker(run, async (mark) => mark(await answered(run, claimed)));
-  const { gate } = run.wall;
+  const results = await withMarker(work, async (mark) => mark(await answered(work, claimed)));
+  const gate = gateOf(work);
   const problems = claimed.flatMap(({ input }, at) => {
     const result = results.find((entry) => entry.input === input);
     const fault =
@@ -37,7 +40,7 @@ export async function tryCounterexamples(run: Run, { counterexamples }: Coverage
     return problemIf(fault, pathOf(at), `${describeInput(input)}: ${fault}`);
   });
   const mismatches = results.map(({ input, expected, actual }, at): Mismatch => {
-    const covers = obligationsTestedBy(run, specOf(run, covered), input);
+    const covers = obligationsTestedBy(work, specOf(work, covered), input);
     return {
       case_id: numbered("shown", at + 1),
       unit_id: unit.unit_id,

@@ -1,27 +1,29 @@
-import type { Case } from "../artifacts/cases.js";
+import type { Case, CaseSet } from "../artifacts/cases.js";
 import type { Mismatch, ParityCheck, Tally } from "../artifacts/parity.js";
-import type { Run } from "../engine/snapshot.js";
-import { openTickets, raiseTicket, workOf } from "../engine/units.js";
+import type { CoverageVerdict } from "../artifacts/reviews.js";
+import { gateOf } from "../engine/sight.js";
+import type { LaneTransaction, Work } from "../engine/snapshot.js";
+import { openTickets, raiseTicket } from "../engine/tickets.js";
 import { scoresOf, shareOf, tallyWords } from "../parity/tally.js";
 import { plural, someOf } from "../support/text.js";
 import { caseSetRef, iterationRef } from "../task/layout.js";
 import { caseSetOf, nextCaseId } from "./case-sets.js";
 import { replaceCases } from "./variants.js";
 
-export function parityCheckOf(run: Run): ParityCheck | undefined {
-  return run.find(iterationRef("contaminated", workOf(run).iteration.number, "parity-check"));
+export function parityCheckOf(work: Work): ParityCheck | undefined {
+  return work.find(iterationRef("contaminated", work.lane.round, "parity-check"));
 }
 
 /** The mismatches that the manager did not put outside the unit's goal. */
-function counted(run: Run, { mismatches }: ParityCheck): Mismatch[] {
-  const verdict = run.find(iterationRef("contaminated", workOf(run).iteration.number, "coverage-verdict"));
+export function countedMismatches(work: Work, { mismatches }: ParityCheck): Mismatch[] {
+  const verdict = verdictOfRound(work);
   return mismatches.filter(({ case_id }) => !verdict?.excluded_mismatches.some((entry) => entry.case_id === case_id));
 }
 
 /** What in a scoring keeps the unit from being covered. Each unit's cases must reach the threshold by themselves. */
-export function parityGaps(run: Run, check: ParityCheck): string[] {
-  const { threshold } = run.goal.parity_policy;
-  const kept = counted(run, check);
+export function parityGaps(work: Work, check: ParityCheck): string[] {
+  const { threshold } = work.goal.parity_policy;
+  const kept = countedMismatches(work, check);
   const units = [...new Set(check.runs.map(({ unit_id }) => unit_id))];
   const shortfalls = units.flatMap((unit) =>
     Object.entries(scoresOf(check.runs.filter(({ unit_id }) => unit_id === unit))).flatMap(([trial, tally]) => {
@@ -44,34 +46,32 @@ function discounted({ passed, total }: Tally, kept: number, listed: number): Tal
 }
 
 /** The next scoring has been made, so the tickets from the last are done with. */
-export function closeParityTickets(run: Run): void {
-  for (const ticket of openTickets(run, workOf(run).unit.unit_id)) if (ticket.parity) ticket.status = "resolved";
+export function closeParityTickets(tx: LaneTransaction): void {
+  for (const ticket of openTickets(tx, tx.unit.unit_id)) if (ticket.parity) ticket.status = "resolved";
 }
 
 /**
  * Turns mismatches into visible cases and one ticket. Each sealed case among them is replaced, so that the next scoring
  * again measures what no builder has seen. One that the gate stops is never shown, and never scored again.
  */
-export async function feedBack(run: Run, check: ParityCheck): Promise<void> {
-  const { unit_id } = workOf(run).unit;
-  const mismatches = counted(run, check);
-  for (const owner of new Set(check.mismatches.map((mismatch) => mismatch.unit_id))) {
-    await unseal(run, owner, check.mismatches, mismatches);
-  }
+export function feedBack(tx: LaneTransaction, check: ParityCheck, unsealed: Unsealing[]): void {
+  const { unit_id } = tx.unit;
+  const mismatches = countedMismatches(tx, check);
+  for (const { unitId, after } of unsealed) tx.put(caseSetRef(unitId), after);
 
-  const set = caseSetOf(run, unit_id);
-  const { gate } = run.wall;
+  const set = caseSetOf(tx, unit_id);
+  const gate = gateOf(tx);
   const shown = mismatches
     .filter((mismatch) => mismatch.trial !== "visible" && gate.admitsCase(mismatch))
     .map(({ case_id, unit_id: owner, trial, covers, input, expected }): Case => {
-      const sealed = trial === "sealed" && run.read(caseSetRef(owner)).cases.find((entry) => entry.case_id === case_id);
+      const sealed = trial === "sealed" && tx.read(caseSetRef(owner)).cases.find((entry) => entry.case_id === case_id);
       const { origin = trial === "manager" ? "written" : "mutated", standing = "confirmed" } = sealed || {};
       return { case_id: nextCaseId(set, unit_id), input, expected, covers, tier: "visible", origin, standing };
     });
   const case_ids = shown.map(({ case_id }) => case_id);
   if (shown.length > 0) {
-    run.put(caseSetRef(unit_id), { ...set, cases: [...set.cases, ...shown] });
-    run.emit({ type: "cases.revealed", unit_id, case_ids });
+    tx.put(caseSetRef(unit_id), { ...set, cases: [...set.cases, ...shown] });
+    tx.emit({ type: "cases.revealed", unit_id, case_ids });
   }
   const faults = [
     ...(shown.length > 0 ? [`The code fails on inputs that are now visible cases: ${someOf(case_ids, 40)}.`] : []),
@@ -80,17 +80,36 @@ export async function feedBack(run: Run, check: ParityCheck): Promise<void> {
   if (faults.length === 0) return;
   const requested_clean_change = "Find the rule behind each fault, and mend it for all inputs of that kind.";
   const draft = { kind: "implementation-gap", summary: faults.join(" "), requested_clean_change } as const;
-  raiseTicket(run, unit_id, draft, "controller").parity = true;
+  raiseTicket(tx, unit_id, draft, "controller").parity = true;
+}
+
+/** A unit's cases as they were read, and as they will be. */
+export interface Unsealing {
+  unitId: string;
+  before: CaseSet;
+  after: CaseSet;
 }
 
 /** The manager has seen each failed sealed case, and may have described it in a ticket, so none stays sealed. */
-async function unseal(run: Run, unitId: string, seen: Mismatch[], toReplace: Mismatch[]): Promise<void> {
-  const set = caseSetOf(run, unitId);
+export async function unsealings(work: Work, check: ParityCheck): Promise<Unsealing[]> {
   const isAmong = (mismatches: Mismatch[]) => (entry: Case) =>
     mismatches.some(({ case_id, trial }) => trial === "sealed" && case_id === entry.case_id);
-  const lost = set.cases.filter(isAmong(seen));
-  if (lost.length === 0) return;
-  await replaceCases(run, { unitId, set, lost: lost.filter(isAmong(toReplace)), tier: "sealed" });
-  for (const entry of lost) entry.tier = "spent";
-  run.put(caseSetRef(unitId), set);
+  const found: Unsealing[] = [];
+  for (const unitId of new Set(check.mismatches.flatMap(({ unit_id, trial }) => (trial === "sealed" ? unit_id : [])))) {
+    const [before, set] = [work.read(caseSetRef(unitId)), caseSetOf(work, unitId)];
+    const lost = set.cases.filter(isAmong(check.mismatches));
+    await replaceCases(work, {
+      unitId,
+      set,
+      lost: lost.filter(isAmong(countedMismatches(work, check))),
+      tier: "sealed",
+    });
+    for (const entry of lost) entry.tier = "spent";
+    found.push({ unitId, before, after: set });
+  }
+  return found;
+}
+
+export function verdictOfRound({ lane, find }: Work): CoverageVerdict | undefined {
+  return find(iterationRef("contaminated", lane.round, "coverage-verdict"));
 }

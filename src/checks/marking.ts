@@ -1,20 +1,21 @@
 import { requireIntact } from "../engine/intact.js";
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot } from "../engine/snapshot.js";
 import { caseSetRef, REFS } from "../task/layout.js";
 import { removeScratch } from "../workspace/scratch.js";
+import { skeletonRefOf } from "../workspace/skeleton.js";
 import { type Marker, prepareCandidate } from "./candidate.js";
 import { testPlanRefOf, unitsWithCases } from "./case-sets.js";
 
 /** Lends `work` a fresh copy of the new code, which is destroyed after it: the code could note down what it was asked. */
-export async function withMarker<T>(run: Run, work: (mark: Marker) => Promise<T>): Promise<T> {
-  const yardstick = unitsWithCases(run).flatMap((row) =>
+export async function withMarker<T>(view: Snapshot, work: (mark: Marker) => Promise<T>): Promise<T> {
+  const yardstick = unitsWithCases(view).flatMap((row) =>
     [row.spec_ref ?? [], caseSetRef(row.unit_id), testPlanRefOf(row)].flat(),
   );
-  requireIntact(run, [REFS.goal, REFS.skeleton, ...yardstick], "Nothing was scored.");
-  removeScratch(run);
+  requireIntact(view, [REFS.goal, skeletonRefOf(view), ...yardstick], "Nothing was scored.");
+  removeScratch(view);
   try {
-    return await work(await prepareCandidate(run));
+    return await work(await prepareCandidate(view));
   } finally {
-    removeScratch(run);
+    removeScratch(view);
   }
 }

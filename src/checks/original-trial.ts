@@ -1,5 +1,5 @@
 import { commandFor } from "../engine/commands.js";
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot } from "../engine/snapshot.js";
 import type { Halt } from "../engine/stops.js";
 import type { Setup } from "../original/setup.js";
 import { shellLine } from "../support/text.js";
@@ -10,26 +10,26 @@ const NO_ENTRY = /Cannot find module '[./]|"exports"|"main"/;
 const NEW_SYNTAX = /SyntaxError|Unexpected (token|identifier)|Invalid regular expression|Unknown file extension/;
 
 /** Whether the task needs the original to run, and knows a way that should work. */
-export function mustLoad({ config, original }: Run): boolean {
+export function mustLoad({ config, original }: Snapshot): boolean {
   return original.setup !== undefined && (config.pipeline.cases || config.original.evidence === "black-box");
 }
 
 /** The stop for an original that the task needs and cannot run, with each way on. */
-export async function checkLoads(run: Run): Promise<Halt | undefined> {
-  const { setup } = run.original;
-  const obstacle = mustLoad(run) && (await run.original.obstacle());
+export async function checkLoads(view: Snapshot): Promise<Halt | undefined> {
+  const { setup } = view.original;
+  const obstacle = mustLoad(view) && (await view.original.obstacle());
   if (!setup || !obstacle) return undefined;
-  const amend = (...flags: string[]) => `\`${commandFor(run.task, "amend", ...flags)}\``;
+  const amend = (...flags: string[]) => `\`${commandFor(view.task, "amend", ...flags)}\``;
   const message = [
     "The original cannot be run in the sandbox, so no case could be confirmed on it.",
     obstacle,
     `To mend it: ${remedyFor(obstacle, setup)}`,
     `A setting goes in a config file, for ${amend("--config", "<file>")}.`,
-    ...(run.config.original.evidence === "black-box"
+    ...(view.config.original.evidence === "black-box"
       ? []
       : [`To go on without cases, and so without a measure of parity: ${amend("--no-cases")}.`]),
   ];
-  return { id: "preflight-invalid", message: message.join("\n"), command: ["resume"] };
+  return { id: "preflight-invalid", message: message.join("\n"), command: ["resume"], wide: true };
 }
 
 function remedyFor(obstacle: string, { language, root, command }: Setup): string {

@@ -1,27 +1,33 @@
 import type { Parity, ParityCheck } from "../artifacts/parity.js";
-import type { Run } from "../engine/snapshot.js";
-import { workOf } from "../engine/units.js";
+import { type LaneTransaction, outsideLanes, type Snapshot } from "../engine/snapshot.js";
 import { hasTellingGap, scoresOf, sum } from "../parity/tally.js";
 import { caseSetRef, iterationRef, REFS } from "../task/layout.js";
+import { currentTree, treeHash } from "../workspace/tree.js";
 import { unitsWithCases } from "./case-sets.js";
 
 /** Brings `parity.json` up to an iteration's scoring. Only its own unit was fuzzed, so the others keep their last. */
-export function recordParity(run: Run, check: ParityCheck): void {
-  const { iteration, covered } = workOf(run);
-  const { number, unit_id } = iteration;
-  const last = run.find(REFS.parity);
+export function recordParity(tx: LaneTransaction, check: ParityCheck): void {
+  const { lane, covered } = tx;
+  const { number, round, unit_id } = lane;
+  const last = tx.find(REFS.parity);
   const scores = scoresOf(check.runs);
   const commit = covered.commits.at(-1) ?? last?.commit ?? null;
+  const isLanded = check.tree_sha256 === treeHash(currentTree(outsideLanes(tx)));
   const gap_flagged = hasTellingGap(scores);
-  const history = [...(last?.history ?? []), { iteration: number, unit_id, commit, ...scores, gap_flagged }];
+  const history = [
+    ...(last?.history ?? []),
+    { iteration: number, ...(round !== String(number) && { round }), unit_id, commit, ...scores, gap_flagged },
+  ];
   const fuzzByUnit = new Map(history.map((entry) => [entry.unit_id, entry.fuzz]));
-  const verdict = run.find(iterationRef("contaminated", number, "coverage-verdict"));
+  const verdict = tx.find(iterationRef("contaminated", round, "coverage-verdict"));
   const excluded = verdict?.excluded_mismatches.map((entry) => ({ iteration: number, ...entry })) ?? [];
-  run.put(REFS.parity, {
+  // What did not land is on record, and the figures stay those of the implementation.
+  if (last && !isLanded) return void tx.put(REFS.parity, { ...last, history });
+  tx.put(REFS.parity, {
     commit,
     tree_sha256: check.tree_sha256,
-    threshold: run.goal.parity_policy.threshold,
-    confirmed: unitsWithCases(run).some((row) => hasConfirmedCases(run, row.unit_id)),
+    threshold: tx.goal.parity_policy.threshold,
+    confirmed: unitsWithCases(tx).some((row) => hasConfirmedCases(tx, row.unit_id)),
     ...scores,
     fuzz: sum([...fuzzByUnit.values()]),
     gap_flagged,
@@ -32,8 +38,8 @@ export function recordParity(run: Run, check: ParityCheck): void {
   });
 }
 
-export function hasConfirmedCases(run: Run, unitId: string): boolean {
-  return run.find(caseSetRef(unitId))?.cases.some(({ standing }) => standing === "confirmed") ?? false;
+export function hasConfirmedCases(view: Snapshot, unitId: string): boolean {
+  return view.find(caseSetRef(unitId))?.cases.some(({ standing }) => standing === "confirmed") ?? false;
 }
 
 function byObligation({ runs }: ParityCheck, earlier: Parity["obligations"]): Parity["obligations"] {

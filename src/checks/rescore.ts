@@ -1,8 +1,7 @@
 import type { Case } from "../artifacts/cases.js";
 import { type Parity, Trial } from "../artifacts/parity.js";
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot, Transaction } from "../engine/snapshot.js";
 import { hasTellingGap, shareOf, tallyOf, tallyWords } from "../parity/tally.js";
-import { scoreHoldout } from "../pipeline/land/holdout.js";
 import { plural } from "../support/text.js";
 import type { Failure } from "../task/events.js";
 import { caseSetRef, iterationRef, REFS } from "../task/layout.js";
@@ -15,12 +14,20 @@ import { fuzzCount, variantsOf } from "./variants.js";
 type Scored = Pick<Case, "case_id" | "covers" | "input" | "expected"> & { unit_id: string; trial: Trial };
 type Result = Scored & { passed: boolean };
 
-/** Scores the code on every unit's cases, variants and holdout again, and brings `parity.json` up to it. */
-export async function rescore(run: Run, commit: string | null): Promise<Failure[]> {
-  const last = run.find(REFS.parity);
-  if (!last) return [];
-  const sets = unitsWithCases(run).map(({ unit_id }) => ({ unit_id, cases: run.read(caseSetRef(unit_id)).cases }));
-  const obstacle = last.confirmed ? await run.original.obstacle() : undefined;
+export interface Rescoring {
+  failures: Failure[];
+  /** The ids of the cases that the original no longer bears out. */
+  refuted: Set<string>;
+  /** Brings `parity.json` up to it. */
+  record(tx: Transaction, commit: string | null): void;
+}
+
+/** Scores the code on every unit's cases and variants again. */
+export async function rescore(view: Snapshot): Promise<Rescoring> {
+  const last = view.find(REFS.parity);
+  if (!last) return { failures: [], refuted: new Set(), record: () => {} };
+  const sets = unitsWithCases(view).map(({ unit_id }) => ({ unit_id, cases: view.read(caseSetRef(unit_id)).cases }));
+  const obstacle = last.confirmed ? await view.original.obstacle() : undefined;
   const failures: Failure[] = obstacle
     ? [
         {
@@ -34,42 +41,40 @@ export async function rescore(run: Run, commit: string | null): Promise<Failure[
   const scored: Scored[] = [];
   const refuted = new Set<string>();
   for (const { unit_id, cases } of sets) {
-    const upheld = new Set(await stillTrue(run, cases));
+    const upheld = new Set(await stillTrue(view, cases));
     const lost = cases.filter((entry) => !upheld.has(entry));
     for (const { case_id } of lost) refuted.add(case_id);
     if (lost.length > 0) {
       const message = `The original no longer gives the result of ${plural(lost.length, "case")} of ${unit_id}.`;
       failures.push({ check: "original", unit_id, message });
     }
-    scored.push(...storedCases(unit_id, cases), ...(obstacle ? [] : await fuzzCases(run, last, unit_id, cases)));
+    scored.push(...storedCases(unit_id, cases), ...(obstacle ? [] : await fuzzCases(view, last, unit_id, cases)));
   }
-  const results: Result[] = (await withMarker(run, (mark) => mark(scored))).map((result) => ({
+  const results: Result[] = (await withMarker(view, (mark) => mark(scored))).map((result) => ({
     ...result,
     passed: result.passed && (result.trial === "fuzz" || !refuted.has(result.case_id)),
   }));
 
   const scores = scoresOf(results);
-  run.put(REFS.parity, {
-    ...last,
-    ...scores,
-    commit,
-    tree_sha256: treeHash(currentTree(run)),
-    threshold: run.goal.parity_policy.threshold,
-    confirmed: last.confirmed && !obstacle,
-    gap_flagged: hasTellingGap(scores),
-    obligations: last.obligations.map((row) => ({
-      ...row,
-      ...scoresOf(results.filter(({ covers }) => covers.includes(row.ref))),
-    })),
-  });
-  run.emit({ type: "code.scored", unit_id: null, tree_sha256: treeHash(currentTree(run)), ...scores });
-
-  const known = sets.flatMap(({ cases }) => cases);
-  const held = heldOutBefore(run, known);
-  // Cases that are still held out get their first scoring in a step of its own.
-  if (held.length > 0 && !known.some(({ tier }) => tier === "holdout"))
-    await scoreHoldout(run, held, known, { again: true, refuted });
-  return [...failures, ...sets.flatMap(({ unit_id }) => shortfalls(run, last, unit_id, results))];
+  const tree_sha256 = treeHash(currentTree(view));
+  const record: Rescoring["record"] = (tx, commit) => {
+    tx.put(REFS.parity, {
+      ...last,
+      ...scores,
+      commit,
+      tree_sha256,
+      threshold: tx.goal.parity_policy.threshold,
+      confirmed: last.confirmed && !obstacle,
+      gap_flagged: hasTellingGap(scores),
+      obligations: last.obligations.map((row) => ({
+        ...row,
+        ...scoresOf(results.filter(({ covers }) => covers.includes(row.ref))),
+      })),
+    });
+    tx.emit({ type: "code.scored", unit_id: null, tree_sha256, ...scores });
+  };
+  failures.push(...sets.flatMap(({ unit_id }) => shortfalls(view, last, unit_id, results)));
+  return { failures, refuted, record };
 }
 
 function storedCases(unit_id: string, cases: Case[]): Scored[] {
@@ -79,24 +84,24 @@ function storedCases(unit_id: string, cases: Case[]): Scored[] {
 }
 
 /** With the seed of the unit's last scoring, so that the same code gets the same result. */
-async function fuzzCases(run: Run, last: Parity, unit_id: string, known: Case[]): Promise<Scored[]> {
-  const held = new Set(heldOutBefore(run, known));
-  const variants = await variantsOf(run, {
+async function fuzzCases(view: Snapshot, last: Parity, unit_id: string, known: Case[]): Promise<Scored[]> {
+  const held = new Set(heldOutBefore(view, known));
+  const variants = await variantsOf(view, {
     parents: known.filter((entry) => entry.tier !== "holdout" && !held.has(entry)),
     known,
-    purpose: `fuzz:${lastRound(last, unit_id)?.iteration}`,
-    count: fuzzCount(run, known),
+    purpose: `fuzz:${roundOf(lastRound(last, unit_id))}`,
+    count: fuzzCount(view, known),
   });
   return variants.map(({ parent, ...variant }) => ({ ...parent, ...variant, unit_id, trial: "fuzz" }));
 }
 
 /** A spent case was held out, unless it was a sealed one that failed, and that builders were then shown. */
-function heldOutBefore(run: Run, cases: Case[]): Case[] {
+export function heldOutBefore(view: Snapshot, cases: Case[]): Case[] {
   const shown = new Set(
-    run
+    view
       .read(REFS.parity)
       .history.flatMap(
-        ({ iteration }) => run.find(iterationRef("contaminated", iteration, "parity-check"))?.mismatches ?? [],
+        (entry) => view.find(iterationRef("contaminated", roundOf(entry), "parity-check"))?.mismatches ?? [],
       )
       .flatMap(({ trial, case_id }) => (trial === "sealed" ? case_id : [])),
   );
@@ -104,8 +109,8 @@ function heldOutBefore(run: Run, cases: Case[]): Case[] {
 }
 
 /** What the manager put outside the goal holds no unit back here either, but nothing new is excused. */
-function shortfalls(run: Run, last: Parity, unit_id: string, results: Result[]): Failure[] {
-  const { threshold } = run.goal.parity_policy;
+function shortfalls(view: Snapshot, last: Parity, unit_id: string, results: Result[]): Failure[] {
+  const { threshold } = view.goal.parity_policy;
   const round = lastRound(last, unit_id);
   const excluded = new Set(last.excluded.map(({ case_id }) => case_id));
   const excused = round && last.excluded.some(({ iteration }) => iteration === round.iteration);
@@ -125,4 +130,8 @@ function lastRound({ history }: Parity, unitId: string) {
 function scoresOf(results: Result[]) {
   const of = (wanted: Trial) => tallyOf(results.filter(({ trial }) => trial === wanted));
   return { visible: of("visible"), sealed: of("sealed"), fuzz: of("fuzz") };
+}
+
+function roundOf(entry: Parity["history"][number] | undefined): string {
+  return entry?.round ?? String(entry?.iteration);
 }

@@ -1,5 +1,6 @@
 import type { Case, CaseInput, CaseSet, Outcome } from "../artifacts/cases.js";
-import type { Run } from "../engine/snapshot.js";
+import { gateOf } from "../engine/sight.js";
+import type { Snapshot } from "../engine/snapshot.js";
 import { placesOptionsLike } from "../parity/drafts.js";
 import { mutants } from "../parity/mutate.js";
 import type { Gate } from "../wall/gate.js";
@@ -26,22 +27,22 @@ interface Breeding {
  * New inputs made from confirmed cases, with the original's answers. A case that the gate stops gives nothing to them:
  * one changed letter would take its text across.
  */
-export async function variantsOf(run: Run, breeding: Breeding, gate = run.wall.gate): Promise<Variant[]> {
+export async function variantsOf(view: Snapshot, breeding: Breeding, gate = gateOf(view)): Promise<Variant[]> {
   const { known, purpose, count } = breeding;
   const isUsable = (entry: Case) => entry.standing === "confirmed" && gate.admitsCase(entry);
   const parents = breeding.parents.filter(isUsable);
   if (parents.length === 0 || count === 0) return [];
   const inputsOf = (cases: Case[]) => cases.map(({ input }) => input);
   const made = mutants(inputsOf(parents), {
-    seed: `${run.state.manifest.seed}:${purpose}`,
+    seed: `${view.state.manifest.seed}:${purpose}`,
     count,
     donors: inputsOf(known.filter((entry) => entry.tier === "visible" && isUsable(entry))),
     avoid: inputsOf(known),
   });
   const bred = made.flatMap(({ input, parent: at }) => (parents[at] ? { input, parent: parents[at] } : []));
-  const isFair = run.original.strictness === "same-language" ? () => true : placesOptionsLike(inputsOf(known));
+  const isFair = view.original.strictness === "same-language" ? () => true : placesOptionsLike(inputsOf(known));
   return answered(
-    run,
+    view,
     bred.filter(({ input }) => isFair(input)),
   );
 }
@@ -51,9 +52,9 @@ export async function variantsOf(run: Run, breeding: Breeding, gate = run.wall.g
  * for the same obligations. Without the original there is none.
  */
 export async function replaceCases(
-  run: Run,
+  view: Snapshot,
   { unitId, set, lost, tier }: { unitId: string; set: CaseSet; lost: Case[]; tier: Case["tier"] },
-  gate: Gate = run.wall.gate,
+  gate: Gate = gateOf(view),
 ): Promise<void> {
   const visible = set.cases.filter((entry) => entry.tier === "visible");
   const parents = lost.flatMap((entry, at) => {
@@ -63,7 +64,7 @@ export async function replaceCases(
   });
   const [purpose, count] = [`replace:${unitId}:${set.numbered}`, lost.length * TRIES_PER_REPLACEMENT];
   const unused = new Set(
-    await variantsOf(run, { parents: [...new Set(parents)], known: set.cases, purpose, count }, gate),
+    await variantsOf(view, { parents: [...new Set(parents)], known: set.cases, purpose, count }, gate),
   );
   for (const parent of parents) {
     const found = [...unused].find((variant) => variant.parent === parent && gate.admitsCase(variant));
@@ -75,7 +76,7 @@ export async function replaceCases(
 }
 
 /** A program takes far longer to answer than a library does. */
-export function fuzzCount({ goal }: Run, cases: Case[]): number {
+export function fuzzCount({ goal }: Snapshot, cases: Case[]): number {
   const { fuzz_inputs } = goal.parity_policy;
   return cases.some(({ input }) => "argv" in input) ? Math.ceil(fuzz_inputs / 5) : fuzz_inputs;
 }

@@ -2,8 +2,9 @@ import { statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import type { Plan } from "../artifacts/plan.js";
 import type { Observed, VerificationResult } from "../artifacts/reports.js";
-import type { Run } from "../engine/snapshot.js";
-import { planOf, workOf } from "../engine/units.js";
+import { gateOf } from "../engine/sight.js";
+import type { Snapshot, Work } from "../engine/snapshot.js";
+import { planOf } from "../engine/units.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { headAndTail, shellLine } from "../support/text.js";
 import { Mounts } from "../wall/mounts.js";
@@ -30,44 +31,65 @@ export class OutputLeak extends Error {
 }
 
 /** The controller's own run of the plan's commands, on a fresh copy, so that nothing left by an earlier run counts. */
-export async function observe(run: Run): Promise<Observed> {
-  const { unit, covered } = workOf(run);
-  const plan = planOf(run, covered);
-  const tree = currentTree(run);
-  const verification_results = await runChecks(run, checkIds(run), "fresh");
+export async function observe(work: Work): Promise<Observed> {
+  const { unit, covered } = work;
+  const plan = planOf(work, covered);
+  const tree = currentTree(work);
+  const verification_results = await runChecks(work, checkIds(work), "fresh");
   const tree_sha256 = treeHash(tree);
-  const { backend } = await run.commands.sandbox();
+  const { backend } = await work.commands.sandbox();
   const passed = allPassed(verification_results);
-  run.task.store.record({ type: "code.verified", unit_id: unit.unit_id, tree_sha256, passed, backend });
+  work.task.store.record({
+    type: "code.verified",
+    unit_id: unit.unit_id,
+    tree_sha256,
+    passed,
+    backend,
+    unlanded: true,
+  });
   return { tree_sha256, changed_paths: changedPaths(tree, plan), verification_results };
 }
 
-/** The plan's commands, and the visible cases where there are any. */
-export function checkIds(run: Run): string[] {
-  const commands = planOf(run, workOf(run).covered).verification_strategy.map(({ command_id }) => command_id);
-  return [...commands, ...(visibleCases(run).length > 0 ? [VISIBLE_CASES] : [])];
+/** The plan's commands. For the whole package, those of every plan, each once. */
+export function commandsOf(work: Work): Plan["verification_strategy"] {
+  if (!work.lane.whole) return planOf(work, work.covered).verification_strategy;
+  const all = work.state.coverage.source_units.flatMap((row) =>
+    row.plan_ref ? planOf(work, row).verification_strategy : [],
+  );
+  const distinct = [...new Map(all.map((check) => [shellLine(check.command), check])).values()];
+  return distinct.map((check, at) => ({ ...check, command_id: `check-${at + 1}` }));
 }
 
-export async function runChecks(run: Run, ids: string[], copy: "fresh" | "incremental") {
-  const commands = planOf(run, workOf(run).covered).verification_strategy.filter((c) => ids.includes(c.command_id));
-  if (copy === "fresh") removeScratch(run);
+/** The plan's commands, and the visible cases where there are any. */
+export function checkIds(work: Work): string[] {
+  const commands = commandsOf(work).map(({ command_id }) => command_id);
+  return [...commands, ...(visibleCases(work).length > 0 ? [VISIBLE_CASES] : [])];
+}
 
-  const results = await runCommands(run, commands);
+export async function runChecks(work: Work, ids: string[], copy: "fresh" | "incremental") {
+  const commands = commandsOf(work).filter((c) => ids.includes(c.command_id));
+  if (copy === "fresh") removeScratch(work);
+
+  const results = await runCommands(work, commands);
   if (ids.includes(VISIBLE_CASES)) {
-    const { result, printed } = await checkVisibleCases(run);
-    if (run.wall.gate.outputLeaks(printed, () => readableText(run), { testCases: true })) throw new OutputLeak(printed);
+    const { result, printed } = await checkVisibleCases(work);
+    if (gateOf(work).outputLeaks(printed, () => readableText(work), { testCases: true })) throw new OutputLeak(printed);
     results.push(result);
   }
   return results;
 }
 
-export async function runCommands(run: Run, commands: Plan["verification_strategy"]): Promise<VerificationResult[]> {
-  const tree = currentTree(run);
+export async function runCommands(
+  view: Snapshot,
+  commands: Plan["verification_strategy"],
+): Promise<VerificationResult[]> {
+  const tree = currentTree(view);
+  const spec = specMount(view).root;
   const results: VerificationResult[] = [];
   for (const { command_id, command, run_type } of commands) {
-    const { exitCode, output } = await run.commands.execute(command, syncScratch(run, tree));
-    if (run.wall.gate.outputLeaks(output, () => readableText(run))) throw new OutputLeak(output);
-    if (exitCode !== 0) checkRoom([run.task.dir, tmpdir()]);
+    const { exitCode, output } = await view.commands.execute(command, syncScratch(view, tree), spec);
+    if (gateOf(view).outputLeaks(output, () => readableText(view))) throw new OutputLeak(output);
+    if (exitCode !== 0) checkRoom([view.task.dir, tmpdir()]);
 
     const tests_run = countTests(output) ?? null;
     const idle = exitCode === 0 && run_type === "test" && !tests_run;
@@ -105,11 +127,11 @@ export function describeResults(results: VerificationResult[]): string {
 }
 
 /** All of `code/` and `spec/`. */
-function readableText(run: Run): string {
-  const tree = currentTree(run);
-  const specs = new Mounts([specMount(run)]);
+function readableText(view: Snapshot): string {
+  const tree = currentTree(view);
+  const specs = new Mounts([specMount(view)]);
   return [
-    ...Object.keys(visibleFiles(tree)).map((path) => readCodeText(run, tree, path)),
+    ...Object.keys(visibleFiles(tree)).map((path) => readCodeText(view, tree, path)),
     ...specs.list("").map((path) => specs.read(path).toString().replaceAll("\\n", "\n")),
   ].join("\n");
 }

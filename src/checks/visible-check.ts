@@ -1,5 +1,5 @@
 import type { VerificationResult } from "../artifacts/reports.js";
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot } from "../engine/snapshot.js";
 import { describeInput, describeOutcome } from "../parity/outcomes.js";
 import { prepareCandidate } from "./candidate.js";
 import { visibleCases } from "./case-sets.js";
@@ -9,9 +9,9 @@ export const VISIBLE_CASES = "visible-cases";
 const MAX_SHOWN = 20;
 
 /** `printed` is all in the result that came from the code. */
-export async function checkVisibleCases(run: Run): Promise<{ result: VerificationResult; printed: string }> {
-  const cases = visibleCases(run);
-  const mark = await prepareCandidate(run);
+export async function checkVisibleCases(view: Snapshot): Promise<{ result: VerificationResult; printed: string }> {
+  const cases = visibleCases(view);
+  const mark = await prepareCandidate(view);
   const failed = (await mark(cases)).filter(({ passed }) => !passed);
   const shown = failed.slice(0, MAX_SHOWN);
   const lines = shown.map(

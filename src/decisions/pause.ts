@@ -1,26 +1,32 @@
 import { listProblems } from "../artifacts/problems.js";
 import type { Answer, Question } from "../engine/question.js";
-import type { Run } from "../engine/snapshot.js";
-import { raiseTicket } from "../engine/units.js";
+import { gateOf } from "../engine/sight.js";
+import type { Snapshot, Transaction } from "../engine/snapshot.js";
+import { raiseTicket } from "../engine/tickets.js";
 import { EXIT, UserError } from "../support/errors.js";
 
 /** One kind of decision that is a person's. */
-export interface Pause {
-  describe(run: Run): Promise<Shown> | Shown;
-  approve(run: Run, answer: Answer): Promise<void> | void;
-  /** Throws a UserError, before it changes anything, if it cannot take the answer. */
-  reject(run: Run, answer: Answer & { reason: string }): Promise<void> | void;
+export interface Pause<View extends Snapshot = Snapshot> {
+  describe(view: View): Promise<Shown> | Shown;
+  /** As a step does, it prepares and returns its changes. Either half throws a UserError if it cannot take the answer. */
+  approve(view: View, answer: Answer): Promise<Change<View>> | Change<View>;
+  reject(tx: View & Transaction, answer: Answer & { reason: string }): void;
 }
 
-export interface Shown extends Omit<Question, "pause" | "reasonNeeded"> {
+type Change<View> = (tx: View & Transaction) => void;
+
+/** The approval is recorded by whoever asks, and that is all that it takes. */
+export const goOn = () => () => {};
+
+export interface Shown extends Omit<Question, "unit_id" | "pause" | "reasonNeeded"> {
   reasonNeeded?: boolean;
   /** What is being approved, beyond the summary. An approval is void once this changes. */
   subject: unknown;
 }
 
 /** A reason that is bound for the clean side passes the gate now, and the sanitizer like any ticket. */
-export function ticketFromPerson(run: Run, unitId: string, reason: string): void {
-  const problems = run.wall.gate.problems({ reason }, "source-reading");
+export function ticketFromPerson(tx: Transaction, unitId: string, reason: string): void {
+  const problems = gateOf(tx).problems({ reason }, "source-reading");
   if (problems.length > 0) {
     throw new UserError(
       "REASON_LEAKS",
@@ -36,5 +42,5 @@ export function ticketFromPerson(run: Run, unitId: string, reason: string): void
     summary: "A person rejected the work.",
     requested_clean_change: reason,
   } as const;
-  raiseTicket(run, unitId, ticket, "person");
+  raiseTicket(tx, unitId, ticket, "person");
 }

@@ -3,10 +3,13 @@ import type { Observed } from "../artifacts/reports.js";
 import { claimsOf } from "../artifacts/spec.js";
 import { pendingTestPlan } from "../checks/case-sets.js";
 import { sectionsOf } from "../engine/question.js";
-import { giveFeedback, windBack } from "../engine/rounds.js";
-import type { Run } from "../engine/snapshot.js";
-import { describeTicket, markUnit, requireUnits, workOf } from "../engine/units.js";
+import { giveFeedback, sendBack } from "../engine/rounds.js";
+import type { Snapshot, Work } from "../engine/snapshot.js";
+import { describeTicket } from "../engine/tickets.js";
+import { markUnit, requireUnits } from "../engine/units.js";
 import { parityLines } from "../parity/tally.js";
+import { unitNamedIn } from "../pipeline/land/whole.js";
+import { endLane } from "../pipeline/reopen.js";
 import { crossingTickets } from "../pipeline/specify/hand-off.js";
 import { observationsOf } from "../seats/probing.js";
 import { plural } from "../support/text.js";
@@ -15,19 +18,17 @@ import { Budget } from "../views/budget.js";
 import { estimateOf } from "../views/estimate.js";
 import { capWarning, describeEstimate } from "../views/estimate-words.js";
 import { handEdits } from "../workspace/hand-edits.js";
-import { type Pause, type Shown, ticketFromPerson } from "./pause.js";
-
-/** The approval is recorded by whoever asks, and that is all that it takes. */
-const goOn = () => undefined;
+import { workspaceOf } from "../workspace/places.js";
+import { goOn, type Pause, type Shown, ticketFromPerson } from "./pause.js";
 
 const scope: Pause = {
-  describe(run) {
-    const { manifest } = run.state;
+  describe(view) {
+    const { manifest } = view.state;
     const { units, out_of_scope } = manifest;
-    const index = run.read(REFS.index);
+    const index = view.read(REFS.index);
     const { aggregate_metrics: size, skipped_entries } = index;
-    const estimate = estimateOf(run.task, { index, manifest, config: run.config });
-    const allowed = new Budget(run).dollarsAllowed;
+    const estimate = estimateOf(view.task, { index, manifest, config: view.config });
+    const allowed = new Budget(() => view).dollarsAllowed;
     const warning = allowed !== undefined && capWarning(estimate, allowed);
     return {
       title: `Scope: ${plural(units.length, "unit")}`,
@@ -38,7 +39,7 @@ const scope: Pause = {
         "Not indexed": skipped_entries.slice(0, 20).map(({ path, reason }) => `${path} (${reason})`),
         Estimate: describeEstimate(estimate),
       }),
-      files: pathsOf(run, REFS.manifest),
+      files: pathsOf(view, REFS.manifest),
       // The cap may be one invocation's own, so it stays out of the sections, which an approval is bound to.
       onApprove: `Work begins, with the foundation.${warning ? ` ${warning}` : ""}`,
       onReject: "The manager splits the work again, with your reason.",
@@ -46,22 +47,22 @@ const scope: Pause = {
     };
   },
   approve: goOn,
-  reject(run, { reason }) {
-    giveFeedback(run, "decompose", `A person rejected this split: ${reason}`);
-    run.state.progress.rescope = true;
+  reject(tx, { reason }) {
+    giveFeedback(tx, "decompose", `A person rejected this split: ${reason}`);
+    tx.state.progress.rescope = true;
   },
 };
 
-const handoff: Pause = {
-  describe(run) {
-    const { iteration, unit, covered } = workOf(run);
+const handoff: Pause<Work> = {
+  describe(work) {
+    const { lane, unit, covered } = work;
     const specRef = draftRef(unit.unit_id, "sanitized", "spec-draft");
     const ticketsRef = draftRef(unit.unit_id, "sanitized", "tickets");
-    const spec = iteration.revises_spec ? run.read(specRef) : undefined;
-    const tickets = crossingTickets(run);
-    const cases = pendingTestPlan(run, covered);
-    const probes = observationsOf(run);
-    const review = run.read(draftRef(unit.unit_id, "sanitized", "sanitizer-review"));
+    const spec = lane.revises_spec ? work.read(specRef) : undefined;
+    const tickets = crossingTickets(work);
+    const cases = pendingTestPlan(work, covered);
+    const probes = observationsOf(work);
+    const review = work.read(draftRef(unit.unit_id, "sanitized", "sanitizer-review"));
     const size = spec && `${plural(claimsOf(spec).length, "claim")}, ${plural(spec.test_scenarios.length, "scenario")}`;
     return {
       title: `Handoff of ${unit.unit_id}`,
@@ -69,35 +70,35 @@ const handoff: Pause = {
         Spec: spec && size ? [spec.summary, size] : [],
         "Public names":
           spec?.public_surface.map(
-            ({ name, kind }) => `${name} (${kind}; ${run.wall.names.standingOf(name, probes)})`,
+            ({ name, kind }) => `${name} (${kind}; ${work.wall.names.standingOf(name, probes)})`,
           ) ?? [],
         "Open questions": spec?.open_questions ?? [],
         Cases: cases ? [`${plural(cases.length, "visible case")}. The sealed ones stay behind.`] : [],
         Tickets: tickets.map(describeTicket),
         "The sanitizer says": [review.notes, ...review.dropped.map(({ ref, reason }) => `Dropped ${ref}: ${reason}`)],
       }),
-      files: pathsOf(run, spec ? specRef : ticketsRef, ...(cases ? [caseSetRef(unit.unit_id)] : [])),
+      files: pathsOf(work, spec ? specRef : ticketsRef, ...(cases ? [caseSetRef(unit.unit_id)] : [])),
       onApprove: "This crosses the wall, and can no longer be changed.",
       onReject: "The analyst revises the spec, with your reason.",
       subject: [spec, tickets, ...(cases ?? [])],
     };
   },
   approve: goOn,
-  reject(run, { reason }) {
-    giveFeedback(run, "analyse", `A person rejected the handoff: ${reason}`);
-    windBack(run, "analyse");
+  reject(tx, { reason }) {
+    giveFeedback(tx, "analyse", `A person rejected the handoff: ${reason}`);
+    sendBack(tx, "analyse");
   },
 };
 
-function codeReview(kind: "implementation-report" | "polish-report", title: string): Pause {
+function codeReview(kind: "implementation-report" | "polish-report", title: string): Pause<Work> {
   return {
-    async describe(run): Promise<Shown> {
-      const { iteration, unit } = workOf(run);
-      const ref = iterationRef("clean", iteration.number, kind);
-      const report = run.read(ref);
-      const check = run.read(iterationRef("contaminated", iteration.number, "code-check"));
+    async describe(work): Promise<Shown> {
+      const { lane, unit } = work;
+      const ref = iterationRef("clean", lane.round, kind);
+      const report = work.read(ref);
+      const check = work.read(iterationRef("contaminated", lane.round, "code-check"));
       return {
-        title: `${title} of ${unit.unit_id}: ${report.final_status}`,
+        title: `${title} of ${lane.whole ? "the whole package" : unit.unit_id}: ${report.final_status}`,
         sections: sectionsOf({
           ...("summary" in report ? { Summary: [report.summary] } : { "Commit message": [report.commit_message] }),
           ...observedSections(check),
@@ -108,25 +109,29 @@ function codeReview(kind: "implementation-report" | "polish-report", title: stri
             ({ path, line, literal }) => `${path}:${line} ${literal}`,
           ),
         }),
-        files: [run.roots.implementation, ...pathsOf(run, ref)],
+        files: [workspaceOf(work).root, ...pathsOf(work, ref)],
         onApprove: "The run goes on.",
         onReject: "Your reason is sanitized, and goes to a fresh implementer as a ticket.",
-        subject: [report, check.tree_sha256, [...(await handEdits(run))]],
+        subject: [report, check.tree_sha256, [...(await handEdits(work))]],
       };
     },
     approve: goOn,
-    reject(run, { reason }) {
-      ticketFromPerson(run, workOf(run).unit.unit_id, reason);
-      windBack(run, "implement");
+    reject(tx, { reason }) {
+      const unitId = tx.lane.whole ? unitNamedIn(tx, reason) : tx.unit.unit_id;
+      ticketFromPerson(tx, unitId, reason);
+      if (!tx.lane.whole) return sendBack(tx, "implement");
+      tx.state.progress.polished = true;
+      endLane(tx, "A person rejected the polish.");
+      markUnit(tx, unitId, "gap");
     },
   };
 }
 
 const coverage: Pause = {
-  async describe(run) {
-    const { coverage } = run.state;
-    const hasCode = !isSpecOnly(run.goal);
-    const edits = hasCode ? await handEdits(run) : new Map<string, string | null>();
+  async describe(view) {
+    const { coverage } = view.state;
+    const hasCode = !isSpecOnly(view.goal);
+    const edits = hasCode ? await handEdits(view) : new Map<string, string | null>();
     const lines = coverage.source_units.map(
       (row) => `${row.unit_id}: ${plural(row.public_surface_coverage.length, "obligation")} covered, ${row.assurance}`,
     );
@@ -134,22 +139,22 @@ const coverage: Pause = {
       title: "Final coverage",
       sections: sectionsOf({
         Units: lines,
-        Parity: parityLines(run.find(REFS.parity)),
+        Parity: parityLines(view.find(REFS.parity)),
         "Edited outside cleanroom, and not verified": [...edits.keys()],
       }),
-      files: [hasCode ? run.roots.implementation : run.roots.clean, ...pathsOf(run, REFS.coverage)],
+      files: [hasCode ? view.roots.implementation : view.roots.clean, ...pathsOf(view, REFS.coverage)],
       onApprove: "The task is complete.",
       onReject: "Your reason is sanitized, and becomes a ticket on the last unit (or the one that --unit names).",
       subject: [coverage, [...edits]],
     };
   },
   approve: goOn,
-  reject(run, { reason, unit }) {
-    const ids = run.state.manifest.units.map(({ unit_id }) => unit_id);
+  reject(tx, { reason, unit }) {
+    const ids = tx.state.manifest.units.map(({ unit_id }) => unit_id);
     const unitId = unit ?? ids.at(-1) ?? "";
-    requireUnits(run.state.manifest, [unitId]);
-    ticketFromPerson(run, unitId, reason);
-    markUnit(run, unitId, "gap");
+    requireUnits(tx.state.manifest, [unitId]);
+    ticketFromPerson(tx, unitId, reason);
+    markUnit(tx, unitId, "gap");
   },
 };
 
@@ -172,6 +177,6 @@ function observedSections({ changed_paths, verification_results }: Observed): Re
   };
 }
 
-function pathsOf({ task }: Run, ...refs: Ref[]): string[] {
+function pathsOf({ task }: Snapshot, ...refs: Ref[]): string[] {
   return refs.map((ref) => task.store.pathOf(ref));
 }

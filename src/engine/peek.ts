@@ -1,7 +1,7 @@
 import { UserError } from "../support/errors.js";
 import { REFS } from "../task/layout.js";
 import type { Task } from "../task/task.js";
-import type { State } from "./schedule.js";
+import type { State } from "./snapshot.js";
 
 /** For a look that takes no lock. Undefined when a part is missing. */
 export function peekState({ store }: Task): State | undefined {

@@ -1,5 +1,7 @@
 /** What a person is asked to decide. */
 export interface Question {
+  /** The lane that asks. Null: it is about the whole task. */
+  unit_id: string | null;
   pause: string;
   title: string;
   sections: Section[];
@@ -19,7 +21,7 @@ export interface Section {
 export interface Answer {
   decision: "approve" | "reject";
   reason?: string;
-  /** The unit that a rejection of final coverage reopens. */
+  /** The lane whose question this answers, or the unit that a rejection of final coverage reopens. */
   unit?: string;
   /** Left out: whoever runs this command. */
   user?: string;

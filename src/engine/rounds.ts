@@ -1,15 +1,24 @@
 import { isSpecOnly } from "../artifacts/goal.js";
 import type { UnitCoverage } from "../artifacts/ledgers.js";
-import type { Unit } from "../artifacts/manifest.js";
-import type { IterationStep, SeatStepName } from "../artifacts/progress.js";
+import { freshLane, type SeatStepName } from "../artifacts/progress.js";
 import { obligationsOf } from "../artifacts/spec.js";
 import type { Ticket } from "../artifacts/ticket.js";
-import { unitsWithCases } from "../checks/case-sets.js";
 import { digestOf } from "../support/hash.js";
-import { caseSetRef, draftRef, iterationRef, REFS, type Ref } from "../task/layout.js";
-import { isFoundation } from "./schedule.js";
-import type { Run } from "./snapshot.js";
-import { markUnit, openTickets, planOf, specOf, unitOf, workOf } from "./units.js";
+import { caseSetRef, draftRef, iterationRef, laneRef, REFS, type Ref } from "../task/layout.js";
+import { lookAgain } from "./sight.js";
+import {
+  inLane,
+  type LaneTransaction,
+  laneOf,
+  type Snapshot,
+  stationOf,
+  type Transaction,
+  type Work,
+  workflowOf,
+} from "./snapshot.js";
+import { openTickets } from "./tickets.js";
+import { restart, stepsAhead } from "./transitions.js";
+import { markUnit, planOf, specOf } from "./units.js";
 
 /** Where an iteration's work begins. Each includes all that comes after it. */
 export type Depth = "analyse" | "plan" | "implement";
@@ -28,119 +37,113 @@ const DEPTH_OF: Record<Ticket["kind"], Depth> = {
   other: "analyse",
 };
 
-export function beginIteration(run: Run, { unit_id }: Unit): void {
-  const { progress, manifest } = run.state;
-  const number = ++progress.iterations;
-  const fingerprint = fingerprintOf(run, unit_id);
-  progress.iteration = { number, unit_id, todo: [], revises_spec: false, ticket_ids: [], redrafts: 0, fingerprint };
-  progress.stalled_unit = null;
+/** Opens the unit's next iteration, in the lane that it has or a new one. For a covered unit, that is the whole package's polish. */
+export function beginIteration(outer: Transaction, unitId: string): LaneTransaction {
+  const { progress, manifest } = outer.state;
+  if (!laneOf(outer.state, unitId)) progress.lanes.push(freshLane(unitId));
+  const tx = inLane(outer, unitId);
+  const { lane, covered } = tx;
   delete progress.approvals["review-coverage"];
-  manifest.loop_context.approved_scope_refs = [unit_id];
-  markUnit(run, unit_id, "in-progress");
-  windBack(run, "implement");
-  run.emit({ type: "iteration.started", number, unit_id, steps: [...progress.iteration.todo] });
+  lookAgain(tx);
+  if (covered.coverage_state === "covered") {
+    Object.assign(lane, { whole: true, round: "polish", number: progress.iterations });
+    return tx;
+  }
+
+  lane.number = ++progress.iterations;
+  covered.rounds = (covered.rounds ?? 0) + 1;
+  lane.round = workflowOf(tx.state) === 1 ? String(lane.number) : `${unitId}.${covered.rounds}`;
+  Object.assign(lane, { redrafts: 0, stalled: false, replans: false, fingerprint: fingerprintOf(tx) });
+  manifest.loop_context.approved_scope_refs = progress.lanes.map(({ unit_id }) => unit_id);
+  markUnit(tx, unitId, "in-progress");
+  windBack(tx, "implement");
+  const steps = stepsAhead(tx).filter((step) => step !== "begin");
+  tx.emit({ type: "iteration.started", number: lane.number, unit_id: unitId, steps });
+  return tx;
 }
 
-/** Lays out the iteration's steps from `depth`, or from earlier where its tickets or missing artifacts need that. */
-export function windBack(run: Run, depth: Depth): void {
-  const { iteration, unit, covered } = workOf(run);
-  const tickets = openTickets(run, iteration.unit_id);
-  const uncrossed = tickets.filter((ticket) => !ticket.handed_off);
-  const needs = new Set([depth, ...uncrossed.map(({ kind }) => DEPTH_OF[kind])]);
-  const specOnly = isSpecOnly(run.goal);
-  const analyses = specOnly || needs.has("analyse") || !covered.spec_ref || covered.stale_spec === true;
-  const writesCases = analyses && run.config.pipeline.cases && !isFoundation(unit);
-  const plans = analyses || needs.has("plan") || !isPlanned(run, covered);
-  const replanned = covered.plan_ref === iterationRef("clean", iteration.number, "implementation-plan");
+/** Notes what the iteration must do from `depth`, or from earlier where its tickets or missing artifacts need that. */
+export function windBack(tx: LaneTransaction, depth: Depth): "back" {
+  const { lane, covered, config } = tx;
+  setReportsAside(tx, `superseded/${tx.task.store.journal.length}`);
+  Object.assign(lane, { unfinished: false, landing: false });
+  if (lane.whole) return "back";
+
+  const tickets = openTickets(tx, lane.unit_id);
+  const needs = new Set([depth, ...tickets.filter((ticket) => !ticket.handed_off).map(({ kind }) => DEPTH_OF[kind])]);
+  const replanned = covered.plan_ref === iterationRef("clean", lane.round, "implementation-plan");
+  const polishesUnits =
+    config.pipeline.polish === "each-unit" || (config.pipeline.polish && workflowOf(tx.state) === 1);
+  lane.ticket_ids = tickets.map(({ ticket_id }) => ticket_id);
+  lane.revises_spec = isSpecOnly(tx.goal) || needs.has("analyse") || !covered.spec_ref || covered.stale_spec === true;
+  lane.replans = lane.revises_spec || needs.has("plan") || !isPlanned(tx, covered);
   // A small repair of polished, committed code is not polished again.
-  const polishes = run.config.pipeline.polish && (plans || replanned || covered.commits.length === 0);
-  const when = (needed: boolean, ...steps: IterationStep[]) => (needed ? steps : []);
-
-  setReportsAside(run, `superseded/${run.task.store.journal.length}`);
-  iteration.revises_spec = analyses;
-  iteration.ticket_ids = tickets.map(({ ticket_id }) => ticket_id);
-  const building = [
-    ...when(plans, "plan"),
-    ...when(true, "implement", "screen", "review-implementation"),
-    ...when(polishes, "polish", "screen", "review-polish"),
-    ...(writesCases ? when(true, "score") : scoringSteps(run)),
-    ...when(true, "verify", "commit"),
-  ];
-  iteration.todo = [
-    ...when(analyses, "analyse"),
-    // No model wrote any part of a parity ticket, so the sanitizer has nothing to scrub in one.
-    ...when(analyses || uncrossed.some((ticket) => !ticket.parity), "sanitize"),
-    ...when(writesCases, "cases"),
-    ...when(analyses || uncrossed.length > 0, "review-handoff", "hand-off"),
-    ...(specOnly ? when(true, "outline", "appraise") : building),
-    "settle",
-  ];
+  lane.polishes = polishesUnits && (lane.replans || replanned || covered.commits.length === 0);
+  return "back";
 }
 
-const REPLANNING: IterationStep[] = ["plan", "polish", "review-polish"];
+/** As `windBack`, for a decision that is made outside the lane's steps. */
+export function sendBack(tx: LaneTransaction, depth: Depth): void {
+  windBack(tx, depth);
+  restart(tx);
+}
 
 /** A spec that tickets revised, and that has the obligations of its committed plan, is only a repair: the plan stands. */
-export function keepPlanIfItFits(run: Run): void {
-  const { iteration, covered } = workOf(run);
+export function keepPlanIfItFits(tx: LaneTransaction): void {
+  const { lane, covered } = tx;
   if (!covered.plan_ref || covered.commits.length === 0) return;
-  const [plan, spec] = [planOf(run, covered), specOf(run, covered)];
+  const [plan, spec] = [planOf(tx, covered), specOf(tx, covered)];
   const planned = new Set(plan.work_items.flatMap((item) => item.public_contract_refs));
-  const asked = openTickets(run, iteration.unit_id).some(({ kind }) => DEPTH_OF[kind] === "plan");
+  const asked = openTickets(tx, lane.unit_id).some(({ kind }) => DEPTH_OF[kind] === "plan");
   const fits = obligationsOf(spec.spec_id, spec).every((ref) => planned.has(ref));
-  const reachable = covered.cases_version !== undefined || !run.find(caseSetRef(iteration.unit_id));
+  const reachable = covered.cases_version !== undefined || !tx.find(caseSetRef(lane.unit_id));
   if (asked || !fits || !reachable || plan.work_items.some(({ status }) => status === "blocked")) return;
 
-  const ref = iterationRef("clean", iteration.number, "implementation-plan");
-  run.put(ref, { ...plan, source_artifacts: [REFS.context, covered.spec_ref ?? ""] });
+  const ref = iterationRef("clean", lane.round, "implementation-plan");
+  tx.put(ref, { ...plan, source_artifacts: [REFS.context, covered.spec_ref ?? ""] });
   covered.plan_ref = ref;
-  iteration.todo = [...new Set(iteration.todo.filter((step) => !REPLANNING.includes(step)))];
-}
-
-/** Any change to the code is scored, once some unit has cases. */
-export function scoringSteps(run: Run): IterationStep[] {
-  return unitsWithCases(run).length > 0 ? ["score"] : [];
+  Object.assign(lane, { replans: false, polishes: false });
 }
 
 /** Whether the unit has a plan, made for the spec that it has now. */
-function isPlanned(run: Run, covered: UnitCoverage): boolean {
-  return covered.plan_ref !== undefined && planOf(run, covered).source_artifacts.includes(covered.spec_ref ?? "");
+function isPlanned(view: Snapshot, covered: UnitCoverage): boolean {
+  return covered.plan_ref !== undefined && planOf(view, covered).source_artifacts.includes(covered.spec_ref ?? "");
 }
 
 /** Moves what the iteration has said about its code to the quarantine, and returns the refs. */
-export function setReportsAside(run: Run, folder: string): Ref[] {
-  const { iteration, covered } = workOf(run);
+export function setReportsAside(tx: LaneTransaction, folder: string): Ref[] {
+  const { lane, covered } = tx;
   const refs = [
     ...(["implementation-report", "qc-report", "polish-report"] as const).map((kind) =>
-      iterationRef("clean", iteration.number, kind),
+      iterationRef("clean", lane.round, kind),
     ),
     ...(["code-check", "parity-check", "coverage-verdict"] as const).map((kind) =>
-      iterationRef("contaminated", iteration.number, kind),
+      iterationRef("contaminated", lane.round, kind),
     ),
-  ].filter((ref: Ref) => run.find(ref));
-  for (const ref of refs) run.setAside(ref, folder);
+  ].filter((ref: Ref) => tx.find(ref));
+  for (const ref of refs) tx.setAside(ref, folder);
   if (refs.some((ref) => ref === covered.report_ref)) delete covered.report_ref;
   return refs;
 }
 
-/** Marks the step at hand as done. */
-export function advance(run: Run): void {
-  workOf(run).iteration.todo.shift();
-}
-
 /** Adds to the next brief of a step. What a source-denied role gets here has never touched the source. */
-export function giveFeedback({ state: { progress } }: Run, step: SeatStepName, ...lines: string[]): void {
-  progress.feedback[step] = [...(progress.feedback[step] ?? []), ...lines];
+export function giveFeedback(tx: Transaction, step: SeatStepName, ...lines: string[]): void {
+  const { feedback } = step === "decompose" ? tx.state.progress : stationOf(tx);
+  feedback[step] = [...(feedback[step] ?? []), ...lines];
 }
 
-/** Of what an iteration is meant to change. Times, statuses and tickets are no progress. */
-export function fingerprintOf(run: Run, unitId: string): string {
-  const { covered } = unitOf(run, unitId);
-  const plan = covered.plan_ref ? planOf(run, covered) : undefined;
+/** Of what an iteration is meant to change. Times, statuses, tickets and the work of other lanes are no progress. */
+export function fingerprintOf(work: Work): string {
+  const { covered } = work;
+  const { unit_id } = covered;
+  const plan = covered.plan_ref ? planOf(work, covered) : undefined;
+  const tree = work.find(laneRef("contaminated", unit_id, "code-tree"));
   return digestOf([
-    run.find(draftRef(unitId, "sanitized", "spec-draft")),
+    work.find(draftRef(unit_id, "sanitized", "spec-draft")),
     plan && [plan.work_items, plan.verification_strategy],
-    run.find(REFS.skeleton),
-    run.find(REFS.codeTree)?.files ?? {},
-    ...(covered.cases_version ? [run.find(caseSetRef(unitId))?.numbered] : []),
+    work.find(isSpecOnly(work.goal) ? REFS.skeleton : laneRef("clean", unit_id, "skeleton-manifest")),
+    Object.keys(tree?.uncommitted ?? {}).map((path) => [path, tree?.files[path]]),
+    covered.landings ?? 0,
+    covered.cases_version && work.find(caseSetRef(unit_id))?.numbered,
   ]);
 }

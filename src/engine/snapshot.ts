@@ -1,25 +1,25 @@
 import type { Mode } from "../artifacts/common.js";
 import type { Config } from "../artifacts/config.js";
 import type { Goal } from "../artifacts/goal.js";
+import type { CoverageLedger, UnitCoverage } from "../artifacts/ledgers.js";
+import type { Manifest, Unit, Workflow } from "../artifacts/manifest.js";
+import type { Lane, Progress, Station } from "../artifacts/progress.js";
 import type { Artifact, ArtifactInput, Kind } from "../artifacts/registry.js";
-import { schemaOf } from "../artifacts/registry.js";
-import { Backoff, type Clock, SYSTEM_CLOCK } from "../models/backoff.js";
-import { Original } from "../original/original.js";
-import { sha256 } from "../support/hash.js";
+import type { Backoff, Clock } from "../models/backoff.js";
+import type { Original } from "../original/original.js";
 import type { TaskEvent } from "../task/events.js";
-import { kindOf, REFS, type Ref } from "../task/layout.js";
-import { serialize } from "../task/store.js";
-import { type Roots, rootsOf, type Task } from "../task/task.js";
-import { renderings } from "../views/rendering/publish.js";
-import { Confinement } from "../wall/confinement.js";
-import { Wall } from "../wall/task-wall.js";
-import { FileHashes } from "../workspace/file-hashes.js";
+import type { Ref } from "../task/layout.js";
+import type { Roots, Task } from "../task/task.js";
+import type { Confinement } from "../wall/confinement.js";
+import type { FileHashes } from "../wall/file-hashes.js";
+import type { Wall } from "../wall/task-wall.js";
 import type { Answer, Question } from "./question.js";
-import type { State } from "./schedule.js";
 
 export interface RunOptions {
   /** Left out: the recorded mode. */
   mode?: Mode;
+  /** How many steps may be under way at once. Left out: as it was last given, or else the models' default. */
+  jobs?: number;
   /** Bounds on this invocation alone. Left out: the goal's bounds on the whole task. */
   maxIterations?: number;
   maxCostUsd?: number;
@@ -28,104 +28,98 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** For waits and for `max_minutes`. */
   clock?: Clock;
-  /** Left out, or resolving to undefined, the run stops where it needs a person. */
+  /** Left out, or resolving to undefined, the lane is parked where it needs a person. One question comes at a time. */
   ask?(question: Question): Promise<Answer | undefined>;
   onIndexing?(progress: { done: number; total: number }): void;
 }
 
-/** A task opened for work. A step changes `state` and calls `put` and `emit`; `save` publishes it all at once. */
-export class Run {
-  readonly task: Task;
-  readonly options: RunOptions;
-  readonly goal: Goal;
-  readonly config: Config;
-  readonly roots: Roots;
-  readonly state: State;
-  readonly wall: Wall;
-  readonly commands: Confinement;
-  readonly original: Original;
+/** All that decides which steps may start. */
+export interface State {
+  manifest: Manifest;
+  coverage: CoverageLedger;
+  progress: Progress;
+}
+
+/** What stays the same while a task is open. */
+export interface Services {
+  task: Task;
+  options: RunOptions;
+  goal: Goal;
+  config: Config;
+  roots: Roots;
+  clock: Clock;
+  wall: Wall;
+  commands: Confinement;
+  original: Original;
   /** By git's id of a blob: the SHA-256 of a file that was found to hold it. */
-  readonly blobHashes = new Map<string, string>();
-  readonly codeHashes = new FileHashes();
-  readonly clock: Clock;
-  private readonly backoffs = new Map<string, Backoff>();
-  private files: Record<string, string | null> = {};
-  private events: TaskEvent[] = [];
-  private readonly parsed = new Map<string, unknown>();
-  /** Each part of `state` as last saved. To compare a text costs far less than to hash it. */
-  private readonly saved = new Map<keyof State, { text: string; hash: string }>();
+  blobHashes: Map<string, string>;
+  codeHashes: FileHashes;
+  /** All sessions of one model share it, so that lanes back off together. */
+  backoffFor(model: string): Backoff;
+}
 
-  constructor(task: Task, options: RunOptions = {}) {
-    const { store } = task;
-    this.task = task;
-    this.options = options;
-    this.clock = options.clock ?? SYSTEM_CLOCK;
-    this.goal = store.read(REFS.goal);
-    this.config = store.read(REFS.config);
-    this.roots = rootsOf(task, this.config);
-    this.state = {
-      manifest: store.read(REFS.manifest),
-      coverage: store.read(REFS.coverage),
-      progress: store.read(REFS.progress),
-    };
-    this.wall = new Wall(this);
-    this.commands = new Confinement(this);
-    this.original = new Original(this);
-  }
+/** A task to read. Its state is frozen, and so are its artifacts, which are the latest that were published. */
+export interface Snapshot extends Services {
+  state: State;
+  /** Set when the task is seen from a lane. The code, the cases and the gate are then that lane's. */
+  lane?: Lane;
+  read<K extends Kind>(ref: Ref<K>): Artifact<K>;
+  find<K extends Kind>(ref: Ref<K>): Artifact<K> | undefined;
+}
 
-  /** All sessions of one model share it. */
-  backoffFor(model: string): Backoff {
-    const backoff = this.backoffs.get(model) ?? new Backoff(this.clock);
-    this.backoffs.set(model, backoff);
-    return backoff;
-  }
-
-  /** Callers treat the result as frozen: it is shared until the next `put`. */
-  read<K extends Kind>(ref: Ref<K>): Artifact<K> {
-    if (!this.parsed.has(ref)) this.parsed.set(ref, this.task.store.read(ref));
-    return this.parsed.get(ref) as Artifact<K>;
-  }
-
-  find<K extends Kind>(ref: Ref<K>): Artifact<K> | undefined {
-    const exists = ref in this.files ? this.files[ref] !== null : this.task.store.has(ref);
-    return exists ? this.read(ref) : undefined;
-  }
-
+/** A snapshot whose state may be changed. All of it is published together, or nothing if it throws. */
+export interface Transaction extends Snapshot {
   /** Returns the hash that the file will have. */
-  put<K extends Kind>(ref: Ref<K>, value: ArtifactInput<NoInfer<K>>): string {
-    const valid = schemaOf(kindOf(ref)).parse(value);
-    const text = serialize(valid);
-    this.parsed.set(ref, valid);
-    this.files[ref] = text;
-    return sha256(text);
-  }
-
+  put<K extends Kind>(ref: Ref<K>, value: ArtifactInput<NoInfer<K>>): string;
+  remove(ref: Ref): void;
   /** Moves an artifact below `folder` of the quarantine, where it keeps its ref as its path. */
-  setAside(ref: Ref, folder: string): void {
-    const value = this.find(ref);
-    if (value === undefined) return;
-    this.files[`quarantine/${folder}/${ref}`] = serialize(value);
-    this.files[ref] = null;
-    this.parsed.delete(ref);
-  }
+  setAside(ref: Ref, folder: string): void;
+  emit(event: TaskEvent): void;
+}
 
-  emit(event: TaskEvent): void {
-    this.events.push(event);
-  }
+/** A task seen from one lane. The three are parts of its state. */
+export interface Work extends Snapshot {
+  lane: Lane;
+  unit: Unit;
+  covered: UnitCoverage;
+}
 
-  save(): void {
-    const { store } = this.task;
-    for (const part of ["manifest", "coverage", "progress"] as const) {
-      const text = serialize(this.state[part]);
-      const last = this.saved.get(part);
-      const hash = last?.text === text ? last.hash : sha256(text);
-      this.saved.set(part, { text, hash });
-      if (hash !== store.inventory.get(REFS[part])) this.files[REFS[part]] = text;
-    }
-    Object.assign(this.files, renderings(this, Object.keys(this.files), this.events));
-    if (Object.keys(this.files).length > 0) store.publish(this.files, this.events);
-    else if (this.events.length > 0) store.record(...this.events);
-    this.files = {};
-    this.events = [];
-  }
+export type LaneTransaction = Transaction & Work;
+
+export function inLane<View extends Snapshot>(view: View, unitId: string): View & Work {
+  const lane = laneOf(view.state, unitId);
+  if (!lane) throw new Error(`${unitId} has no lane.`);
+  return { ...view, lane, ...unitOf(view, unitId) };
+}
+
+export function outsideLanes<View extends Snapshot>(view: View): Omit<View, keyof Work> & Snapshot {
+  return { ...view, lane: undefined };
+}
+
+/** The task as that unit's lane sees it, or with null as a whole. */
+export function seenFrom<View extends Snapshot>(view: View, unitId: string | null): View {
+  return unitId ? inLane(view, unitId) : { ...view, lane: undefined };
+}
+
+export function isInLane<View extends Snapshot>(view: View): view is View & Work {
+  return view.lane !== undefined;
+}
+
+export function laneOf({ progress }: State, unitId: string): Lane | undefined {
+  return progress.lanes.find(({ unit_id }) => unit_id === unitId);
+}
+
+export function stationOf({ lane, state }: Snapshot): Station {
+  return lane ?? state.progress;
+}
+
+export function unitOf({ state }: Pick<Snapshot, "state">, unitId: string): Pick<Work, "unit" | "covered"> {
+  const unit = state.manifest.units.find(({ unit_id }) => unit_id === unitId);
+  const covered = state.coverage.source_units.find(({ unit_id }) => unit_id === unitId);
+  if (!unit || !covered) throw new Error(`The manifest and the ledger both list ${unitId}.`);
+  return { unit, covered };
+}
+
+export function workflowOf({ manifest }: Pick<State, "manifest">): Workflow {
+  return manifest.controller_policy.workflow ?? 1;
 }

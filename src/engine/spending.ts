@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import type { Spending } from "../artifacts/ledgers.js";
-import type { OpenSession } from "../artifacts/progress.js";
+import { type OpenSession, openSessions } from "../artifacts/progress.js";
 import { Transcript } from "../session/transcript.js";
 import { REFS, sessionFolder } from "../task/layout.js";
 import type { Task } from "../task/task.js";
-import type { Run } from "./snapshot.js";
 
 export type Totals = Omit<Spending, "role" | "unit_id" | "model" | "sessions">;
 
@@ -16,10 +15,13 @@ export function transcriptOf(task: Task, sessionId: string): Transcript {
   return new Transcript(transcriptFile(task, sessionId));
 }
 
-/** The ledger's rows, and the open session's so far. */
-export function spendingRows(task: Task, open: OpenSession | null): Spending[] {
-  const ended = mergeRows(task.store.peek(REFS.costs)?.rows ?? [], task.store.peek(REFS.progress)?.recent_costs ?? []);
-  return open ? withSession(ended, open, transcriptOf(task, open.session_id)) : ended;
+/** The ledger's rows, and those of the open sessions so far. */
+export function spendingRows(task: Task, progress = task.store.peek(REFS.progress)): Spending[] {
+  const ended = mergeRows(task.store.peek(REFS.costs)?.rows ?? [], progress?.format_1?.recent_costs ?? []);
+  return openSessions(progress).reduce(
+    (rows, open) => withSession(rows, open, transcriptOf(task, open.session_id)),
+    ended,
+  );
 }
 
 /** `rows` with a session's turns added. The turns of an outside seat use no tokens that could be counted here. */
@@ -45,14 +47,7 @@ export function withSession(rows: Spending[], { role, unit_id }: OpenSession, tr
   return mergeRows(rows, own);
 }
 
-/** The ledger grows with the task, so it is written once an iteration and not at each session's end. */
-export function bookCosts(run: Run): void {
-  const { progress } = run.state;
-  run.put(REFS.costs, { rows: mergeRows(run.read(REFS.costs).rows, progress.recent_costs) });
-  progress.recent_costs = [];
-}
-
-function mergeRows(rows: Spending[], more: Spending[]): Spending[] {
+export function mergeRows(rows: Spending[], more: Spending[]): Spending[] {
   return more.reduce((merged, row) => {
     const { role, unit_id, model } = row;
     const earlier = merged.find((other) => other.unit_id === unit_id && other.role === role && other.model === model);

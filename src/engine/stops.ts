@@ -1,5 +1,6 @@
-import type { ControllerStatus } from "../artifacts/status.js";
-import type { Stop, StopId } from "../artifacts/stops.js";
+import { ROLE_NAMES } from "../artifacts/common.js";
+import type { Asked } from "../artifacts/status.js";
+import type { Stop, StopId, WaitingSeat } from "../artifacts/stops.js";
 import { ModelError } from "../models/model.js";
 import { UserError } from "../support/errors.js";
 import type { Task } from "../task/task.js";
@@ -11,8 +12,10 @@ export interface Halt {
   message: string;
   /** The words of the command that goes on, where it is not the usual one for this id. */
   command?: string[];
-  token?: string;
-  shown?: ControllerStatus["shown"];
+  /** It holds for every lane, so no other step starts. */
+  wide?: boolean;
+  seats?: WaitingSeat[];
+  asked?: Asked[];
 }
 
 const COMMANDS: Partial<Record<StopId, string[] | null>> = {
@@ -31,11 +34,11 @@ const COMMANDS: Partial<Record<StopId, string[] | null>> = {
 
 /** `maxCostUsd` bound the invocation that stops. Whoever runs the printed command should not lose that bound. */
 export function stopOf(task: Task, halt: Halt, maxCostUsd?: number): Stop {
-  const { id, message, command = COMMANDS[id] ?? ["resume"], token } = halt;
+  const { id, message, command = COMMANDS[id] ?? ["resume"], seats } = halt;
   const uncapped = command[0] === "resume" && !command.includes("--max-cost");
   const cap = maxCostUsd !== undefined && uncapped ? ["--max-cost", String(maxCostUsd)] : [];
   const next_command = COMMANDS[id] === null ? null : commandFor(task, ...command, ...cap);
-  return { id, message, next_command, ...(token && { token }) };
+  return { id, message, next_command, ...(seats?.[0] && { token: seats[0].token, seats }) };
 }
 
 const STOP_OF_ERROR: Record<string, StopId> = {
@@ -61,4 +64,17 @@ export function haltFor(error: unknown, signal?: AbortSignal): Halt {
   const id = error instanceof UserError && STOP_OF_ERROR[error.code];
   if (id) return { id, message: `${error.message}\n${error.remedy}` };
   throw error;
+}
+
+export function titleOf({ role, unit_id }: Pick<WaitingSeat, "role" | "unit_id">): string {
+  return `The ${ROLE_NAMES[role].replace("polish", "polish reviewer")}${unit_id ? ` of ${unit_id}` : ""}`;
+}
+
+export function seatsHalt(seats: WaitingSeat[]): Halt {
+  const [first] = seats;
+  const message =
+    first && seats.length === 1
+      ? `${titleOf(first)} is an outside seat. Give its token to a fresh agent or a person, and resume once they submit.`
+      : `${seats.length} outside seats wait. Give each token to a fresh agent or a person of its own, and resume when any has submitted.`;
+  return { id: "seat-waiting", message, seats, command: ["seat", "brief", "--token", first?.token ?? ""] };
 }

@@ -1,34 +1,14 @@
 import { numbered } from "../artifacts/common.js";
 import type { UnitCoverage } from "../artifacts/ledgers.js";
-import type { Manifest, Unit } from "../artifacts/manifest.js";
+import type { Manifest } from "../artifacts/manifest.js";
 import type { Plan } from "../artifacts/plan.js";
-import type { Hold, Iteration } from "../artifacts/progress.js";
-import type { Spec } from "../artifacts/spec.js";
-import type { Ticket, TicketDraft } from "../artifacts/ticket.js";
+import type { Hold } from "../artifacts/progress.js";
+import { type Spec, specIdOf } from "../artifacts/spec.js";
 import { UserError } from "../support/errors.js";
+import { sha256 } from "../support/hash.js";
 import { someOf } from "../support/text.js";
 import { beside } from "../task/layout.js";
-import type { Run } from "./snapshot.js";
-
-/** The unit that the open iteration works on. The three parts are live parts of `run.state`. */
-export interface Work {
-  iteration: Iteration;
-  unit: Unit;
-  covered: UnitCoverage;
-}
-
-export function workOf(run: Run): Work {
-  const { iteration } = run.state.progress;
-  if (!iteration) throw new Error("This step belongs to an iteration.");
-  return { iteration, ...unitOf(run, iteration.unit_id) };
-}
-
-export function unitOf({ state }: Run, unitId: string): Omit<Work, "iteration"> {
-  const unit = state.manifest.units.find(({ unit_id }) => unit_id === unitId);
-  const covered = state.coverage.source_units.find(({ unit_id }) => unit_id === unitId);
-  if (!unit || !covered) throw new Error(`The manifest and the ledger both list ${unitId}.`);
-  return { unit, covered };
-}
+import { type Snapshot, stationOf, type Transaction, unitOf, workflowOf } from "./snapshot.js";
 
 export function requireUnits({ units }: Manifest, ids: string[]): void {
   const known = units.map(({ unit_id }) => unit_id);
@@ -41,12 +21,12 @@ export function requireUnits({ units }: Manifest, ids: string[]): void {
   });
 }
 
-export function specOf(run: Run, { spec_ref }: UnitCoverage): Spec {
-  return run.read(beside(spec_ref ?? "", "behavior-spec"));
+export function specOf(view: Snapshot, { spec_ref }: UnitCoverage): Spec {
+  return view.read(beside(spec_ref ?? "", "behavior-spec"));
 }
 
-export function planOf(run: Run, { plan_ref }: UnitCoverage): Plan {
-  return run.read(beside(plan_ref ?? "", "implementation-plan"));
+export function planOf(view: Snapshot, { plan_ref }: UnitCoverage): Plan {
+  return view.read(beside(plan_ref ?? "", "implementation-plan"));
 }
 
 /** Where a role finds an artifact of the clean root. */
@@ -63,48 +43,36 @@ const STATUS_OF = {
 } as const;
 
 /** Keeps the manifest and the ledger in step. */
-export function markUnit(run: Run, unitId: string, coverageState: UnitCoverage["coverage_state"]): void {
-  const { unit, covered } = unitOf(run, unitId);
+export function markUnit(tx: Transaction, unitId: string, coverageState: UnitCoverage["coverage_state"]): void {
+  const { unit, covered } = unitOf(tx, unitId);
   covered.coverage_state = coverageState;
   unit.status = STATUS_OF[coverageState];
-  sumUpCoverage(run);
+  sumUpCoverage(tx);
 }
 
-export function sumUpCoverage({ state: { coverage } }: Run): void {
+export function sumUpCoverage({ state: { coverage } }: Transaction): void {
   const states = new Set(coverage.source_units.map((row) => row.coverage_state));
   if (states.has("blocked")) coverage.coverage_status = "blocked";
   else coverage.coverage_status = states.size === 1 && states.has("covered") ? "complete" : "partial";
 }
 
-export function openTickets({ state }: Run, unitId: string): Ticket[] {
-  return state.coverage.abstract_delta_tickets.filter(
-    (ticket) => ticket.unit_id === unitId && ticket.status === "open",
-  );
+/** Parks the lane, or outside one the whole task, until a person answers. */
+export function holdForPerson(
+  tx: Transaction,
+  id: Hold["id"],
+  message: string,
+  question: Hold["question"] = "blocked",
+): Hold {
+  const hold = { id, message, question, unit_id: tx.lane?.unit_id ?? null };
+  stationOf(tx).hold = hold;
+  return hold;
 }
 
-/** The leads that other units, or the manager, gave to this one. */
-export function leadsFor({ state }: Run, unitId: string): UnitCoverage["discovery_leads"] {
-  const leads = state.coverage.source_units.flatMap((row) => row.discovery_leads);
-  return leads.filter(({ follow_up_unit }) => follow_up_unit === unitId);
-}
-
-export function raiseTicket(run: Run, unitId: string, draft: TicketDraft, by: Ticket["raised_by"]): Ticket {
-  const tickets = run.state.coverage.abstract_delta_tickets;
-  const ticket_id = numbered("ticket", tickets.length + 1);
-  const ticket: Ticket = { ticket_id, ...draft, unit_id: unitId, status: "open", raised_by: by, handed_off: false };
-  tickets.push(ticket);
-  run.emit({ type: "ticket.raised", ticket_id, unit_id: unitId, kind: draft.kind, raised_by: by });
-  return ticket;
-}
-
-export function describeTicket(ticket: TicketDraft & { ticket_id: string }): string {
-  return `${ticket.ticket_id} (${ticket.kind}): ${ticket.summary} Wanted: ${ticket.requested_clean_change}`;
-}
-
-/** Stops the run until a person answers. */
-export function holdForPerson(run: Run, id: Hold["id"], message: string, question: Hold["question"] = "blocked"): void {
-  const { progress } = run.state;
-  progress.hold = { id, message, question, unit_id: progress.iteration?.unit_id ?? null };
+/** An id that a model sees counts within its unit, so that it is the same whatever other lanes do. */
+export function idFor({ state }: Snapshot, kind: string, unitId: string, count: { own: number; all: number }): string {
+  if (workflowOf(state) === 1) return numbered(kind, count.all);
+  const stem = specIdOf(unitId).slice("spec-".length);
+  return numbered(`${kind}-${stem.length > 48 ? stem.slice(0, 40) + sha256(stem).slice(0, 8) : stem}`, count.own);
 }
 
 export function now(): string {

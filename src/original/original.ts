@@ -1,6 +1,5 @@
 import { dirname, join, relative } from "node:path";
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
-import type { Run } from "../engine/snapshot.js";
 import { NOT_LOADED } from "../parity/library.js";
 import { agrees } from "../parity/outcomes.js";
 import { runCases, UNANSWERED } from "../parity/run-cases.js";
@@ -8,10 +7,10 @@ import type { Subject } from "../parity/subject.js";
 import { UserError } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
 import { headAndTail } from "../support/text.js";
+import type { Confinement, Premises } from "../wall/confinement.js";
 import type { Toolchain } from "../wall/sandbox/sandbox.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
 import { findToolchain } from "../wall/sandbox/toolchain.js";
-import { inTrialFolder } from "../workspace/scratch.js";
 import { type Setup, setupOf } from "./setup.js";
 
 const WITHOUT_MOUNTS = ["none", "seatbelt"];
@@ -19,26 +18,30 @@ const WITHOUT_MOUNTS = ["none", "seatbelt"];
 const NOT_STARTED =
   /Cannot find (module|package)|ERR_REQUIRE_ESM|^(ModuleNotFound|Import)Error|No module named|error while loading shared|Exec format error|exec: .*Permission denied|at (wrapSafe|compileSourceTextModule|ModuleLoader\.moduleStrategy)|\^\nSyntaxError: (invalid|expected)/m;
 
+interface Needs extends Pick<Premises, "task" | "goal" | "config" | "roots"> {
+  commands: Confinement;
+}
+
 /** The original as something to run: in a sandbox of its own, which shares nothing with the new code's. */
 export class Original {
-  private readonly run: Run;
+  private readonly needs: Needs;
   private found: { setup: Setup | undefined } | undefined;
   private toolchain: Promise<Toolchain> | undefined;
   private tried: Promise<string | undefined> | undefined;
 
-  constructor(run: Run) {
-    this.run = run;
+  constructor(needs: Needs) {
+    this.needs = needs;
   }
 
   get setup(): Setup | undefined {
-    this.found ??= { setup: setupOf(this.run) };
+    this.found ??= { setup: setupOf(this.needs) };
     return this.found.setup;
   }
 
   /** How closely the new code's values can equal the original's. */
   get strictness(): "same-language" | "across-languages" {
     const own = this.setup && stackOf(this.setup);
-    return own && own === stackOf(this.run.goal.target_stack) ? "same-language" : "across-languages";
+    return own && own === stackOf(this.needs.goal.target_stack) ? "same-language" : "across-languages";
   }
 
   /** Why it cannot be run, or undefined if it can. The reason may name its files. */
@@ -50,7 +53,7 @@ export class Original {
   async answer(inputs: CaseInput[]): Promise<Outcome[]> {
     const { setup } = this;
     if (!setup || inputs.length === 0) return inputs.map(() => UNANSWERED);
-    return inTrialFolder(this.run, async (scratch) => runCases(await this.subjectIn(scratch, setup), inputs));
+    return this.needs.commands.inTrialFolder(async (scratch) => runCases(await this.subjectIn(scratch, setup), inputs));
   }
 
   /** Runs the inputs twice, the second time backwards, so that what one leaves behind for another shows too. */
@@ -81,7 +84,7 @@ export class Original {
   }
 
   private async subjectIn(scratch: string, { language, mounts, root, command, library }: Setup): Promise<Subject> {
-    const { commands, config } = this.run;
+    const { commands, config } = this.needs;
     this.toolchain ??= findToolchain({ language }, config.sandbox);
     const [toolchain, { backend }] = await Promise.all([this.toolchain, commands.sandbox()]);
     const fromScratch = (host: string) => {

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Run } from "../engine/snapshot.js";
 import type { Library } from "../parity/subject.js";
 import { expandPath } from "../support/paths.js";
+import type { Premises } from "../wall/confinement.js";
 import { foldersAbove } from "../wall/sandbox/plan.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
 import { entries } from "../wall/sandbox/system.js";
@@ -18,7 +18,7 @@ export interface Setup {
 }
 
 /** From the config, and for what that leaves out, from the source's own files. Undefined: there is no way to run it. */
-export function setupOf({ config, roots, task }: Run): Setup | undefined {
+export function setupOf({ config, roots, task }: Pick<Premises, "config" | "roots" | "task">): Setup | undefined {
   const { evidence, command, module, adapter, dependencies } = config.original;
   const [root = ""] = roots.sources;
   if (evidence === "screenshots") return undefined;

@@ -2,76 +2,95 @@ import { listProblems, type Problem } from "../artifacts/problems.js";
 import type { OpenSession } from "../artifacts/progress.js";
 import { StopId } from "../artifacts/stops.js";
 import { giveFeedback } from "../engine/rounds.js";
-import type { Run } from "../engine/snapshot.js";
-import { holdForPerson, raiseTicket, workOf } from "../engine/units.js";
-import { SEAT_STEPS } from "../runner/steps.js";
+import { isInLane, stationOf, type Transaction } from "../engine/snapshot.js";
+import { titleOf } from "../engine/stops.js";
+import { raiseTicket } from "../engine/tickets.js";
+import type { StepResult } from "../engine/transitions.js";
+import { holdForPerson } from "../engine/units.js";
+import type { AnySeatStep } from "../seats/seat-step.js";
 import { closeSession, quarantineOutputs } from "../seats/sessions.js";
 import type { SessionEnd } from "../session/transcript.js";
-import { openIncident } from "./incident.js";
+import { type Alarm, openIncident } from "./incident.js";
+import { askAnalyst, mayAskAnalyst } from "./questions.js";
 
 /** Fresh sessions that one step gets before a person is asked. */
 const MAX_ATTEMPTS = 3;
 
-/** Closes a session, and moves the task on by how it ended. */
-export function concludeSession(run: Run, open: OpenSession, end: SessionEnd, who: string): void {
-  const { progress } = run.state;
-  closeSession(run, end.kind);
+/** Closes a session, and gives the step's result by how it ended. */
+export function concludeSession(
+  tx: Transaction,
+  open: OpenSession,
+  seatStep: AnySeatStep,
+  end: SessionEnd,
+): StepResult {
+  const station = stationOf(tx);
+  const who = titleOf(open);
+  closeSession(tx, end.kind);
   if (end.kind === "submitted") {
-    progress.failures = 0;
-    delete progress.feedback[open.step];
-    SEAT_STEPS[open.step].accept(run, end.value);
-    return;
+    station.failures = 0;
+    delete station.feedback[open.step];
+    return seatStep.accept(tx, end.value);
   }
 
-  quarantineOutputs(run, open, end.kind);
+  quarantineOutputs(tx, open, end.kind);
   switch (end.kind) {
-    case "contaminated":
-      openIncident(run, {
-        cause: "command-output",
-        output: end.output,
-        summary: `A command of ${open.session_id} printed text of the original.`,
-      });
-      break;
+    case "contaminated": {
+      const summary = `A command of ${open.session_id} printed text of the original.`;
+      return raiseAlarm(tx, { cause: "command-output", output: end.output, summary });
+    }
     case "too-big":
-      askForSplit(run, open, `${who} could not fit the unit into its context.`);
-      break;
-    case "blocked":
-      if (end.reason === "split-required") askForSplit(run, open, end.summary);
-      else if (end.reason !== "contamination-suspected")
-        holdForPerson(run, StopId.parse(end.reason), `${who} says: ${end.summary}`);
-      else openIncident(run, { cause: "role-report", role: open.role, summary: `${who} says: ${end.summary}` });
-      break;
+      return askForSplit(tx, open, `${who} could not fit the unit into its context.`);
+    case "blocked": {
+      const summary = `${who} says: ${end.summary}`;
+      if (end.reason === "split-required") return askForSplit(tx, open, end.summary);
+      if (end.reason === "contamination-suspected")
+        return raiseAlarm(tx, { cause: "role-report", role: open.role, summary });
+      if (end.reason === "spec-delta-required" && open.step === "plan" && isInLane(tx) && mayAskAnalyst(tx))
+        return askAnalyst(tx, end.summary, open.role);
+      holdForPerson(tx, StopId.parse(end.reason), summary);
+      return "again";
+    }
     case "gave-out":
-      giveFeedback(run, open.step, `An earlier session ${end.why}. Its files in out/ are gone.`);
-      countFailure(run, "unit-blocked", `${who} ${end.why}`);
-      break;
+      giveFeedback(tx, open.step, `An earlier session ${end.why}. Its files in out/ are gone.`);
+      return countFailure(tx, "unit-blocked", `${who} ${end.why}`);
     case "rejected":
       giveFeedback(
-        run,
+        tx,
         open.step,
         `An earlier session's files were set aside. Avoid its faults:\n${abstractly(end.problems)}`,
       );
-      countFailure(run, stopFor(end.problems), `${who} handed in nothing acceptable`, listProblems(end.problems, 5));
+      return countFailure(
+        tx,
+        stopFor(end.problems),
+        `${who} handed in nothing acceptable`,
+        listProblems(end.problems, 5),
+      );
   }
 }
 
-function countFailure(run: Run, id: StopId, what: string, detail = ""): void {
-  if (++run.state.progress.failures < MAX_ATTEMPTS) return;
-  holdForPerson(run, id, `${what}, in the last of ${MAX_ATTEMPTS} failed sessions.\n${detail}`.trim());
+function raiseAlarm(tx: Transaction, alarm: Alarm): StepResult {
+  if (!isInLane(tx)) throw new Error("Only a role that works in a lane raises an alarm.");
+  return openIncident(tx, alarm);
 }
 
-function askForSplit(run: Run, open: OpenSession, summary: string): void {
-  if (!open.unit_id) {
-    holdForPerson(run, "scope-too-large", summary);
-    return;
+function countFailure(tx: Transaction, id: StopId, what: string, detail = ""): StepResult {
+  if (++stationOf(tx).failures >= MAX_ATTEMPTS)
+    holdForPerson(tx, id, `${what}, in the last of ${MAX_ATTEMPTS} failed sessions.\n${detail}`.trim());
+  return "again";
+}
+
+function askForSplit(tx: Transaction, open: OpenSession, summary: string): StepResult {
+  if (!tx.lane) {
+    holdForPerson(tx, "scope-too-large", summary);
+    return "again";
   }
   const request = {
     kind: "split-required",
     summary,
     requested_clean_change: "Split the unit into smaller ones.",
   } as const;
-  raiseTicket(run, open.unit_id, request, open.role);
-  workOf(run).iteration.todo = ["settle"];
+  if (open.unit_id) raiseTicket(tx, open.unit_id, request, open.role);
+  return "split";
 }
 
 function stopFor(problems: Problem[]): StopId {

@@ -1,8 +1,10 @@
 import type { Spec } from "../artifacts/spec.js";
-import { isFoundation } from "../engine/schedule.js";
-import type { Run } from "../engine/snapshot.js";
-import { inSpecMount, specOf, unitOf, workOf } from "../engine/units.js";
+import { firstUnitOf, isFoundation, needsOf } from "../engine/graph.js";
+import { sightOf } from "../engine/sight.js";
+import { unitOf, type Work } from "../engine/snapshot.js";
+import { inSpecMount } from "../engine/units.js";
 import { someOf } from "../support/text.js";
+import { specRef } from "../task/layout.js";
 
 const MAX_NAMES = 40;
 
@@ -15,13 +17,13 @@ export interface Groundwork {
 }
 
 /** The approved specs that the unit at hand builds on. */
-export function groundworkOf(run: Run): Groundwork {
-  const { unit } = workOf(run);
-  const built = run.state.manifest.units
-    .filter((other) => other !== unit && (isFoundation(other) || unit.depends_on.includes(other.unit_id)))
-    .map((other) => unitOf(run, other.unit_id))
-    .filter(({ covered }) => covered.spec_ref)
-    .map(({ unit: other, covered }) => ({ other, path: inSpecMount(covered.spec_ref), spec: specOf(run, covered) }));
+export function groundworkOf(work: Work): Groundwork {
+  const { specs } = sightOf(work);
+  const built = needsOf(work.state.manifest, work.unit).flatMap((id) => {
+    const ref = specRef(id, specs[id] ?? 0);
+    const spec = work.find(ref);
+    return spec ? { other: unitOf(work, id).unit, path: inSpecMount(ref), spec } : [];
+  });
   const describe = ({ other, path, spec }: (typeof built)[number]) =>
     `${path}: ${other.intent} Its names: ${someOf(
       spec.public_surface.map(({ name }) => name),
@@ -31,9 +33,14 @@ export function groundworkOf(run: Run): Groundwork {
     specs: built.map(({ spec }) => spec),
     readFirst: built.filter(({ other }) => isFoundation(other)).map(({ path }) => path),
     sections: {
-      "Built already. Search these for what you need, rather than reading them": built
+      "The units that this one builds on. Search these for what you need, rather than reading them": built
         .filter(({ other }) => !isFoundation(other))
         .map(describe),
     },
   };
+}
+
+/** For the unit that has all the behaviour of a small task. */
+export function laysFoundationToo({ state, unit }: Work): boolean {
+  return !isFoundation(unit) && firstUnitOf(state.manifest)?.unit_id === unit.unit_id;
 }

@@ -1,16 +1,17 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { numbered, type RoleId } from "../artifacts/common.js";
 import type { Match } from "../artifacts/reports.js";
 import type { Incident, IncidentDetail } from "../artifacts/status.js";
-import { setReportsAside, windBack } from "../engine/rounds.js";
-import type { Run } from "../engine/snapshot.js";
-import { holdForPerson, now, workOf } from "../engine/units.js";
-import { beside, draftRef, incidentRef, iterationRef, REFS, type Ref } from "../task/layout.js";
+import { sendBack, setReportsAside } from "../engine/rounds.js";
+import type { LaneTransaction, Work } from "../engine/snapshot.js";
+import { holdForPerson, now } from "../engine/units.js";
+import { beside, draftRef, incidentRef, iterationRef, type Ref } from "../task/layout.js";
+import { workspaceOf } from "../workspace/places.js";
+import { keepInQuarantine, quarantineCode } from "../workspace/quarantine.js";
 import { restoreFiles } from "../workspace/restore.js";
-import { currentTree, hashIn, readCode } from "../workspace/tree.js";
+import { currentTree, hashIn } from "../workspace/tree.js";
 
-interface Alarm {
+export interface Alarm {
   cause: IncidentDetail["cause"];
   summary: string;
   role?: RoleId;
@@ -26,17 +27,17 @@ const MATERIAL: Record<Alarm["cause"], Incident["blocked_material_type"]> = {
   "role-report": "other",
 };
 
-/** Takes all uncommitted code, and the reports on it, out of every builder's reach, and waits for a person. */
-export function openIncident(run: Run, { cause, summary, role, matches = [], output }: Alarm): void {
-  const { unit } = workOf(run);
-  const incident_id = numbered("incident", ++run.state.progress.incidents);
+/** Takes the lane's uncommitted code, and the reports on it, out of every builder's reach, and waits for a person. */
+export function openIncident(tx: LaneTransaction, { cause, summary, role, matches = [], output }: Alarm): "again" {
+  const { unit } = tx;
+  const incident_id = numbered("incident", ++tx.state.progress.incidents);
   const folder = `incidents/${incident_id}`;
-  const tree = currentTree(run);
+  const tree = currentTree(tx);
   const files = Object.fromEntries(Object.keys(tree.uncommitted).map((path) => [path, hashIn(tree, path)]));
 
-  quarantineCode(run, folder, cause);
-  if (output !== undefined) keepInQuarantine(run, join(folder, "command-output.txt"), output);
-  run.put(incidentRef("contaminated", incident_id, "incident-detail"), {
+  quarantineCode(tx, folder, cause);
+  if (output !== undefined) keepInQuarantine(tx, join(folder, "command-output.txt"), output);
+  tx.put(incidentRef("contaminated", incident_id, "incident-detail"), {
     incident_id,
     unit_id: unit.unit_id,
     cause,
@@ -44,10 +45,10 @@ export function openIncident(run: Run, { cause, summary, role, matches = [], out
     matches,
     quarantine_folder: folder,
     files,
-    artifacts: setReportsAside(run, folder),
+    artifacts: setReportsAside(tx, folder),
     decision: "open",
   });
-  run.put(incidentRef("clean", incident_id, "contamination-incident"), {
+  tx.put(incidentRef("clean", incident_id, "contamination-incident"), {
     incident_id,
     detected_at: now(),
     artifact: `The uncommitted work on ${unit.unit_id}`,
@@ -57,74 +58,62 @@ export function openIncident(run: Run, { cause, summary, role, matches = [], out
     reported_by_role: role ?? "controller",
     notes: "The details are kept on the contaminated side.",
   });
-  run.emit({ type: "incident.opened", incident_id, unit_id: unit.unit_id, cause });
-  holdForPerson(run, "contamination-suspected", `${incident_id}: ${summary}\nThe work is quarantined.`, "incident");
+  tx.emit({ type: "incident.opened", incident_id, unit_id: unit.unit_id, cause });
+  holdForPerson(
+    tx,
+    "contamination-suspected",
+    `${incident_id}: ${summary}\nThe work is quarantined.`,
+    "incident",
+  ).incident_id = incident_id;
+  return "again";
 }
 
-/** Copies what builders changed since the last commit to the quarantine, and takes those changes back. */
-export function quarantineCode(run: Run, folder: string, reason: string): void {
-  const tree = currentTree(run);
-  const changed = Object.keys(tree.uncommitted);
-  if (changed.length === 0) return;
-  for (const path of changed.filter((path) => hashIn(tree, path))) {
-    keepInQuarantine(run, join(folder, "code", path), readCode(run, tree, path));
-  }
-  restoreFiles(run, tree, { ...tree.uncommitted });
-  run.emit({ type: "work.quarantined", folder: `quarantine/${folder}`, reason });
-}
-
-function keepInQuarantine(run: Run, path: string, content: string | Buffer): void {
-  const file = join(run.roots.quarantine, path);
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, content, { flush: true });
-}
-
-/** Incidents are answered one at a time, so an open one is the latest. */
-export function latestIncident(run: Run): IncidentDetail {
-  return run.read(incidentRef("contaminated", numbered("incident", run.state.progress.incidents), "incident-detail"));
+/** The incident that holds the lane. */
+export function incidentOf({ lane, read }: Work): IncidentDetail {
+  return read(incidentRef("contaminated", lane.hold?.incident_id ?? "", "incident-detail"));
 }
 
 /** The work is done again in fresh sessions, which are told nothing of why. */
-export function rebuildAfterIncident(run: Run, reason?: string): void {
-  const { cause, quarantine_folder } = close(run, "rebuild", reason);
-  if (cause !== "role-report") {
-    windBack(run, "implement");
+export function rebuildAfterIncident(tx: LaneTransaction, reason?: string): void {
+  const { cause, quarantine_folder } = close(tx, "rebuild", reason);
+  if (cause !== "role-report" || tx.lane.whole) {
+    sendBack(tx, "implement");
     return;
   }
   // A role saw source in its inputs, so those are made again too.
-  const { covered, iteration } = workOf(run);
-  if (covered.spec_ref) run.setAside(beside(covered.spec_ref, "behavior-spec"), quarantine_folder);
-  run.setAside(iterationRef("clean", iteration.number, "implementation-plan"), quarantine_folder);
+  const { covered, lane } = tx;
+  if (covered.spec_ref) tx.setAside(beside(covered.spec_ref, "behavior-spec"), quarantine_folder);
+  tx.setAside(iterationRef("clean", lane.round, "implementation-plan"), quarantine_folder);
   for (const stage of ["analysed", "sanitized"] as const) {
-    run.setAside(draftRef(iteration.unit_id, stage, "spec-draft"), quarantine_folder);
+    tx.setAside(draftRef(lane.unit_id, stage, "spec-draft"), quarantine_folder);
   }
-  run.setAside(draftRef(iteration.unit_id, "analysed", "analysis"), quarantine_folder);
+  tx.setAside(draftRef(lane.unit_id, "analysed", "analysis"), quarantine_folder);
   delete covered.spec_ref;
   delete covered.plan_ref;
-  windBack(run, "analyse");
+  sendBack(tx, "analyse");
 }
 
 /** The work comes back from the quarantine as it was, and the run goes on where it stopped. */
-export function acceptIncident(run: Run, reason: string): void {
-  const { files, artifacts, matches, quarantine_folder } = close(run, "accept", reason);
-  const tree = currentTree(run);
+export function acceptIncident(tx: LaneTransaction, reason: string): void {
+  const { files, artifacts, matches, quarantine_folder } = close(tx, "accept", reason);
+  const tree = currentTree(tx);
   for (const { path } of matches) {
     const hash = files[path];
     if (hash) tree.accepted[path] = hash;
   }
-  if (run.find(REFS.codeTree)) restoreFiles(run, tree, files);
+  if (tx.find(workspaceOf(tx).tree)) restoreFiles(tx, tree, files);
   for (const ref of artifacts as Ref[]) {
-    run.put(ref, run.read(`quarantine/${quarantine_folder}/${ref}` as Ref));
-    if (ref === beside(ref, "implementation-report")) workOf(run).covered.report_ref = ref;
+    tx.put(ref, tx.read(`quarantine/${quarantine_folder}/${ref}` as Ref));
+    if (ref === beside(ref, "implementation-report")) tx.covered.report_ref = ref;
   }
 }
 
-function close(run: Run, decision: "rebuild" | "accept", reason?: string): IncidentDetail {
-  const detail = latestIncident(run);
+function close(tx: LaneTransaction, decision: "rebuild" | "accept", reason?: string): IncidentDetail {
+  const detail = incidentOf(tx);
   const { incident_id } = detail;
   const record = incidentRef("clean", incident_id, "contamination-incident");
-  run.put(incidentRef("contaminated", incident_id, "incident-detail"), { ...detail, decision, reason });
-  run.put(record, { ...run.read(record), action: decision === "accept" ? "accepted" : "regenerated" });
-  run.emit({ type: "incident.closed", incident_id, decision, reason });
+  tx.put(incidentRef("contaminated", incident_id, "incident-detail"), { ...detail, decision, reason });
+  tx.put(record, { ...tx.read(record), action: decision === "accept" ? "accepted" : "regenerated" });
+  tx.emit({ type: "incident.closed", incident_id, decision, reason });
   return detail;
 }

@@ -1,8 +1,8 @@
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot } from "../engine/snapshot.js";
 import { serialize } from "../task/store.js";
 
 /** The goal as a source-reading role sees it: without the user's folders. */
-export function goalInput({ goal }: Run): Record<string, string> {
+export function goalInput({ goal }: Snapshot): Record<string, string> {
   const {
     output_policy: _folders,
     execution_policy: _sandbox,
@@ -14,6 +14,6 @@ export function goalInput({ goal }: Run): Record<string, string> {
 }
 
 /** For the brief of a source-reading role. */
-export function userRules({ config }: Run): string[] {
+export function userRules({ config }: Snapshot): string[] {
   return [...config.user_rules.clean_safe, ...config.user_rules.contaminated_only];
 }

@@ -1,38 +1,53 @@
 import { isLegalQuestion } from "../artifacts/stops.js";
 import type { TicketDraft } from "../artifacts/ticket.js";
 import { setReportsAside } from "../engine/rounds.js";
-import type { Run } from "../engine/snapshot.js";
-import { markUnit, raiseTicket, unitOf } from "../engine/units.js";
+import { inLane, type LaneTransaction, outsideLanes, type Transaction, unitOf } from "../engine/snapshot.js";
+import { raiseTicket } from "../engine/tickets.js";
+import { markUnit } from "../engine/units.js";
 import { closeSession } from "../seats/sessions.js";
+import { dropWorkspace } from "../workspace/lanes.js";
+import { quarantineCode } from "../workspace/quarantine.js";
 
 /** Sends a unit back: to its analyst, or as far as the ticket's kind says. A unit that was set aside stays so. */
-export function reopenUnit(run: Run, unitId: string, why: string, ticket?: TicketDraft): void {
-  const { covered } = unitOf(run, unitId);
-  if (run.state.progress.iteration?.unit_id === unitId) abandonIteration(run, why);
-  if (ticket) raiseTicket(run, unitId, ticket, "controller");
+export function reopenUnit(tx: Transaction, unitId: string, why: string, ticket?: TicketDraft): void {
+  const { covered } = unitOf(tx, unitId);
+  for (const { unit_id, whole } of tx.state.progress.lanes)
+    if (whole || unit_id === unitId) abandonIteration(inLane(tx, unit_id), why);
+  if (ticket) raiseTicket(tx, unitId, ticket, "controller");
   else covered.stale_spec = true;
   covered.gaps = [...new Set([...covered.gaps, why])];
   covered.assurance = undefined;
-  if (covered.coverage_state !== "blocked") markUnit(run, unitId, "gap");
-  delete run.state.progress.approvals["review-coverage"];
+  if (covered.coverage_state !== "blocked") markUnit(tx, unitId, "gap");
+  delete tx.state.progress.approvals["review-coverage"];
 }
 
-/** Its code stays, uncommitted, for the next iteration. So do its drafts, from which the next analyst starts. */
-export function abandonIteration(run: Run, why: string): void {
-  const { progress } = run.state;
-  closeSession(run, "abandoned");
-  const { iteration, hold } = progress;
-  if (!iteration) return;
-  setReportsAside(run, `superseded/${run.task.store.journal.length}`);
+export function abandonAll(tx: Transaction, why: string): void {
+  closeSession(outsideLanes(tx), "abandoned");
+  for (const { unit_id } of tx.state.progress.lanes) abandonIteration(inLane(tx, unit_id), why);
+}
+
+/** Its code stays in its lane for the next iteration. So do its drafts, from which the next analyst starts. */
+function abandonIteration(tx: LaneTransaction, why: string): void {
+  const { lane } = tx;
+  const { hold, number, unit_id } = lane;
+  closeSession(tx, "abandoned");
+  if (lane.step === "begin") return;
+  setReportsAside(tx, `superseded/${tx.task.store.journal.length}`);
+  if (lane.whole) {
+    endLane(tx, why);
+    return;
+  }
   // A legal question is still for a person to answer.
   if (hold?.question === "dependencies" || (hold?.question === "blocked" && !isLegalQuestion(hold.id)))
-    progress.hold = null;
-  Object.assign(progress, { iteration: null, failures: 0, stalled_unit: null });
-  run.emit({
-    type: "iteration.ended",
-    number: iteration.number,
-    unit_id: iteration.unit_id,
-    covered: false,
-    gaps: [why],
-  });
+    lane.hold = null;
+  Object.assign(lane, { step: "begin", failures: 0, stalled: false, landing: false, revises_spec: false });
+  tx.emit({ type: "iteration.ended", number, unit_id, covered: false, gaps: [why] });
+}
+
+/** Whatever the lane has not landed goes to the quarantine. */
+export function endLane(tx: LaneTransaction, why: string): void {
+  const { progress } = tx.state;
+  quarantineCode(tx, `set-aside/${tx.lane.unit_id}.${tx.task.store.journal.length}`, why);
+  dropWorkspace(tx);
+  progress.lanes = progress.lanes.filter((lane) => lane !== tx.lane);
 }

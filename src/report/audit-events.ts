@@ -116,6 +116,16 @@ function sentenceOf(entry: JournalEntry): string {
       return "The new code was compared with the original on test cases that were kept back until the end";
     case "code.committed":
       return `The new code${on(entry)} was saved as commit ${entry.commit.slice(0, 12)}`;
+    case "task.migrated":
+      return `The task was converted from format ${entry.from} to format ${entry.to}, and its history was kept`;
+    case "step.taken":
+      return `The step "${entry.step}"${on(entry)} ended as "${entry.result}"`;
+    case "code.merged":
+      return `The new code${on(entry)} was merged with that of other units${because(entry.conflicts.length > 0 ? `${someOf(entry.conflicts)} went back to its builder` : undefined)}`;
+    case "code.landed":
+      return `The checked code${entry.whole ? " of the final polish" : on(entry)} became part of the implementation`;
+    case "verdict.derived":
+      return `The checks alone gave the verdict${on(entry)}, without a model`;
     case "dependencies.installed":
       return `Outside packages were installed for the new code: ${someOf(entry.packages) || "none"}`;
     case "incident.opened":

@@ -1,6 +1,7 @@
 import type { Brief } from "../artifacts/status.js";
 import { successorOf } from "../engine/archive.js";
-import { Run } from "../engine/snapshot.js";
+import type { Snapshot } from "../engine/snapshot.js";
+import { snapshotOf } from "../engine/transaction.js";
 import type { JournalEntry } from "../task/events.js";
 import { refTo, sessionFolder } from "../task/layout.js";
 import type { Task } from "../task/task.js";
@@ -19,7 +20,7 @@ export interface SessionRecord {
 /** What the report's sections draw on. */
 export interface Dossier {
   /** Only read from. */
-  run: Run;
+  run: Snapshot;
   summary: TaskSummary;
   verdict: TaskVerdict;
   entries: JournalEntry[];
@@ -32,7 +33,7 @@ export interface Dossier {
 export function dossierOf(task: Task): Dossier {
   const verdict = requireSound(task);
   const entries = [...task.store.journal.entries()].slice(0, verdict.head.seq);
-  const run = new Run(task);
+  const run = snapshotOf(task);
   const sessions = new Map<string, SessionRecord>();
   for (const start of entriesOf(entries, "session.started")) {
     const briefed = run.find(refTo(sessionFolder(start.session_id), "role-session-brief"))?.allowed_artifacts ?? [];

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Run } from "../engine/snapshot.js";
+import { snapshotOf } from "../engine/transaction.js";
 import { UserError } from "../support/errors.js";
 import { expandPath, realPath } from "../support/paths.js";
 import { someOf } from "../support/text.js";
@@ -9,7 +9,7 @@ import { type Format, filesOf } from "../views/rendering/publish.js";
 
 /** Writes the approved specs below `out`, or nothing when a file there would be lost. */
 export function exportSpecs(task: Task, request: { out: string; profile?: Format; force?: boolean }) {
-  const run = new Run(task);
+  const run = snapshotOf(task);
   const [folder, profile] = [expandPath(request.out), request.profile ?? run.config.target_profile];
   const files = [...filesOf(run, profile)].map(([path, { text }]) => ({
     path,

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot } from "../engine/snapshot.js";
 import { REFS } from "../task/layout.js";
 import { findPhrases, keyOf, partsOf } from "../wall/leak/phrases.js";
 import { hashFolder, readRegularFile } from "../wall/safe-files.js";
 
 /** Those of the original's exports that the clean root or the new code spells as one name, in any casing. */
-export function usedExports({ task, roots }: Run): string[] {
+export function usedExports({ task, roots }: Snapshot): string[] {
   const exported = task.store.read(REFS.publicNames).names.flatMap(({ exports = [] }) => exports);
   if (exported.length === 0) return [];
   const keys = [...new Set(exported.map(keyOf))].sort();

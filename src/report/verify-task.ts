@@ -100,7 +100,7 @@ function checkPresentState(task: Task, reading: Reading): void {
   reading.files = reading.published.size;
   const { size } = journal;
   // This process publishes a step without pausing, so it cannot be in the middle of one.
-  const idle = !isHeldElsewhere(join(task.dir, "lock"));
+  const idle = !isHeldElsewhere(join(task.dir, "lock")) && !journal.isBeingWritten;
   const pending = pendingDigests(task);
   let last = reading.position;
   for (const { entry, position } of journal.entriesAfter(last)) {

@@ -1,12 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { ROLE_NAMES, type RoleId } from "../artifacts/common.js";
 import { modelFor } from "../artifacts/config.js";
-import type { OpenSession } from "../artifacts/progress.js";
+import { type OpenSession, openSessions } from "../artifacts/progress.js";
 import type { MediaType } from "../artifacts/visual-index.js";
 import { refuseArchived } from "../engine/archive.js";
 import { unlessDamaged } from "../engine/peek.js";
-import { Run } from "../engine/snapshot.js";
+import { type Snapshot, seenFrom, stationOf } from "../engine/snapshot.js";
 import { transcriptOf } from "../engine/spending.js";
+import { snapshotOf } from "../engine/transaction.js";
 import { admitSitter, namedSitter, type Sitter } from "../seats/exposure.js";
 import { repeatInSeat, withdrawOwnWrites } from "../seats/own-writes.js";
 import { loadSession } from "../seats/sessions.js";
@@ -22,32 +23,26 @@ import { REFS } from "../task/layout.js";
 import {
   baseFolder,
   belongsToTask,
+  besideSeats,
   findTask,
   listTasks,
+  lockSeat,
   type Task,
   type TaskSelector,
-  withTaskLock,
 } from "../task/task.js";
-import { finishWrites } from "../workspace/restore.js";
-import { recordStatus } from "./status.js";
+import { openForWork } from "../workspace/migration.js";
+import { finishLastWrite } from "../workspace/restore.js";
+import { SEAT_STEPS } from "./steps.js";
 
-/** An outside agent may make several calls at once. They take turns. */
-const LOCK_WAIT_SECONDS = 120;
+const MIGRATION_WAIT_SECONDS = 120;
 const HARMLESS = ["BAD_TOKEN", "BAD_SAVE", "OUT_OF_TURNS", "LOCKED", "HAS_SEEN_ORIGINAL", "UNKNOWN_ROLE"];
 
 /** Without `--task`, the task under the base whose open session has this token. */
 export function findSeat(selector: TaskSelector, token: string): Task {
   const tasks = selector.task ? [findTask(selector)] : listTasks(baseFolder(selector.base));
-  const task = tasks.find(({ store }) => admits(unlessDamaged(() => store.peek(REFS.progress))?.session?.token, token));
+  const task = tasks.find((one) => sessionWith(one, token));
   if (task) return task;
   throw spentToken();
-}
-
-/** The session that waits for someone from outside, if one does. It takes no lock. */
-export function waitingSeat(task: Task): OpenSession | undefined {
-  const [open, config] = [task.store.peek(REFS.progress)?.session, task.store.peek(REFS.config)];
-  const isOutside = open && config && modelFor(config, open.role) === "external";
-  return isOutside && !transcriptOf(task, open.session_id).end ? open : undefined;
 }
 
 export function seatBrief(task: Task, token: string): Promise<{ session_id: string; role: RoleId; text: string }> {
@@ -110,7 +105,7 @@ export function seatCall(
   return inSeat(task, token, sitter, async (seat) => {
     const { session, undone } = withTurnLeft(seat);
     const { text, outcome, end, image: shown } = await callFromOutside(session, tool, args);
-    if (end) recordStatus(task, null);
+
     const result = { text: [...undone, text].join("\n"), outcome, ended: end !== undefined };
     const image = shown && loadImage(session.mounts, shown);
     if (!image) return result;
@@ -124,9 +119,7 @@ export function seatCall(
 export function seatBatch(task: Task, token: string, calls: OutsideCall[]): Promise<BatchResult> {
   return inSeat(task, token, namedSitter(), async (seat) => {
     const { session, undone } = withTurnLeft(seat);
-    const batch = await answerBatch(session, calls, undone);
-    if (batch.ended) recordStatus(task, null);
-    return batch;
+    return answerBatch(session, calls, undone);
   });
 }
 
@@ -155,14 +148,14 @@ function savePicture(task: Task, name: string, bytes: Buffer): void {
 }
 
 interface Seat {
-  run: Run;
+  view: Snapshot;
   open: OpenSession;
   session: Session;
   /** What must be said of the agent's own writes that the seat refused. */
   undone: string[];
 }
 
-/** Does `work` in the token's session, if its holder may sit there. */
+/** Does `work` in the token's session, if its holder may sit there. It changes no state, so it goes on beside a run and beside other seats. */
 export function inSeat<T>(
   task: Task,
   token: string,
@@ -171,24 +164,43 @@ export function inSeat<T>(
 ): Promise<T> {
   const seated = async () => {
     refuseArchived(task);
-    const run = new Run(task);
-    const open = run.state.progress.session;
-    if (!open || !admits(open.token, token) || modelFor(run.config, open.role) !== "external") throw spentToken();
-    if (!run.state.progress.surveyed) {
-      throw new UserError("AMENDED", "The task was amended, and has not passed the gate since.", {
-        remedy: "Resume it.",
-      });
+    const id = sessionWith(task, token)?.session_id;
+    if (!id) throw spentToken();
+    if (task.store.peek(REFS.progress)?.format_1)
+      await besideSeats(task, async () => openForWork(task), MIGRATION_WAIT_SECONDS);
+    const release = await lockSeat(task, id);
+    try {
+      return await work(await takeSeat(task, token, sitter));
+    } finally {
+      await release();
     }
-    finishWrites(run);
-    if (transcriptOf(task, open.session_id).end) throw spentToken();
-    if (sitter) admitSitter(task, open, sitter);
-    const ownWrites = withdrawOwnWrites(token);
-    const session = loadSession(run, open, sitter?.anonymous ? undefined : sitter?.user);
-    return work({ run, open, session, undone: await repeatInSeat(session, ownWrites) });
   };
-  return withTaskLock(task, seated, LOCK_WAIT_SECONDS).catch((error: unknown) => {
+  return seated().catch((error: unknown) => {
     throw withoutDetail(error);
   });
+}
+
+async function takeSeat(task: Task, token: string, sitter: Sitter | undefined): Promise<Seat> {
+  task.store.recover();
+  const snapshot = snapshotOf(task);
+  const { lanes, surveyed } = snapshot.state.progress;
+  const view = seenFrom(
+    snapshot,
+    lanes.find(({ session }) => session && isSameSecret(session.token, token))?.unit_id ?? null,
+  );
+  const open = stationOf(view).session;
+  if (!open || !isSameSecret(open.token, token) || modelFor(view.config, open.role) !== "external") throw spentToken();
+  if (!surveyed) {
+    throw new UserError("AMENDED", "The task was amended, and has not passed the gate since.", {
+      remedy: "Resume it.",
+    });
+  }
+  finishLastWrite(view);
+  if (transcriptOf(task, open.session_id).end) throw spentToken();
+  if (sitter) admitSitter(task, open, sitter);
+  const ownWrites = withdrawOwnWrites(token);
+  const session = loadSession(view, open, SEAT_STEPS[open.step], sitter?.anonymous ? undefined : sitter?.user);
+  return { view, open, session, undone: await repeatInSeat(session, ownWrites) };
 }
 
 /** The task's own troubles name host paths and source files, which whoever sits in a seat may not learn. */
@@ -200,8 +212,8 @@ export function withoutDetail(error: unknown): unknown {
   });
 }
 
-function admits(expected: string | undefined, token: string): boolean {
-  return expected !== undefined && isSameSecret(expected, token);
+function sessionWith({ store }: Task, token: string): OpenSession | undefined {
+  return openSessions(unlessDamaged(() => store.peek(REFS.progress))).find((open) => isSameSecret(open.token, token));
 }
 
 export function spentToken(): UserError {

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import { refuseArchived } from "../engine/archive.js";
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot } from "../engine/snapshot.js";
 import type { Halt } from "../engine/stops.js";
 import { sourceChanges } from "../source/files.js";
 import { someOf } from "../support/text.js";
@@ -42,20 +42,20 @@ export function checkTask(task: Task): Halt | undefined {
   return { id: "scope-change", message: `The source changed since it was indexed: ${someOf(changes)}.` };
 }
 
-export function isAuthorized({ state }: Run): boolean {
+export function isAuthorized({ state }: Snapshot): boolean {
   return !PLACEHOLDER.test(state.manifest.authorization.scope_statement);
 }
 
 /** Whether the authorization and the goal allow this run. */
-export function checkPolicy(run: Run): Halt | undefined {
-  const { goal } = run;
-  const { manifest } = run.state;
+export function checkPolicy(view: Snapshot): Halt | undefined {
+  const { goal } = view;
+  const { manifest } = view.state;
   const invalid = (message: string, ...flags: string[]): Halt => ({
     id: "preflight-invalid",
     message,
     command: ["amend", ...flags],
   });
-  if (!isAuthorized(run)) {
+  if (!isAuthorized(view)) {
     return { id: "authorization-missing", message: "The task does not say who authorized the study of this source." };
   }
   if ([goal.end_goal.success_definition, goal.target_stack.language].some((text) => PLACEHOLDER.test(text))) {

@@ -2,9 +2,11 @@ import { type Mode, RoleId } from "../artifacts/common.js";
 import { modelFor } from "../artifacts/config.js";
 import type { Stop } from "../artifacts/stops.js";
 import { beginIteration } from "../engine/rounds.js";
-import { nextStep } from "../engine/schedule.js";
-import { Run, type RunOptions } from "../engine/snapshot.js";
+import { ready } from "../engine/schedule.js";
+import { inLane, type RunOptions, type Transaction } from "../engine/snapshot.js";
 import { type Halt, haltFor, stopOf } from "../engine/stops.js";
+import { Engine } from "../engine/transaction.js";
+import { stepsAhead } from "../engine/transitions.js";
 import type { Task } from "../task/task.js";
 import { checkSeats } from "./fill-seat.js";
 import { checkPolicy, checkTask } from "./preflight.js";
@@ -30,29 +32,34 @@ export async function previewRun(task: Task, options: RunOptions): Promise<Previ
     stop: null,
   };
   const halt =
-    checkTask(task) ?? (await look(new Run(task, options), preview).catch((error: unknown) => haltFor(error)));
+    checkTask(task) ??
+    (await look(new Engine(task, options).rehearsal(), preview).catch((error: unknown) => haltFor(error)));
   return { ...preview, stop: halt ? stopOf(task, halt) : null };
 }
 
-async function look(run: Run, preview: Preview): Promise<Halt | undefined> {
-  const { state, config, options } = run;
-  applyOptions(run);
+async function look(tx: Transaction, preview: Preview): Promise<Halt | undefined> {
+  const { state, config, options } = tx;
+  applyOptions(tx);
   preview.mode = state.manifest.controller_policy.mode;
   preview.seats = RoleId.options.map((role) => ({ role, model: modelFor(config, role) }));
-  const refused = checkPolicy(run);
+  const refused = checkPolicy(tx);
   if (refused) return refused;
 
-  const next = nextStep(state, options.maxIterations && state.progress.iterations + options.maxIterations);
-  if (next.kind === "stop") return next;
-  if (next.kind === "hold") return { ...next.hold, command: ["resume"] };
-  if (next.kind === "iteration") beginIteration(run, next.unit);
-  const opening = next.kind === "step" && next.step === "survey" ? ["survey", "decompose", "review-scope"] : undefined;
-  const steps = opening ?? state.progress.iteration?.todo ?? (next.kind === "step" ? [next.step] : []);
-  preview.steps = steps.filter((step) => preview.mode === "attended" || !step.startsWith("review-"));
-  preview.next = [preview.steps[0], state.progress.iteration?.unit_id].filter(Boolean).join(" ");
+  const { actions, stop } = ready(state, {
+    maxIterations: options.maxIterations && state.progress.iterations + options.maxIterations,
+  });
+  const [next] = actions;
+  if (!next) return stop;
+  if (next.hold) return { ...next.hold, command: ["resume"] };
+  const { unit_id, step } = next;
+  const ahead = unit_id ? stepsAhead(step === "begin" ? beginIteration(tx, unit_id) : inLane(tx, unit_id)) : [step];
+  const steps: string[] =
+    step === "survey" ? ["survey", "decompose", "review-scope"] : ahead.filter((one) => one !== "begin");
+  preview.steps = steps.filter((one) => preview.mode === "attended" || !one.startsWith("review-"));
+  preview.next = [preview.steps[0], unit_id].filter(Boolean).join(" ");
 
-  preview.sandbox = (await run.commands.sandbox()).backend;
-  await run.commands.toolchain();
-  await checkSeats(run);
+  preview.sandbox = (await tx.commands.sandbox()).backend;
+  await tx.commands.toolchain();
+  await checkSeats(tx);
   return undefined;
 }

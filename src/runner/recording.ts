@@ -3,9 +3,11 @@ import { dirname, join } from "node:path";
 import { listProblems } from "../artifacts/problems.js";
 import { SeatStepName } from "../artifacts/progress.js";
 import type { RecordedSession, Recording } from "../artifacts/recording.js";
-import { nextStep } from "../engine/schedule.js";
-import { Run } from "../engine/snapshot.js";
+import { placeOf, ready } from "../engine/schedule.js";
+import { gateOf } from "../engine/sight.js";
+import { type Snapshot, workflowOf } from "../engine/snapshot.js";
 import { transcriptOf } from "../engine/spending.js";
+import { snapshotOf } from "../engine/transaction.js";
 import { recordedSessionFile } from "../models/replay.js";
 import { decodeArguments } from "../session/tool.js";
 import { EXIT, UserError } from "../support/errors.js";
@@ -29,25 +31,26 @@ export function exportRecording(
   before?: string,
 ): Promise<{ folder: string; sessions: number; calls: number }> {
   return withTaskLock(task, async () => {
-    const run = new Run(task);
+    const view = snapshotOf(task);
     const folder = expandPath(to);
-    checkExportable(run, folder, before);
+    checkExportable(view, folder, before);
 
-    const sessions = recordedSessions(run, before);
-    for (const [id, session] of sessions) refuseQuotations(run, id, session);
-    const { artifact_base_root: _base, implementation_root: _root, ...output_policy } = run.goal.output_policy;
-    const { dependencies: _folders, ...original } = run.config.original;
+    const sessions = recordedSessions(view, before);
+    for (const [id, session] of sessions) refuseQuotations(view, id, session);
+    const { artifact_base_root: _base, implementation_root: _root, ...output_policy } = view.goal.output_policy;
+    const { dependencies: _folders, ...original } = view.config.original;
     const recording: Recording = {
-      format_version: 1,
-      seed: run.state.manifest.seed,
-      source_digest: run.read(REFS.index).source_digest,
-      models: [...new Set(run.read(REFS.costs).rows.map(({ model }) => model))],
-      goal: { ...run.goal, output_policy },
-      pipeline: run.config.pipeline,
+      format_version: workflowOf(view.state),
+      seed: view.state.manifest.seed,
+      source_digest: view.read(REFS.index).source_digest,
+      models: [...new Set(view.read(REFS.costs).rows.map(({ model }) => model))],
+      goal: { ...view.goal, output_policy },
+      pipeline: view.config.pipeline,
       original,
-      source: run.config.source,
-      clean_safe_rules: run.config.user_rules.clean_safe,
+      source: view.config.source,
+      clean_safe_rules: view.config.user_rules.clean_safe,
       sessions: [...sessions.keys()],
+      ...(workflowOf(view.state) > 1 && { order: orderOfSteps(view, before) }),
     };
     for (const [id, session] of sessions) write(recordedSessionFile(folder, id), session);
     write(join(folder, "recording.json"), recording);
@@ -55,9 +58,9 @@ export function exportRecording(
   });
 }
 
-function checkExportable(run: Run, folder: string, before: string | undefined): void {
-  const next = nextStep(run.state);
-  if (!before && (next.kind !== "stop" || next.id !== "coverage-complete")) {
+function checkExportable(view: Snapshot, folder: string, before: string | undefined): void {
+  const { actions, stop } = ready(view.state);
+  if (!before && (actions.length > 0 || stop.id !== "coverage-complete")) {
     throw new UserError("TASK_UNFINISHED", "Only a task whose coverage is complete has a recording.", {
       remedy: "Finish it with `cleanroom resume`.",
     });
@@ -67,14 +70,23 @@ function checkExportable(run: Run, folder: string, before: string | undefined): 
   }
 }
 
-function recordedSessions(run: Run, before: string | undefined): Map<string, RecordedSession> {
+function orderOfSteps({ task }: Snapshot, before: string | undefined): string[] {
+  const order: string[] = [];
+  for (const entry of task.store.journal.entries()) {
+    if (entry.type === "session.started" && entry.session_id === before) break;
+    if (entry.type === "step.taken") order.push(...[placeOf(entry) ?? []].flat());
+  }
+  return order;
+}
+
+function recordedSessions(view: Snapshot, before: string | undefined): Map<string, RecordedSession> {
   const sessions = new Map<string, RecordedSession>();
-  for (const entry of run.task.store.journal.entries()) {
+  for (const entry of view.task.store.journal.entries()) {
     if (entry.type !== "session.started") continue;
     const { session_id, role, unit_id, attempt } = entry;
     if (session_id === before) return sessions;
     const step = SeatStepName.parse(entry.step);
-    sessions.set(session_id, { role, step, unit_id, attempt, calls: callsOf(run, session_id) });
+    sessions.set(session_id, { role, step, unit_id, attempt, calls: callsOf(view, session_id) });
   }
   if (!before) return sessions;
   throw new UserError("UNKNOWN_SESSION", `This task has no session ${JSON.stringify(before)}.`, {
@@ -86,10 +98,10 @@ function recordedSessions(run: Run, before: string | undefined): Map<string, Rec
  * Keeps the calls that had an effect, and the checks. Where a draft was rejected, each file of `out/` is written once,
  * as it was finally accepted; a session that ended with none accepted keeps only the calls that ended it.
  */
-function callsOf(run: Run, sessionId: string): Call[] {
-  const { task } = run;
+function callsOf(view: Snapshot, sessionId: string): Call[] {
+  const { task } = view;
   // A name that was earned by a probe must be earned again.
-  const earnsNames = run.read(REFS.publicNames).names.some(({ basis }) => basis === "observed");
+  const earnsNames = view.read(REFS.publicNames).names.some(({ basis }) => basis === "observed");
   const needed = ["run_check", ...(earnsNames && sessionId.startsWith("analyse.") ? ["probe"] : [])];
   const transcript = transcriptOf(task, sessionId);
   const accepted = transcript.end?.kind === "submitted";
@@ -114,7 +126,8 @@ function callsOf(run: Run, sessionId: string): Call[] {
   return calls.toSpliced(-1, 0, ...finals);
 }
 
-function refuseQuotations({ wall: { gate } }: Run, sessionId: string, { step, calls }: RecordedSession): void {
+function refuseQuotations(view: Snapshot, sessionId: string, { step, calls }: RecordedSession): void {
+  const gate = gateOf(view);
   const problems = calls.flatMap(({ tool, arguments: { path, ...texts } }, at) => {
     const reading = { testCases: step === "cases" || tool === "probe" };
     if (!String(path).startsWith("code/")) return gate.quotations(Object.values(texts).map(decoded), reading);

@@ -14,8 +14,11 @@ import { inSeat } from "./outside-seat.js";
 
 /** Tells the hook what the seat's mounts hold, and returns the variables that lead the hook there. */
 export function seatEnv(task: Task, token: string): Promise<Record<string, string>> {
-  return inSeat(task, token, namedSitter(), async ({ run, open }) => {
-    const mounts = mountList(run, open, loadRole(open.role)).map((mount) => ({ ...mount, root: realPath(mount.root) }));
+  return inSeat(task, token, namedSitter(), async ({ view, open }) => {
+    const mounts = mountList(view, open, loadRole(open.role)).map((mount) => ({
+      ...mount,
+      root: realPath(mount.root),
+    }));
     const id = hookIdOf(token);
     register(id, {
       role: open.role,
@@ -23,11 +26,11 @@ export function seatEnv(task: Task, token: string): Promise<Record<string, strin
       readable: mounts.map(({ root }) => root),
       hidden: mounts.flatMap(unlisted),
       writable: mounts.flatMap(({ name, root, refuseWrite }) => (refuseWrite ? { name, root } : [])),
-      blocklist: run.goal.blocklist,
+      blocklist: view.goal.blocklist,
       seat: { id, session_id: open.session_id, user: currentUser(), progressFile: task.store.pathOf(REFS.progress) },
       task: { dir: task.dir, roots: { contaminated: task.roots.contaminated } },
     });
-    return { ...(readsSource(open.role) && wallBlock(run, open)), CLEAN_ROOM_ROLE_SESSION_ID: id };
+    return { ...(readsSource(open.role) && wallBlock(view, open)), CLEAN_ROOM_ROLE_SESSION_ID: id };
   });
 }
 

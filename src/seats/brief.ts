@@ -3,7 +3,7 @@ import type { OpenSession } from "../artifacts/progress.js";
 import { jsonSchemaOf } from "../artifacts/registry.js";
 import type { Brief } from "../artifacts/status.js";
 import { sectionsOf } from "../engine/question.js";
-import type { Run } from "../engine/snapshot.js";
+import { type Snapshot, stationOf } from "../engine/snapshot.js";
 import { pageOffsets } from "../session/reading-tools.js";
 import { shapeOf } from "../session/shape.js";
 import { EXIT, UserError } from "../support/errors.js";
@@ -13,9 +13,9 @@ import { forbiddenMounts, type Role } from "./roles.js";
 import type { Assignment } from "./seat-step.js";
 
 /** The stored brief and the text that the role gets. Reading each artifact through `mounts` proves it allowed. */
-export function composeBrief(run: Run, open: OpenSession, role: Role, assignment: Assignment, mounts: Mounts) {
+export function composeBrief(view: Snapshot, open: OpenSession, role: Role, assignment: Assignment, mounts: Mounts) {
   const { nextAction, readFirst, outputs, inputs = {}, seeds = {} } = assignment;
-  const { progress } = run.state;
+
   const status = [
     `Session ${open.session_id}.`,
     `You are the ${ROLE_NAMES[role.id]}.`,
@@ -28,8 +28,8 @@ export function composeBrief(run: Run, open: OpenSession, role: Role, assignment
     unit_id: open.unit_id,
     compact_status: status,
     next_action: nextAction,
-    context_budget: run.config.context_budget,
-    max_turns: run.goal.controller_policy.max_turns_per_session ?? role.max_turns,
+    context_budget: view.config.context_budget,
+    max_turns: view.goal.controller_policy.max_turns_per_session ?? role.max_turns,
     forbidden_inputs: forbiddenMounts(role.id).map((name) => `${name}/`),
     allowed_artifacts: [...new Set([...readFirst, ...Object.keys(inputs)])].map((path) => {
       const bytes = mounts.read(path);
@@ -42,7 +42,7 @@ export function composeBrief(run: Run, open: OpenSession, role: Role, assignment
   const sections = [
     ...assignment.sections,
     ...sectionsOf({
-      "From the last attempt": progress.feedback[open.step] ?? [],
+      "From the last attempt": stationOf(view).feedback[open.step] ?? [],
       "Read first": readFirst.map((path) => withPages(path, mounts)),
       "Your folders": [folders.join(", "), `You have ${brief.max_turns} turns. Make independent calls in one turn.`],
     }),

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import type { Unit } from "../artifacts/manifest.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
 import type { Screenshot } from "../artifacts/visual-index.js";
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot, Transaction } from "../engine/snapshot.js";
 import { mountPath } from "../source/files.js";
 import { renderOverview } from "../source/overview.js";
 import { filesOfRefs, unassignedBatches, unknownRefs } from "../source/refs.js";
@@ -14,17 +14,17 @@ import { REFS } from "../task/layout.js";
 const NO_FILES = "None. The original is a black box: source/ is empty, and probe runs the program.";
 
 /** Stores the index as the task's kind of evidence wants it, and returns what was stored. */
-export function storeIndex(run: Run, scanned: SourceIndex): SourceIndex {
-  const { manifest } = run.state;
-  const index = indexFor(scanned, run.config.original);
+export function storeIndex(tx: Transaction, scanned: SourceIndex): SourceIndex {
+  const { manifest } = tx.state;
+  const index = indexFor(scanned, tx.config.original);
   const visual = index.sealed?.evidence === "screenshots" ? buildVisualIndex(index) : undefined;
-  run.put(REFS.index, index);
+  tx.put(REFS.index, index);
   manifest.source_index_ref = REFS.index;
   if (visual) {
-    run.put(REFS.visualIndex, visual);
+    tx.put(REFS.visualIndex, visual);
     manifest.visual_index_ref = REFS.visualIndex;
   }
-  run.emit({
+  tx.emit({
     type: "source.indexed",
     files: index.aggregate_metrics.files,
     batches: (visual ?? index).recommended_batches.length,
@@ -34,16 +34,16 @@ export function storeIndex(run: Run, scanned: SourceIndex): SourceIndex {
 }
 
 /** The lines for a brief's "Its source". */
-export function evidenceLines(run: Run, { source_index_refs: refs }: Pick<Unit, "source_index_refs">): string[] {
-  const index = run.read(REFS.index);
-  const { evidence } = run.config.original;
+export function evidenceLines(view: Snapshot, { source_index_refs: refs }: Pick<Unit, "source_index_refs">): string[] {
+  const index = view.read(REFS.index);
+  const { evidence } = view.config.original;
   if (evidence === "black-box") return [NO_FILES];
-  const files = evidence === "screenshots" ? imagesOfRefs(run.read(REFS.visualIndex), refs) : filesOfRefs(index, refs);
+  const files = evidence === "screenshots" ? imagesOfRefs(view.read(REFS.visualIndex), refs) : filesOfRefs(index, refs);
   return files.map((file) => `source/${mountPath(index, file)}`);
 }
 
 /** The brief's section on working from screenshots or a black box. Source needs none. */
-export function evidenceRules({ config }: Run): Record<string, string[]> {
+export function evidenceRules({ config }: Snapshot): Record<string, string[]> {
   const { evidence } = config.original;
   if (evidence === "source") return {};
   return { [evidence === "screenshots" ? "Working from screenshots" : "Working from a black box"]: outline(evidence) };
@@ -56,33 +56,33 @@ export function outline(name: string): string[] {
 }
 
 /** Empty unless the evidence is screenshots. */
-export function screenshotsOf(run: Run): Screenshot[] {
-  return run.config.original.evidence === "screenshots" ? run.read(REFS.visualIndex).images : [];
+export function screenshotsOf(view: Snapshot): Screenshot[] {
+  return view.config.original.evidence === "screenshots" ? view.read(REFS.visualIndex).images : [];
 }
 
 /** The pages, by file name, from which the manager splits the work. */
-export function overviewOf(run: Run): Record<string, string> {
-  const { original, context_budget } = run.config;
+export function overviewOf(view: Snapshot): Record<string, string> {
+  const { original, context_budget } = view.config;
   if (original.evidence === "source")
-    return renderOverview(run.read(REFS.index), context_budget.max_referenced_artifact_bytes / 2);
+    return renderOverview(view.read(REFS.index), context_budget.max_referenced_artifact_bytes / 2);
   const lines =
     original.evidence === "screenshots"
-      ? screenshotLines(run)
+      ? screenshotLines(view)
       : [`Files: ${NO_FILES}`, 'Give every unit the source_index_refs ["black-box:program"].'];
   return { "source-overview.md": `# Source overview\n\n${lines.join("\n")}\n` };
 }
 
 /** The refs that name nothing, and the batches that are not wholly named. Nothing in a black box can be named. */
-export function refFaults(run: Run, refs: string[]): { unknown: string[]; left: string[] } {
-  const { evidence } = run.config.original;
+export function refFaults(view: Snapshot, refs: string[]): { unknown: string[]; left: string[] } {
+  const { evidence } = view.config.original;
   if (evidence === "black-box") return { unknown: [], left: [] };
-  if (evidence === "screenshots") return visualRefFaults(run.read(REFS.visualIndex), refs);
-  const index = run.read(REFS.index);
+  if (evidence === "screenshots") return visualRefFaults(view.read(REFS.visualIndex), refs);
+  const index = view.read(REFS.index);
   return { unknown: unknownRefs(index, refs), left: unassignedBatches(index, refs) };
 }
 
-function screenshotLines(run: Run): string[] {
-  const [index, visual] = [run.read(REFS.index), run.read(REFS.visualIndex)];
+function screenshotLines(view: Snapshot): string[] {
+  const [index, visual] = [view.read(REFS.index), view.read(REFS.visualIndex)];
   const describe = (image: Screenshot) =>
     `- ${visualRef(image.image_id)} ${JSON.stringify(`source/${mountPath(index, image)}`)}, ${image.width} by ${image.height}`;
   return [

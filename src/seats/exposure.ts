@@ -1,11 +1,11 @@
 import { ROLE_NAMES } from "../artifacts/common.js";
 import type { OpenSession } from "../artifacts/progress.js";
-import { Run } from "../engine/snapshot.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { identityOf, statedUser } from "../support/user.js";
 import type { JournalEntry } from "../task/events.js";
 import { postEvent } from "../task/inbox.js";
 import { findTask, type Task, type TaskSelector, withTaskLock } from "../task/task.js";
+import { openForWork } from "../workspace/migration.js";
 import { readsSource } from "./roles.js";
 
 /** Who sits in an outside seat. */
@@ -59,10 +59,10 @@ export async function openRecord(selector: TaskSelector): Promise<Task> {
 /** One person on both sides makes the wall a ceremony, and the task says so for good. */
 export function switchRole(task: Task, user: string, from: string, to: string): Promise<void> {
   return withTaskLock(task, async () => {
-    const run = new Run(task);
-    run.state.progress.ceremonial = true;
-    run.emit({ type: "role.switched", user, from, to });
-    run.save();
+    openForWork(task).transact((tx) => {
+      tx.state.progress.ceremonial = true;
+      tx.emit({ type: "role.switched", user, from, to });
+    });
   });
 }
 

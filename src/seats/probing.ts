@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { InputDraft, type Outcome } from "../artifacts/cases.js";
 import type { Observations } from "../artifacts/parity.js";
-import type { Run } from "../engine/snapshot.js";
+import { gateOf } from "../engine/sight.js";
+import { type Snapshot, stationOf, type Transaction } from "../engine/snapshot.js";
 import { transcriptOf } from "../engine/spending.js";
 import { inputOf, inputProblem } from "../parity/drafts.js";
 import { decodeArguments, defineTool, failed, ok, type Tool } from "../session/tool.js";
@@ -18,8 +19,8 @@ const VALUES =
   'or a constant one: {"$function": {"returns": value}}.';
 
 /** None where the original cannot be run. */
-export function probingTools(run: Run): Tool[] {
-  const { setup } = run.original;
+export function probingTools(view: Snapshot): Tool[] {
+  const { setup } = view.original;
   if (!setup) return [];
   const how = setup.command
     ? "Each input has `argv`, and may have `stdin` and `files`."
@@ -33,41 +34,50 @@ export function probingTools(run: Run): Tool[] {
       async ({ inputs }) => {
         const faults = inputs.flatMap((draft, at) => inputProblem(draft)?.replace(/^/, `${at + 1}: `) ?? []);
         if (faults.length > 0) return failed(faults.join("\n"));
-        const outcomes = await run.original.answer(inputs.map(inputOf));
-        return ok(outcomes.map((outcome, at) => `${at + 1}: ${shown(run, outcome)}`).join("\n"));
+        const outcomes = await view.original.answer(inputs.map(inputOf));
+        return ok(outcomes.map((outcome, at) => `${at + 1}: ${shown(view, outcome)}`).join("\n"));
       },
     ),
   ];
 }
 
 /** A black box stays shut, even if the program can be made to print its own code. */
-function shown(run: Run, outcome: Outcome): string {
-  const findings = run.config.original.evidence === "black-box" ? run.wall.gate.text(textsIn(outcome).join("\n")) : [];
+function shown(view: Snapshot, outcome: Outcome): string {
+  const findings = view.config.original.evidence === "black-box" ? gateOf(view).text(textsIn(outcome).join("\n")) : [];
   const kinds = findings.filter(isBlocking).map(({ kind }) => kind);
   if (kinds.includes("exact") && kinds.includes("code-shape")) return "Withheld: it shows the program's own code.";
   return headAndTail(JSON.stringify(outcome), MAX_ANSWER_CHARS).replaceAll("\n", " ");
 }
 
 /** What roles have seen the original give, in earlier sessions and in the open one. */
-export function observationsOf(run: Run): Observations["probes"] {
-  return [...(run.find(REFS.observations)?.probes ?? []), ...openProbes(run)];
+export function observationsOf(view: Snapshot): Observations["probes"] {
+  const { lane } = view;
+  const isInSight = (id: string | undefined) =>
+    !id || !lane?.sight || id === lane.unit_id || Object.hasOwn(lane.sight.specs, id);
+  return [
+    ...(view.find(REFS.observations)?.probes ?? []).filter(({ unit_id }) => isInSight(unit_id)),
+    ...openProbes(view),
+  ];
 }
 
 /** Keeps the open session's probes for the sessions after it. */
-export function keepProbes(run: Run): void {
-  if (openProbes(run).length > 0) run.put(REFS.observations, { probes: observationsOf(run) });
+export function keepProbes(tx: Transaction): void {
+  const probes = openProbes(tx);
+  if (probes.length > 0)
+    tx.put(REFS.observations, { probes: [...(tx.find(REFS.observations)?.probes ?? []), ...probes] });
 }
 
-function openProbes(run: Run): Observations["probes"] {
-  const open = run.state.progress.session;
+function openProbes(view: Snapshot): Observations["probes"] {
+  const open = stationOf(view).session;
   if (open?.step !== "analyse") return [];
-  return transcriptOf(run.task, open.session_id)
+  return transcriptOf(view.task, open.session_id)
     .exchanges.filter(({ call, result }) => call.name === "probe" && result.outcome === "ok")
     .flatMap(({ call, result }) => {
       const { inputs } = decodeArguments(call.arguments) as { inputs: unknown };
       return result.text.split("\n").map((line, at) => {
         const { returns, stdout, message, stderr } = outcomeIn(line);
         return {
+          unit_id: open.unit_id ?? undefined,
           asked: JSON.stringify(Array.isArray(inputs) ? inputs[at] : inputs) ?? "",
           answered: textsIn([returns, stdout]).join("\n"),
           errors: textsIn([message, stderr]).map((text) => text.trim()),

@@ -1,9 +1,9 @@
 import type { RoleId } from "../artifacts/common.js";
-import type { Parsed, Problem } from "../artifacts/problems.js";
+import type { Parsed } from "../artifacts/problems.js";
 import type { Artifact, OutputName } from "../artifacts/registry.js";
 import type { Section } from "../engine/question.js";
-import type { Run } from "../engine/snapshot.js";
-import type { Halt } from "../engine/stops.js";
+import type { Snapshot, Transaction, Work } from "../engine/snapshot.js";
+import type { StepResult } from "../engine/transitions.js";
 
 export type Outputs<N extends OutputName> = { [Name in N]: Artifact<Name> };
 
@@ -21,29 +21,12 @@ export interface Assignment {
 }
 
 /** A step that needs judgement. `Result` is JSON: it waits in the transcript between `review` and `accept`. */
-export interface SeatStep<Handed, Result = Handed> {
+export interface SeatStep<Handed, Result = Handed, View extends Snapshot = Work> {
   role: RoleId;
-  assign(run: Run): Promise<Assignment | Halt>;
-  /** Given outputs that fit their schemas. It changes no state. */
-  review(run: Run, outputs: Handed): Promise<Parsed<Result>>;
-  accept(run: Run, result: Result): void;
+  assign(view: View): Promise<Assignment>;
+  /** Given outputs that fit their schemas. It may run in the process of an outside seat. */
+  review(view: View, outputs: Handed): Promise<Parsed<Result>>;
+  accept(tx: View & Transaction, result: Result): StepResult;
 }
 
-export function unless<T>(problems: Problem[], value: T): Parsed<T> {
-  return problems.length > 0 ? { ok: false, problems } : { ok: true, value };
-}
-
-/** Places problems in one of the role's files. */
-export function inFile(name: OutputName, problems: Problem[]): Problem[] {
-  return problems.map((problem) => ({ ...problem, path: `out/${name}.json ${problem.path}` }));
-}
-
-/** One problem, or none when `wrong` is false. */
-export function problemIf(wrong: unknown, path: string, message: string, cause?: Problem["cause"]): Problem[] {
-  return wrong ? [{ path, message, cause }] : [];
-}
-
-export function repeatedIn(ids: string[], path: string): Problem[] {
-  const seen = new Set<string>();
-  return ids.flatMap((id) => problemIf(seen.size === seen.add(id).size, path, `"${id}" is used twice.`));
-}
+export type AnySeatStep = SeatStep<unknown, unknown, Snapshot>;

@@ -1,12 +1,10 @@
 import { z } from "zod";
 import type { RoleId } from "../artifacts/common.js";
-import { MAX_ARTIFACT_BYTES, type Parsed, type Problem, parseWith } from "../artifacts/problems.js";
-import type { OpenSession } from "../artifacts/progress.js";
+import { inFile, MAX_ARTIFACT_BYTES, type Parsed, type Problem, parseWith, unless } from "../artifacts/problems.js";
 import { type OutputName, schemaOf } from "../artifacts/registry.js";
 import { checkIds, describeResults, OutputLeak, runChecks } from "../checks/verification.js";
-import type { Run } from "../engine/snapshot.js";
+import { isInLane, type Snapshot } from "../engine/snapshot.js";
 import type { ToolSpec } from "../models/model.js";
-import { SEAT_STEPS } from "../runner/steps.js";
 import { blockTool, submitTool } from "../session/ending-tools.js";
 import { readingTools } from "../session/reading-tools.js";
 import { defineTool, failed, ok, type Tool } from "../session/tool.js";
@@ -16,11 +14,11 @@ import { messageOf } from "../support/errors.js";
 import { Mounts } from "../wall/mounts.js";
 import { probingTools } from "./probing.js";
 import { loadRole, type Role } from "./roles.js";
-import { inFile, unless } from "./seat-step.js";
+import type { AnySeatStep } from "./seat-step.js";
 import { viewingTools } from "./viewing.js";
 
 export interface Desk {
-  open: OpenSession;
+  seatStep: AnySeatStep;
   role: Role;
   mounts: Mounts;
   transcript: Transcript;
@@ -28,45 +26,46 @@ export interface Desk {
 }
 
 /** The tools that the role file names, in its order. */
-export function toolsFor(run: Run, { open, role, mounts, transcript, outputs }: Desk): Tool[] {
+export function toolsFor(view: Snapshot, { seatStep, role, mounts, transcript, outputs }: Desk): Tool[] {
   async function review(): Promise<Parsed<unknown>> {
     const handed = readOutputs(mounts, outputs);
-    return handed.ok ? SEAT_STEPS[open.step].review(run, handed.value) : handed;
+    return handed.ok ? seatStep.review(view, handed.value) : handed;
   }
-  return toolsNamed(role.tools, run, mounts, submitTool(transcript, review), role.block_reasons);
+  return toolsNamed(role.tools, view, mounts, submitTool(transcript, review), role.block_reasons);
 }
 
 /** What the sessions of these roles will have, for a client that must be told before one opens. */
-export function offeredTools(run: Run, ids: RoleId[]): ToolSpec[] {
+export function offeredTools(view: Snapshot, ids: RoleId[]): ToolSpec[] {
   const roles = ids.map(loadRole);
   const names = [...new Set(roles.flatMap((role) => role.tools))];
   const reasons = [...new Set(roles.flatMap((role) => role.block_reasons))];
   const nobody = submitTool(new Transcript(""), async () => unless([], undefined));
-  return toolsNamed(names, run, new Mounts([]), nobody, reasons);
+  return toolsNamed(names, view, new Mounts([]), nobody, reasons);
 }
 
-function toolsNamed(names: string[], run: Run, mounts: Mounts, submit: Tool, blockReasons: string[]): Tool[] {
+function toolsNamed(names: string[], view: Snapshot, mounts: Mounts, submit: Tool, blockReasons: string[]): Tool[] {
   const tools = [
     ...readingTools(mounts),
-    ...viewingTools(run, mounts),
-    ...probingTools(run),
+    ...viewingTools(view, mounts),
+    ...probingTools(view),
     ...writingTools(mounts),
-    endingOnLeak(checkTool(run)),
+    endingOnLeak(checkTool(view)),
     endingOnLeak(submit),
     blockTool(blockReasons),
   ];
   return names.flatMap((name) => tools.filter((tool) => tool.name === name));
 }
 
-function checkTool(run: Run): Tool {
+function checkTool(view: Snapshot): Tool {
   return defineTool(
     "run_check",
     "Run the plan's verification commands and the visible cases on a copy of code/, in a sandbox without a network.",
     { id: z.string().optional().describe("One check that the brief lists. Left out: all of them.") },
     async ({ id }) => {
-      const all = checkIds(run);
+      if (!isInLane(view)) throw new Error("Only a builder runs checks.");
+      const all = checkIds(view);
       if (id && !all.includes(id)) return failed(`The checks are ${all.join(", ")}.`);
-      const results = await runChecks(run, id ? [id] : all, "incremental");
+      const results = await runChecks(view, id ? [id] : all, "incremental");
       return (results.every(({ status }) => status === "passed") ? ok : failed)(describeResults(results));
     },
   );

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot } from "../engine/snapshot.js";
 import { defineTool, failed, ok, type Tool } from "../session/tool.js";
 import { imageHeader } from "../source/image-header.js";
 import { sha256 } from "../support/hash.js";
 import type { Mounts } from "../wall/mounts.js";
 
 /** `view_image`, in a task whose evidence is screenshots. It shows only what the session's `source/` holds. */
-export function viewingTools({ config }: Run, mounts: Mounts): Tool[] {
+export function viewingTools({ config }: Snapshot, mounts: Mounts): Tool[] {
   if (config.original.evidence !== "screenshots") return [];
   const shape = { path: z.string().describe("Such as source/first.png.") };
   return [

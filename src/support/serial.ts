@@ -1,9 +1,21 @@
 /** Returns a function that runs its jobs one after another, whether or not the one before failed. */
 export function serial(): <T>(job: () => Promise<T>) => Promise<T> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (job) => {
-    const result = last.then(job);
-    last = result.catch(() => {});
-    return result;
+  return limited(1);
+}
+
+/** Returns a function that runs at most `most` jobs at once, in the order in which they came. */
+export function limited(most: number): <T>(job: () => Promise<T>) => Promise<T> {
+  const waiting: (() => void)[] = [];
+  let running = 0;
+  return async (job) => {
+    if (running < most) running += 1;
+    else await new Promise<void>((start) => waiting.push(start));
+    try {
+      return await job();
+    } finally {
+      const next = waiting.shift();
+      if (next) next();
+      else running -= 1;
+    }
   };
 }

@@ -36,8 +36,10 @@ const BEARING: [field: RegExp, topics: Topic[]][] = [
 export interface CheckHistory {
   /** Whether any result has been claimed yet. */
   claimed: boolean;
-  /** The tree whose tests ran last. */
+  /** The implementation's tree as it was last checked. */
   tree: string | undefined;
+  /** The tree whose tests ran last, which may have been a lane's. */
+  tried?: string;
   drift: Drift[];
   recheck: Extract<JournalEntry, { type: "task.rechecked" }> | undefined;
   /** Each run begins by comparing the source with its index. */
@@ -58,7 +60,9 @@ export function checkHistory(entries: Iterable<JournalEntry>): CheckHistory {
   for (const entry of entries) {
     if (entry.type === "run.started") history.lastRun = entry;
     if (entry.type === "iteration.ended") history.claimed ||= entry.covered;
-    if (entry.type === "code.verified") Object.assign(history, { claimed: true, tree: entry.tree_sha256 });
+    if (entry.type === "code.verified") history.tried = entry.tree_sha256;
+    if (entry.type === "code.landed" || (entry.type === "code.verified" && !entry.unlanded))
+      Object.assign(history, { claimed: true, tree: entry.tree_sha256 });
     if (entry.type === "task.amended" && history.claimed) history.drift.push(...entry.changes.flatMap(driftOf));
     if (entry.type === "code.adopted") {
       const marked = entry.executable && new Set(entry.executable);
@@ -91,7 +95,8 @@ export function checkedCommit(entries: JournalEntry[]): string | null {
   );
 }
 
-const TYPES = /"type":"(run\.(started|stopped)|iteration\.ended|code\.(verified|adopted)|task\.(amended|rechecked))"/g;
+const TYPES =
+  /"type":"(run\.(started|stopped)|iteration\.ended|code\.(verified|landed|adopted)|task\.(amended|rechecked))"/g;
 
 /** The entries that `checkHistory` reads. Their chain is not checked, so that a look at a long journal is quick. */
 export function* peekCheckEntries({ roots }: Task): Generator<JournalEntry> {

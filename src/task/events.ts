@@ -78,6 +78,11 @@ export type TaskEvent =
     } & SessionRef)
   | ({ type: "session.ended"; outcome: string; transcript_sha256: string } & SessionRef)
   | { type: "task.created"; task_id: string; generation: number }
+  | { type: "task.migrated"; from: number; to: number }
+  | { type: "step.taken"; unit_id: string | null; step: string; result: string; next: string | null }
+  | { type: "code.merged"; unit_id: string; tree_sha256: string; conflicts: string[] }
+  | { type: "code.landed"; unit_id: string; tree_sha256: string; whole: boolean }
+  | { type: "verdict.derived"; unit_id: string; tree_sha256: string }
   | { type: "task.amended"; changes: string[]; reason: string; user?: string }
   | {
       type: "task.rechecked";
@@ -97,6 +102,7 @@ export type TaskEvent =
       max_iterations?: number;
       max_cost_usd?: number;
       recheck?: boolean;
+      jobs?: number;
       /** What the user was told of prices and caps. */
       budget_notes?: string[];
     }
@@ -128,7 +134,14 @@ export type TaskEvent =
   | { type: "person.attested"; name: string; public_key: string; envelope: Envelope }
   | { type: "work.quarantined"; folder: string; reason: string }
   | { type: "code.adopted"; paths: string[]; masked: string[]; executable?: string[] }
-  | { type: "code.verified"; unit_id: string | null; tree_sha256: string; passed: boolean; backend: string }
+  | {
+      type: "code.verified";
+      unit_id: string | null;
+      tree_sha256: string;
+      passed: boolean;
+      backend: string /** It is of a lane's tree, and says nothing of the implementation until that lands. */;
+      unlanded?: boolean;
+    }
   /** `gaps` counts the unread files that may hold text. The first release did not look for them. */
   | { type: "code.screened"; unit_id: string | null; tree_sha256: string; verdict: string; gaps?: number }
   | { type: "cases.written"; unit_id: string; tiers: Record<string, number>; obstacle?: string }

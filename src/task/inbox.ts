@@ -27,10 +27,15 @@ export async function postEvent(
   const release = await acquire(join(task.dir, "lock"), "The task").catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
   });
-  // A step that a crash cut short must be finished before any other line is written.
-  if (release && !existsSync(join(contaminated, PENDING_FILE)))
-    emptyInbox(contaminated, (posted) => new Journal(contaminated).append([posted]));
-  await release?.();
+  if (!release) return;
+  const journal = new Journal(contaminated);
+  const record = (posted: PostedEvent) =>
+    journal.writing(() => {
+      if (existsSync(join(contaminated, PENDING_FILE))) throw new Error("A step that was cut short comes first.");
+      journal.append([posted]);
+    });
+  emptyInbox(contaminated, record);
+  await release();
 }
 
 /** The caller holds the task's lock. What cannot be recorded now stays for later, and stops no other work. */

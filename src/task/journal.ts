@@ -5,6 +5,7 @@ import { appendLines, readRawLines } from "../support/append-log.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import type { Chained, TaskEvent } from "./events.js";
+import { holding, isHeldElsewhere } from "./lock.js";
 
 /** An entry's number and hash, and the journal's length up to it. The last one is kept apart, so that a cut tail shows. */
 export interface Position {
@@ -21,19 +22,36 @@ const HASH_SUFFIX_LENGTH = ',"hash":""}'.length + 64;
 export class Journal<Event extends { type: string } = TaskEvent> {
   private readonly file: string;
   private readonly headFile: string;
+  private readonly lock: string;
   private head: Position | undefined;
 
   constructor(folder: string) {
     this.file = join(folder, "journal.jsonl");
     this.headFile = join(folder, HEAD_FILE);
+    this.lock = join(folder, "journal.lock");
+  }
+
+  get position(): Position {
+    return this.head ?? this.storedHead();
   }
 
   get length(): number {
-    this.head ??= this.recover();
-    return this.head.seq;
+    return this.position.seq;
   }
 
-  /** Returns once the events are on disk. The caller holds the task's lock. */
+  /** Does `work` as the journal's only writer, at the head that others have brought it to. Seats write beside a run. */
+  writing<T>(work: () => T): T {
+    return holding(this.lock, "The journal", () => {
+      if (this.head?.bytes !== this.size) this.head = this.recover();
+      return work();
+    });
+  }
+
+  get isBeingWritten(): boolean {
+    return isHeldElsewhere(this.lock);
+  }
+
+  /** Returns once the events are on disk. The caller is inside `writing`. */
   append(events: Event[]): Chained<Event>[] {
     let head = this.head ?? this.recover();
     const lines = events.map((event) => {

@@ -3,7 +3,7 @@ import type { Kind } from "../artifacts/registry.js";
 import { specIdOf } from "../artifacts/spec.js";
 
 /** Raised when a stored task needs a migration to be read. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 export type Side = "contaminated" | "clean" | "quarantine";
 
@@ -76,8 +76,14 @@ export function ticketRef(ticketId: string): Ref<"abstract-delta-ticket"> {
   return refTo(`clean/tickets/${ticketId}`, "abstract-delta-ticket");
 }
 
-export function iterationRef<K extends Kind>(side: Side, number: number, kind: K): Ref<K> {
-  return refTo(`${side}/iterations/${String(number).padStart(4, "0")}`, kind);
+/** A round is `<unit>.<n>`, or under workflow 1 the iteration's number. */
+export function iterationRef<K extends Kind>(side: Side, round: string, kind: K): Ref<K> {
+  return refTo(`${side}/iterations/${/^\d+$/.test(round) ? round.padStart(4, "0") : round}`, kind);
+}
+
+/** What a lane holds until it lands: its tree, its skeleton, and on the contaminated side the skeleton that it began from. */
+export function laneRef<K extends Kind>(side: Side, unitId: string, kind: K): Ref<K> {
+  return refTo(`${side}/lanes/${unitId}`, kind);
 }
 
 export function incidentRef<K extends Kind>(side: Side, incidentId: string, kind: K): Ref<K> {

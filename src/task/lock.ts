@@ -9,6 +9,7 @@ import { EXIT, systemCode, UserError } from "../support/errors.js";
 const STALE_MS = 10 * 60_000;
 const TOUCH_MS = 10_000;
 const POLL_MS = 50;
+const BRIEF_WAIT_MS = 60_000;
 /** Some file systems keep times no finer than this. */
 const CLOCK_SLACK_MS = 2000;
 const OCCUPIED = ["ENOTEMPTY", "EEXIST"];
@@ -29,12 +30,34 @@ interface Holder {
 export async function acquire(path: string, what: string, waitSeconds = 0): Promise<() => Promise<void>> {
   const deadline = Date.now() + waitSeconds * 1000;
   for (;;) {
+    const release = attempt(path, what, deadline);
+    if (release) return async () => release();
+    await setTimeout(POLL_MS);
+  }
+}
+
+/** Holds the lock `path` for the length of `work`, which never pauses. So the wait for it is short, and blocks. */
+export function holding<T>(path: string, what: string, work: () => T): T {
+  const deadline = Date.now() + BRIEF_WAIT_MS;
+  let release = attempt(path, what, deadline);
+  for (; !release; release = attempt(path, what, deadline))
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+  try {
+    return work();
+  } finally {
+    release();
+  }
+}
+
+/** Undefined while a live process holds it. Past the deadline, that is an error. */
+function attempt(path: string, what: string, deadline: number): (() => void) | undefined {
+  for (;;) {
     const holder = holderOf(path);
     if (!holder) {
       const release = take(path);
       if (release) return release;
     } else if (isGone(holder)) rmSync(holder.file, { recursive: true, force: true });
-    else if (Date.now() < deadline) await setTimeout(POLL_MS);
+    else if (Date.now() < deadline) return undefined;
     else {
       const who = `process ${holder.pid} on ${holder.host}`;
       throw new UserError("LOCKED", `${what} is in use by another cleanroom (${who}).`, {
@@ -52,7 +75,7 @@ export function isHeldElsewhere(path: string): boolean {
 }
 
 /** Undefined when another was quicker. */
-function take(path: string): (() => Promise<void>) | undefined {
+function take(path: string): (() => void) | undefined {
   const nonce = randomUUID();
   const [prepared, name] = [`${path}.${nonce}`, `${process.pid} ${thisHost()} ${nonce}`];
   mkdirSync(prepared);
@@ -66,7 +89,7 @@ function take(path: string): (() => Promise<void>) | undefined {
   }
   const file = join(path, name);
   const touching = setInterval(() => utimes(file, new Date(), new Date(), () => {}), TOUCH_MS).unref();
-  return async () => {
+  return () => {
     clearInterval(touching);
     rmSync(file, { force: true });
     unless(["ENOENT", ...OCCUPIED], () => rmdirSync(path));

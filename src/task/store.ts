@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { convertProgress } from "../artifacts/format-1.js";
 import { listProblems, parseWith } from "../artifacts/problems.js";
 import { type Artifact, type Kind, schemaOf } from "../artifacts/registry.js";
 import { EXIT, messageOf, systemCode, UserError } from "../support/errors.js";
@@ -7,8 +8,8 @@ import { sha256 } from "../support/hash.js";
 import { replaceFile } from "../support/replace-file.js";
 import type { JournalEntry, TaskEvent } from "./events.js";
 import { PENDING_FILE } from "./inbox.js";
-import { Journal } from "./journal.js";
-import { kindOf, type Ref, type Side } from "./layout.js";
+import { Journal, type Position, START } from "./journal.js";
+import { kindOf, REFS, type Ref, type Side } from "./layout.js";
 
 /** What one step changes. Null removes a file. */
 interface Transaction {
@@ -27,8 +28,8 @@ export class Store {
   private readonly pendingFile: string;
   private readonly listeners: ((entry: JournalEntry) => void)[] = [];
   private published: Map<string, string> | undefined;
-  /** Written down and not yet done. Nothing else is recorded before it, or `recover` would lose count of its events. */
-  private pending: Transaction | undefined;
+  /** How far `published` has followed the journal. */
+  private seen = START;
 
   constructor(roots: Record<Side, string>) {
     this.roots = roots;
@@ -45,7 +46,10 @@ export class Store {
   get inventory(): ReadonlyMap<string, string> {
     if (!this.published) {
       const published = new Map<string, string>();
-      for (const entry of this.journal.entries()) register(published, entry);
+      for (const { entry, position } of this.journal.entriesAfter(START)) {
+        register(published, entry);
+        this.seen = position;
+      }
       this.published = published;
     }
     return this.published;
@@ -57,7 +61,9 @@ export class Store {
 
   /** A published artifact, checked against its hash and its schema. */
   read<K extends Kind>(ref: Ref<K>): Artifact<K> {
-    const text = this.intactAt(this.pathOf(ref), ref);
+    const intact = () => this.intactAt(this.pathOf(ref), ref);
+    // A run may have published it anew, beside the seat that this process serves.
+    const text = intact() ?? (this.isBehind ? this.writing(intact) : undefined);
     if (text === undefined) throw damaged(ref, "was changed or removed");
     return parseStored(ref, text);
   }
@@ -83,34 +89,56 @@ export class Store {
   }
 
   record(...events: TaskEvent[]): void {
-    this.finish();
-    this.announce(this.journal.append(events));
+    this.writing(() => this.journal.append(events));
   }
 
+  /** The caller holds the task's lock. */
   publish(files: Transaction["files"], events: TaskEvent[]): void {
-    this.finish();
     const hashes = Object.entries(files).map(([ref, text]) => [ref, text === null ? null : sha256(text)]);
     const listing: TaskEvent = { type: "artifacts.published", files: Object.fromEntries(hashes) };
-    const transaction = { after: this.journal.length, files, events: [listing, ...events] };
-    replaceFile(this.pendingFile, JSON.stringify(transaction));
-    this.pending = transaction;
-    this.finish();
+    this.writing(() => {
+      const transaction = { after: this.journal.length, files, events: [listing, ...events] };
+      replaceFile(this.pendingFile, JSON.stringify(transaction));
+      return this.finish(transaction);
+    });
   }
 
-  /** Finishes the step that a crash cut short, if there is one. The caller holds the task's lock. */
+  /** Finishes the step that a crash cut short, if there is one, and forgets what it knew of the journal. */
   recover(): void {
-    // Another process may have written since this one last held the lock.
     this.journal = new Journal(this.roots.contaminated);
     this.published = undefined;
-    removeTemporaries(this.pendingFile);
-    this.pending = readTransaction(this.pendingFile);
-    for (const ref of Object.keys(this.pending?.files ?? {})) removeTemporaries(this.pathOf(ref));
-    this.finish();
+    this.writing(() => removeTemporaries(this.pendingFile));
   }
 
-  private finish(): void {
-    if (!this.pending) return;
-    const { after, files, events } = this.pending;
+  private get isBehind(): boolean {
+    return this.journal.isBeingWritten || this.journal.size > this.seen.bytes;
+  }
+
+  /** A step that is written down and not yet done comes first, or its events could not be counted. */
+  private writing<T>(work: () => T): T {
+    const news: JournalEntry[] = [];
+    const follow = (from: Position) => {
+      for (const { entry, position } of from.seq < this.journal.length ? this.journal.entriesAfter(from) : []) {
+        if (this.published) register(this.published, entry);
+        this.seen = position;
+        news.push(entry);
+      }
+    };
+    const result = this.journal.writing(() => {
+      if (!this.published) this.seen = this.journal.position;
+      const pending = readTransaction(this.pendingFile);
+      for (const ref of Object.keys(pending?.files ?? {})) removeTemporaries(this.pathOf(ref));
+      if (pending) this.finish(pending);
+      follow(this.seen);
+      const value = work();
+      follow(this.seen);
+      return value;
+    });
+    for (const entry of news) for (const listener of this.listeners) listener(entry);
+    return result;
+  }
+
+  private finish({ after, files, events }: Transaction): void {
     for (const [ref, text] of Object.entries(files)) {
       const [path, spare] = [this.pathOf(ref), this.sparePath(ref)];
       if (text === null) {
@@ -123,15 +151,8 @@ export class Store {
       writeFileSync(spare, bytes);
     }
     const unrecorded = events.slice(this.journal.length - after);
-    const entries = unrecorded.length > 0 ? this.journal.append(unrecorded) : [];
+    if (unrecorded.length > 0) this.journal.append(unrecorded);
     rmSync(this.pendingFile);
-    this.pending = undefined;
-    this.announce(entries);
-  }
-
-  private announce(entries: JournalEntry[]): void {
-    for (const entry of entries) if (this.published) register(this.published, entry);
-    for (const entry of entries) for (const listener of this.listeners) listener(entry);
   }
 
   private sparePath(ref: string): string {
@@ -186,7 +207,7 @@ function parseStored<K extends Kind>(ref: Ref<K>, text: string): Artifact<K> {
   } catch (error) {
     throw damaged(ref, `is not JSON (${messageOf(error)})`);
   }
-  const parsed = parseWith(schemaOf(kindOf(ref)), value);
+  const parsed = parseWith(schemaOf(kindOf(ref)), ref === (REFS.progress as string) ? convertProgress(value) : value);
   if (!parsed.ok) throw damaged(ref, `does not fit its schema:\n${listProblems(parsed.problems)}\n`);
   return parsed.value;
 }

@@ -3,16 +3,19 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../artifacts/config.js";
 import { TaskPointer } from "../artifacts/manifest.js";
+import { openSessions } from "../artifacts/progress.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { expandPath, isInside, realPath } from "../support/paths.js";
+import { replaceFile } from "../support/replace-file.js";
 import { emptyInbox } from "./inbox.js";
 import { FORMAT_VERSION, REFS } from "./layout.js";
 import { acquire } from "./lock.js";
-import { Store } from "./store.js";
+import { Store, serialize } from "./store.js";
 
 /** Long enough to outwait someone who holds the lock only to post an event. */
 const POSTING_SECONDS = 0.5;
 const COLLECT_MS = 200;
+const SEAT_WAIT_SECONDS = 600;
 
 /** Absolute paths. */
 export interface Roots {
@@ -102,8 +105,24 @@ export function belongsToTask(task: Task, path: string): boolean {
   return [task.dir, ...roots].some((root) => isInside(realPath(root), path));
 }
 
-/** Does `work` as the task's only writer, after finishing whatever a crash cut short. It journals what others post. */
-export async function withTaskLock<T>(task: Task, work: () => Promise<T>, waitSeconds = POSTING_SECONDS): Promise<T> {
+/** Does `work` alone: with no run and no seat at work. */
+export function withTaskLock<T>(task: Task, work: () => Promise<T>): Promise<T> {
+  return besideSeats(task, async () => {
+    const releases: (() => Promise<void>)[] = [];
+    try {
+      for (const id of sessionsIn(task)) releases.push(await lockSeat(task, id));
+      return await work();
+    } finally {
+      for (const release of releases) await release();
+    }
+  });
+}
+
+/**
+ * Does `work` as the only one who changes the task's state, after finishing whatever a crash cut short. Outside seats go
+ * on meanwhile, since they only add to their transcripts and to the journal. It journals what others post.
+ */
+export async function besideSeats<T>(task: Task, work: () => Promise<T>, waitSeconds = POSTING_SECONDS): Promise<T> {
   const release = await acquire(join(task.dir, "lock"), `Task ${task.id}`, waitSeconds);
   const collect = () => emptyInbox(task.roots.contaminated, (event) => task.store.record(event));
   let collecting: NodeJS.Timeout | undefined;
@@ -117,6 +136,29 @@ export async function withTaskLock<T>(task: Task, work: () => Promise<T>, waitSe
     if (collecting) collect();
     await release();
   }
+}
+
+/** Whoever holds it alone works in that session. An outside agent may make several calls at once, and they take turns. */
+export function lockSeat(task: Task, sessionId: string, waitSeconds = SEAT_WAIT_SECONDS) {
+  return acquire(join(task.dir, `lock.${sessionId}`), "The seat", waitSeconds);
+}
+
+/** None where the progress is damaged, since no seat is served then. */
+function sessionsIn({ store }: Task): string[] {
+  try {
+    return openSessions(store.peek(REFS.progress)).map(({ session_id }) => session_id);
+  } catch (error) {
+    if (error instanceof UserError) return [];
+    throw error;
+  }
+}
+
+/** The last step of a migration. */
+export function raiseFormat({ dir }: Task): void {
+  const file = join(dir, "task.json");
+  const pointer = readPointer(file);
+  if (pointer.format_version < FORMAT_VERSION)
+    replaceFile(file, serialize({ ...pointer, format_version: FORMAT_VERSION }));
 }
 
 function readPointer(file: string): TaskPointer {

@@ -17,13 +17,17 @@ const CLOSING = [
 ];
 
 export async function showDemo(
-  request: { base?: string; play?: string; model?: string },
+  request: { base?: string; play?: string; model?: string; jobs?: number },
   asJson: boolean,
 ): Promise<Outcome> {
   const { base, play, model } = request;
   const task = createDemoTask({ base, play, ...(model && { model }) });
   const [opening, closing] = model ? [[], []] : [OPENING, CLOSING];
-  const outcome = await showRun(task, { mode: "unattended" }, { interactive: false, opening, closing });
+  const outcome = await showRun(
+    task,
+    { mode: "unattended", jobs: request.jobs },
+    { interactive: false, opening, closing },
+  );
   if (asJson) note(...closing);
   if (outcome.exit !== EXIT.done) return outcome;
 

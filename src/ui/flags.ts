@@ -53,7 +53,17 @@ export const evalFlags = {
 
 export const maxCostFlag = dollarsFlag({ summary: "Stop when this run has spent this many dollars." });
 
+export const jobsFlag = Flags.integer({
+  summary: "Work on this many units at once. The task keeps it. The default is 4, or 1 with a compatible: model.",
+  helpValue: "N",
+  min: 1,
+  max: 64,
+});
+
+export const unitFlag = Flags.string({ summary: "The unit that it concerns, where several wait.", helpValue: "ID" });
+
 export const runFlags = {
+  jobs: jobsFlag,
   attended: Flags.boolean({ summary: "Pause for your approval at each gate.", exclusive: ["unattended"] }),
   unattended: Flags.boolean({ summary: "Go on without pauses. The goal must allow it." }),
   "max-iterations": Flags.integer({
@@ -80,6 +90,7 @@ export const runFlags = {
 export function runOptionsOf(flags: Interfaces.InferredFlags<typeof runFlags>): RunOptions {
   return {
     mode: (["attended", "unattended"] as const).find((mode) => flags[mode]),
+    jobs: flags.jobs,
     maxIterations: flags["max-iterations"],
     maxCostUsd: flags["max-cost"],
     units: flags.unit,

@@ -1,7 +1,7 @@
 import { ROLE_NAMES } from "../artifacts/common.js";
 import { exitCodeOf } from "../artifacts/stops.js";
 import type { RunOptions } from "../engine/snapshot.js";
-import { pendingReview } from "../runner/answer.js";
+import { pendingReviews } from "../runner/answer.js";
 import { previewRun } from "../runner/preview.js";
 import { type Invocation, runTask } from "../runner/run.js";
 import { EXIT } from "../support/errors.js";
@@ -36,7 +36,7 @@ export async function showRun(task: Task, options: Invocation, staging: Staging)
   const summary = { ...summarize(task), stop };
   // At a terminal, the person has just seen the question.
   const unasked = !interactive && (exit === EXIT.stopped || exit === EXIT.refused);
-  const question = unasked ? (await pendingReview(task))?.question : undefined;
+  const question = unasked ? (await pendingReviews(task))[0]?.question : undefined;
   return {
     json: { ...summary, question },
     lines: [...summaryLines(summary), ...closing, ...nextLines(task, summary, question)],

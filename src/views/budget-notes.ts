@@ -1,11 +1,11 @@
 import { RoleId } from "../artifacts/common.js";
 import { modelFor, withoutHostPath } from "../artifacts/config.js";
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot } from "../engine/snapshot.js";
 import { DEAREST, hasPrice } from "../models/prices.js";
 import { isMetered } from "./costs.js";
 
 /** Where the bounds on money and tokens will bind otherwise than a user would think. Asked before `run.started`. */
-export function budgetNotes({ task, goal, config, options }: Run): string[] {
+export function budgetNotes({ task, goal, config, options }: Snapshot): string[] {
   const { max_cost_usd, max_tokens } = goal.controller_policy;
   const capped = (options.maxCostUsd ?? max_cost_usd) !== undefined;
   const models = [...new Set(RoleId.options.map((role) => withoutHostPath(modelFor(config, role))))];

@@ -1,7 +1,7 @@
 import type { Spending } from "../artifacts/ledgers.js";
-import type { OpenSession } from "../artifacts/progress.js";
-import type { Run } from "../engine/snapshot.js";
-import { spendingRows, withSession } from "../engine/spending.js";
+import { type OpenSession, openSessions } from "../artifacts/progress.js";
+import type { Snapshot } from "../engine/snapshot.js";
+import { transcriptOf, withSession } from "../engine/spending.js";
 import type { Halt } from "../engine/stops.js";
 import { baseCostOf, dearestCostOf } from "../models/prices.js";
 import type { Transcript } from "../session/transcript.js";
@@ -12,30 +12,49 @@ import { dollars } from "./estimate-words.js";
 
 /** The bounds on money, tokens and time, as one invocation sees them. */
 export class Budget {
-  private readonly run: Run;
+  private readonly latest: () => Snapshot;
+  private readonly transcripts = new Map<string, Transcript>();
   private readonly startedAt: number;
   private readonly dollarsBefore: number;
 
-  constructor(run: Run) {
-    this.run = run;
-    this.startedAt = run.clock.now();
-    this.dollarsBefore = this.dollarsOf(spendingRows(run.task, run.state.progress.session));
+  constructor(latest: () => Snapshot) {
+    this.latest = latest;
+    this.startedAt = latest().clock.now();
+    this.dollarsBefore = this.dollarsOf(this.rows);
+  }
+
+  /** The session's turns count from now on, as they are taken. */
+  follow({ session_id }: OpenSession, transcript: Transcript): void {
+    this.transcripts.set(session_id, transcript);
+  }
+
+  /** Of all lanes. */
+  private get rows(): Spending[] {
+    const { task, state, read } = this.latest();
+    const open = openSessions(state.progress);
+    for (const id of this.transcripts.keys())
+      if (!open.some(({ session_id }) => session_id === id)) this.transcripts.delete(id);
+    return open.reduce(
+      (rows, session) => {
+        const transcript = this.transcripts.get(session.session_id) ?? transcriptOf(task, session.session_id);
+        this.follow(session, transcript);
+        return withSession(rows, session, transcript);
+      },
+      [...read(REFS.costs).rows, ...(state.progress.format_1?.recent_costs ?? [])],
+    );
   }
 
   /** What the cost cap allowed when this budget was opened. Undefined without a cap. */
   get dollarsAllowed(): number | undefined {
-    const { max_cost_usd } = this.run.goal.controller_policy;
-    return this.run.options.maxCostUsd ?? (max_cost_usd && max_cost_usd - this.dollarsBefore);
+    const { max_cost_usd } = this.latest().goal.controller_policy;
+    return this.latest().options.maxCostUsd ?? (max_cost_usd && max_cost_usd - this.dollarsBefore);
   }
 
   /** The stop for the bound that is reached, if one is. */
-  exceeded(open: OpenSession, transcript: Transcript): Halt | undefined {
-    const { max_cost_usd, max_tokens, max_minutes } = this.run.goal.controller_policy;
-    const { maxCostUsd } = this.run.options;
-    const rows = [
-      ...this.run.read(REFS.costs).rows,
-      ...withSession(this.run.state.progress.recent_costs, open, transcript),
-    ];
+  exceeded(): Halt | undefined {
+    const { max_cost_usd, max_tokens, max_minutes } = this.latest().goal.controller_policy;
+    const { maxCostUsd } = this.latest().options;
+    const { rows } = this;
     const spent = this.dollarsOf(rows) - (maxCostUsd === undefined ? 0 : this.dollarsBefore);
     const cap = maxCostUsd ?? max_cost_usd;
 
@@ -48,7 +67,7 @@ export class Budget {
     if (max_tokens && rows.reduce((sum, row) => sum + tokensOf(row), 0) >= max_tokens) {
       return exhausted(`The goal's max_tokens of ${max_tokens} is reached. Raise it in the goal.`, "amend");
     }
-    if (max_minutes && this.run.clock.now() - this.startedAt >= max_minutes * 60_000) {
+    if (max_minutes && this.latest().clock.now() - this.startedAt >= max_minutes * 60_000) {
       return exhausted(`This run has lasted the goal's max_minutes of ${max_minutes}.`, "resume");
     }
     return undefined;
@@ -61,13 +80,13 @@ export class Budget {
 
   /** A price that was set after the turns were taken applies to them too. */
   private knownCostOf(row: Spending): number | undefined {
-    return row.cost_usd ?? baseCostOf(row.model, usageOf(row), this.run.config.model_preferences.prices);
+    return row.cost_usd ?? baseCostOf(row.model, usageOf(row), this.latest().config.model_preferences.prices);
   }
 
   /** The estimate for the rest of the task as a cap would count it, in whole dollars. */
   private dollarsToFinish(): number {
-    const { task, state, config } = this.run;
-    const { roles } = estimateOf(task, { index: this.run.read(REFS.index), manifest: state.manifest, config });
+    const { task, state, config } = this.latest();
+    const { roles } = estimateOf(task, { index: this.latest().read(REFS.index), manifest: state.manifest, config });
     const costs = roles
       .filter(({ model }) => isMetered(model))
       .map(
@@ -79,5 +98,5 @@ export class Budget {
 }
 
 function exhausted(message: string, ...command: string[]): Halt {
-  return { id: "budget-exhausted", message, command };
+  return { id: "budget-exhausted", message, command, wide: true };
 }

@@ -1,5 +1,6 @@
 import type { Config } from "../artifacts/config.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
+import { maxIterationsOf } from "../engine/schedule.js";
 import { spendingRows } from "../engine/spending.js";
 import { hasEvidence, indexFor } from "../source/sealed.js";
 import { UserError } from "../support/errors.js";
@@ -29,9 +30,9 @@ export async function estimateTask(task: Task): Promise<TaskEstimate> {
   return {
     task_id: task.id,
     ...estimateOf(task, { index, manifest, config }),
-    spent: costsOf(spendingRows(task, store.peek(REFS.progress)?.session ?? null)).total,
+    spent: costsOf(spendingRows(task)).total,
     max_cost_usd: goal.controller_policy.max_cost_usd ?? null,
-    max_iterations: goal.controller_policy.max_iterations,
+    max_iterations: maxIterationsOf(manifest),
   };
 }
 

@@ -1,6 +1,5 @@
-import { rolesOf } from "../admin/init/defaults.js";
 import type { RoleId } from "../artifacts/common.js";
-import { type Config, modelFor } from "../artifacts/config.js";
+import { type Config, modelFor, rolesOf } from "../artifacts/config.js";
 import type { Spending } from "../artifacts/ledgers.js";
 import type { Manifest } from "../artifacts/manifest.js";
 import type { SourceIndex } from "../artifacts/source-index.js";

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { commandFor } from "../engine/commands.js";
 import { peekState, unlessDamaged } from "../engine/peek.js";
-import type { State } from "../engine/schedule.js";
+import type { State } from "../engine/snapshot.js";
 import { sourceChanges } from "../source/files.js";
 import { systemCode, UserError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
@@ -66,7 +66,12 @@ export function sinceWords(since: { what: string; paths?: string[] }[]): string 
 
 /** Whether all that is left is for the controller to check. */
 export function needsNoModel({ manifest: { units }, progress }: State): boolean {
-  return units.length > 0 && units.every(({ status }) => status === "complete") && !progress.rescope;
+  return (
+    units.length > 0 &&
+    units.every(({ status }) => status === "complete") &&
+    !progress.rescope &&
+    progress.lanes.length === 0
+  );
 }
 
 function codeDrift(task: Task, { progress }: State, history: CheckHistory): Drift[] {
@@ -77,7 +82,7 @@ function codeDrift(task: Task, { progress }: State, history: CheckHistory): Drif
   const byHand: Topic[] = [...OF_CODE, "no-hand-edits"];
   if (!listed) return [drift(`the code's ${existsSync(folder) ? "git repository" : "folder"} went missing`, byHand)];
 
-  const tree = withOpenWrites(task, stored, progress.session);
+  const tree = withOpenWrites(task, stored, (progress.format_1 && progress.lanes[0]?.session) || null);
   const edits = editsIn(folder, tree, listed);
   const edited = [...edits.keys()].filter((path) => !Object.hasOwn(tree.restoring, path));
   const remoded = Object.keys(tree.files).filter((path) => {

@@ -3,13 +3,14 @@ import type { Parity } from "../artifacts/parity.js";
 import { exitCodeOf, type Stop } from "../artifacts/stops.js";
 import { commandFor } from "../engine/commands.js";
 import { peekState, unlessDamaged } from "../engine/peek.js";
-import { nextStep } from "../engine/schedule.js";
 import { spendingRows, type Totals, totalOf } from "../engine/spending.js";
+import { seatsHalt, stopOf } from "../engine/stops.js";
 import { EXIT } from "../support/errors.js";
 import { REFS } from "../task/layout.js";
 import type { Task } from "../task/task.js";
 import { type Costs, costsOf } from "./costs.js";
 import { type Freshness, freshnessOf } from "./freshness.js";
+import { currentStep, type LaneSummary, lanesOf, waitingSeats } from "./lanes.js";
 
 export interface UnitSummary {
   unit_id: string;
@@ -36,6 +37,7 @@ export interface TaskSummary extends Freshness {
   mode: Mode;
   iterations: number;
   current: { step: string; unit_id: string | null } | null;
+  lanes: LaneSummary[];
   /** Null until some code has been scored on cases. */
   parity: Omit<Parity, "obligations" | "history"> | null;
   open_tickets: number;
@@ -52,10 +54,10 @@ export interface TaskSummary extends Freshness {
 export function summarize(task: Task): TaskSummary {
   const state = unlessDamaged(() => peekState(task));
   const freshness = freshnessOf(task, state);
-  const stop = presentStop(unlessDamaged(() => task.store.peek(REFS.status))?.stop ?? null, freshness);
-  const next = state && nextStep(state);
+  const recorded = unlessDamaged(() => task.store.peek(REFS.status))?.stop ?? null;
+  const stop = presentStop(recorded?.token ? withSeatsLeft(task, recorded) : recorded, freshness);
   const rows = new Map(state?.coverage.source_units.map((row) => [row.unit_id, row]));
-  const spent = unlessDamaged(() => spendingRows(task, state?.progress.session ?? null)) ?? [];
+  const spent = unlessDamaged(() => spendingRows(task, state?.progress)) ?? [];
   const begun = state?.progress.surveyed !== false;
 
   const units = (state?.manifest.units ?? []).map(({ unit_id, unit_kind, status, intent }) => {
@@ -82,7 +84,8 @@ export function summarize(task: Task): TaskSummary {
     target: state?.manifest.target_identifier ?? "unknown",
     mode: state?.manifest.controller_policy.mode ?? "attended",
     iterations: state?.progress.iterations ?? 0,
-    current: next?.kind === "step" ? { step: next.step, unit_id: state?.progress.iteration?.unit_id ?? null } : null,
+    current: state ? currentStep(state) : null,
+    lanes: state ? lanesOf(task, state) : [],
     parity: parityOf(task),
     open_tickets: state?.coverage.abstract_delta_tickets.filter(({ status }) => status === "open").length ?? 0,
     commits: [...rows.values()].flatMap((row) => row.commits),
@@ -95,6 +98,13 @@ export function summarize(task: Task): TaskSummary {
       ? stop.next_command
       : (freshness.not_checked?.command ?? commandFor(task, begun ? "resume" : "run")),
   };
+}
+
+/** Seats hand in their work while no run is there to note it. */
+function withSeatsLeft(task: Task, { token: _first, seats: _all, ...stop }: Stop): Stop | null {
+  const seats = waitingSeats(task);
+  if (stop.id === "seat-waiting") return seats.length > 0 ? stopOf(task, seatsHalt(seats)) : null;
+  return { ...stop, ...(seats[0] && { token: seats[0].token, seats }) };
 }
 
 /** A verdict on other code, or under another goal, is not where the task stands. */

@@ -1,15 +1,17 @@
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { dirname, join, relative } from "node:path";
 import type { Config, SandboxSettings } from "../artifacts/config.js";
 import { ExecutionPolicy, type Goal } from "../artifacts/goal.js";
-import type { Run } from "../engine/snapshot.js";
+import type { Progress } from "../artifacts/progress.js";
+import type { SourceIndex } from "../artifacts/source-index.js";
 import type { AgentWalls } from "../session/agent-process.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
 import { isInside, packagePath, realPath } from "../support/paths.js";
-import { REFS } from "../task/layout.js";
-import { inTrialFolder } from "../workspace/scratch.js";
-import { referenceMounts } from "../workspace/spec-folder.js";
+import { removeTree } from "../support/remove-tree.js";
+import { limited } from "../support/serial.js";
+import type { Roots, Task } from "../task/task.js";
 import { CopyFinder } from "./copies.js";
 import { decompilerPaths } from "./denied.js";
 import { readDenylist } from "./denylist.js";
@@ -24,57 +26,83 @@ import { findToolchain } from "./sandbox/toolchain.js";
 
 type Confined = Omit<SandboxCommand, "limits" | "signal">;
 
+export interface Premises {
+  task: Task;
+  goal: Goal;
+  config: Config;
+  roots: Roots;
+  signal: AbortSignal | undefined;
+  isUnsafe(): boolean;
+  index(): SourceIndex;
+  references(): Mount[];
+}
+
+type Proof = NonNullable<Progress["runner"]>;
+
 /** Where a task's commands run, and all that they must not see there. Each part is found once. */
 export class Confinement {
-  private readonly run: Run;
+  private readonly premises: Premises;
+  /** Commands are bound by cores, however many sessions are open. */
+  private readonly inTurn = limited(availableParallelism());
   private opened: Promise<Sandbox> | undefined;
   private found: Promise<Toolchain> | undefined;
   private readonly copies = new Map<string, string[]>();
   private finder: CopyFinder | undefined;
-  private proven: Promise<string[]> | undefined;
+  private proven: Promise<{ proof: Proof; masked?: string[] }> | undefined;
 
-  constructor(run: Run) {
-    this.run = run;
+  constructor(premises: Premises) {
+    this.premises = premises;
   }
 
   sandbox(): Promise<Sandbox> {
-    const { goal, config, state } = this.run;
-    const backend = state.manifest.controller_policy.unsafe_no_sandbox ? "none" : backendOf(goal, config);
+    const { goal, config, isUnsafe } = this.premises;
+    const backend = isUnsafe() ? "none" : backendOf(goal, config);
     this.opened ??= openSandbox({ backend });
     return this.opened;
   }
 
   /** With the packages that are installed by now. */
   async toolchain(): Promise<Toolchain> {
-    this.found ??= findToolchain(this.run.goal.target_stack, this.run.config.sandbox);
-    return withEnvironment(await this.found, this.run.task.dir);
+    this.found ??= findToolchain(this.premises.goal.target_stack, this.premises.config.sandbox);
+    return withEnvironment(await this.found, this.premises.task.dir);
   }
 
   /** The test commands that start in the sandbox. Throws when the target's own test runner does not. */
-  workingCommands(): Promise<string[]> {
-    this.proven ??= this.prove();
+  proveRunner(known: Proof | undefined): Promise<{ proof: Proof; masked?: string[] }> {
+    this.proven ??= this.prove(known);
     return this.proven;
   }
 
   /** What the toolchain's main program says of its version, if it knows `--version`. */
   async runtimeVersion(): Promise<string | undefined> {
     const [program = ""] = (await this.toolchain()).programs;
-    const { exitCode, output } = await inTrialFolder(this.run, (folder) =>
-      this.execute([program, "--version"], folder),
-    );
+    const { exitCode, output } = await this.inTrialFolder((folder) => this.execute([program, "--version"], folder));
     const version = /\d+(\.\d+)+/.exec(output)?.[0];
     return exitCode === 0 && version ? `${program} ${version}` : undefined;
   }
 
-  async execute(argv: string[], scratch: string): Promise<CommandResult> {
-    const { roots } = this.run;
+  /** Lends `work` an empty folder that a sandbox may use. */
+  async inTrialFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+    const parent = join(this.premises.task.dir, "scratch");
+    mkdirSync(parent, { recursive: true });
+    const folder = mkdtempSync(join(parent, "trial-"));
+    try {
+      return await work(folder);
+    } finally {
+      removeTree(folder);
+    }
+  }
+
+  /** `spec` is the folder that holds what the command may know of the clean root. */
+  async execute(argv: string[], scratch: string, spec?: string): Promise<CommandResult> {
+    const { roots } = this.premises;
     const toolchain = await this.toolchain();
-    const references = referenceMounts(this.run);
+    const references = this.premises.references();
     return this.start({
       argv,
       scratch,
       readOnly: {
-        spec: roots.clean,
+        ...(spec && { spec }),
         schemas: packagePath("schemas"),
         ...Object.fromEntries(references.map(({ name, root }) => [name, root])),
       },
@@ -83,7 +111,7 @@ export class Confinement {
         roots.contaminated,
         roots.quarantine,
         roots.implementation,
-        join(roots.clean, "incidents"),
+        roots.clean,
         ...references.flatMap((mount) => unapprovedIn(mount)),
         ...readDenylist(process.env).files,
         ...this.copiesIn(toolchain),
@@ -94,7 +122,7 @@ export class Confinement {
 
   /** What an `agent:` seat is kept from, whatever its role: it reads through its tools alone. */
   async agentWalls(): Promise<AgentWalls> {
-    const { roots, task, config } = this.run;
+    const { roots, task, config } = this.premises;
     return {
       sandbox: await this.sandbox(),
       settings: config.sandbox.agent,
@@ -105,24 +133,27 @@ export class Confinement {
 
   /** A command of the original's. It sees the source, and nothing that the task has made. */
   executeOriginal(command: Omit<Confined, "hidden">): Promise<CommandResult> {
-    return this.start({ ...command, hidden: Object.values(this.run.task.roots) });
+    return this.start({ ...command, hidden: Object.values(this.premises.task.roots) });
   }
 
   private async start(command: Confined): Promise<CommandResult> {
-    const { goal, config, options } = this.run;
+    const { goal, config, signal } = this.premises;
     const limits = executionPolicyOf(goal, config).resource_limits;
-    return (await this.sandbox()).run({
-      ...command,
-      hidden: [...command.hidden, ...decompilerPaths(command.toolchain)],
-      limits: { timeoutSeconds: limits.timeout_seconds, memoryMb: limits.memory_mb, processes: limits.processes },
-      signal: options.signal,
-    });
+    const sandbox = await this.sandbox();
+    return this.inTurn(() =>
+      sandbox.run({
+        ...command,
+        hidden: [...command.hidden, ...decompilerPaths(command.toolchain)],
+        limits: { timeoutSeconds: limits.timeout_seconds, memoryMb: limits.memory_mb, processes: limits.processes },
+        signal,
+      }),
+    );
   }
 
   /** A package that is installed during the run is a new mount, or a changed one, so that is searched each time. */
   private copiesIn({ mounts }: Toolchain): string[] {
-    const { task, goal } = this.run;
-    const finder = this.finder ?? new CopyFinder(this.run.read(REFS.index), goal.blocklist);
+    const { task, goal } = this.premises;
+    const finder = this.finder ?? new CopyFinder(this.premises.index(), goal.blocklist);
     this.finder = finder;
     return [...new Set([...systemPaths(), ...mounts.map(({ host }) => host)].map(realPath))].flatMap((host) => {
       const copies = this.copies.get(host) ?? finder.findIn(host);
@@ -131,15 +162,15 @@ export class Confinement {
     });
   }
 
-  private async prove(): Promise<string[]> {
-    const { target_stack } = this.run.goal;
+  private async prove(known: Proof | undefined): Promise<{ proof: Proof; masked?: string[] }> {
+    const { target_stack } = this.premises.goal;
     const toolchain = await this.toolchain();
-    const { progress } = this.run.state;
+
     // Only the proof is kept. Each run that starts a command still searches for copies of the original afresh.
     const setup = digestOf([toolchain, target_stack, (await this.sandbox()).backend]);
-    if (progress.runner?.setup === setup) return progress.runner.commands;
+    if (known?.setup === setup) return { proof: known };
     const attempt = (argv: string[], files: Record<string, string>) =>
-      inTrialFolder(this.run, (folder) => {
+      this.inTrialFolder((folder) => {
         for (const [path, text] of Object.entries(files)) {
           mkdirSync(dirname(join(folder, path)), { recursive: true });
           writeFileSync(join(folder, path), text);
@@ -148,11 +179,7 @@ export class Confinement {
       });
     const { working, broken, runnerStarts } = await proveRunner(attempt, toolchain, target_stack);
     const masked = this.copiesIn(toolchain);
-    if (runnerStarts) {
-      this.run.task.store.record({ type: "runner.proven", commands: working, masked });
-      progress.runner = { setup, commands: working };
-      return working;
-    }
+    if (runnerStarts) return { proof: { setup, commands: working }, masked };
     const failures = broken.map(({ command, output }) => `${command}: ${output.trim().slice(-400)}`);
     const message = [`No test runner for ${target_stack.language} starts in the sandbox.`, ...failures].join("\n");
     throw new UserError("TOOLCHAIN_MISSING", message, {

@@ -1,79 +1,60 @@
 import { join } from "node:path";
-import { exemptNames } from "../artifacts/ledgers.js";
+import type { Goal } from "../artifacts/goal.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
-import type { Run } from "../engine/snapshot.js";
 import { decodeText } from "../support/encoding.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
-import { REFS, type Ref } from "../task/layout.js";
 import { readDenylist } from "./denylist.js";
 import { corpusOf, Gate } from "./gate.js";
 import type { Corpus } from "./leak/corpus.js";
 import { Crossed } from "./leak/crossed.js";
 import { indexImages } from "./leak/images.js";
+import type { Mount } from "./mounts.js";
 import { NameJudge } from "./public-names.js";
 import { readRegularFile } from "./safe-files.js";
 
-const HANDED_OFF = /^clean\/(?:specs|cases|tickets|handoffs)\/.*\.json$/;
+interface Materials {
+  goal: Goal;
+  index(): SourceIndex;
+  references(): Mount[];
+}
 
 /** What a task's texts are checked with. Each part is costly, so it is built when first needed and then kept. */
 export class Wall {
-  private readonly run: Run;
+  private readonly materials: Materials;
   private corpus: Corpus | undefined;
   private judge: NameJudge | undefined;
-  private readonly pieces = new Crossed();
-  /** The refs, or else the texts, of what `pieces` holds. */
-  private readonly counted = new Set<string>();
+  private readonly tallies = new Map<string, { pieces: Crossed; counted: Set<string> }>();
 
-  constructor(run: Run) {
-    this.run = run;
+  constructor(materials: Materials) {
+    this.materials = materials;
   }
 
-  /** With the names that are earned by now. */
-  get gate(): Gate {
-    const { run } = this;
-    this.corpus ??= corpusFor(run.read(REFS.index), this.referenceTexts(), readDenylist(process.env).terms);
-    return new Gate(this.corpus, this.exemptNames, () => this.crossed());
+  gate(exemptNames: string[], crossed: () => Crossed): Gate {
+    this.corpus ??= corpusFor(this.materials.index(), this.referenceTexts(), readDenylist(process.env).terms);
+    return new Gate(this.corpus, exemptNames, crossed);
   }
 
-  /** What has crossed, in every version, and the briefs and tickets that passed the gate and wait to cross. */
-  private crossed(): Crossed {
-    const { run, counted, pieces } = this;
-    const { manifest, coverage, progress } = run.state;
-    const isNew = (key: string) => counted.size < counted.add(key).size;
-    const stored = [...run.task.store.inventory.keys()].filter((ref) => HANDED_OFF.test(ref));
-    // A handoff's spec is not stored until its cases have been checked.
-    const latest = coverage.source_units.flatMap(({ spec_ref }) => spec_ref ?? []);
-    for (const ref of [...stored, ...latest]) {
-      if (counted.has(ref)) continue;
-      pieces.add(run.read(ref as Ref));
-      counted.add(ref);
+  /** The pieces of all the values that were ever given for `viewer`. A value is read once, by its key. */
+  crossed(viewer: string, values: Iterable<[key: string, read: () => unknown]>): Crossed {
+    const tally = this.tallies.get(viewer) ?? { pieces: new Crossed(), counted: new Set<string>() };
+    this.tallies.set(viewer, tally);
+    for (const [key, read] of values) {
+      if (tally.counted.has(key)) continue;
+      tally.pieces.add(read());
+      tally.counted.add(key);
     }
-    const others = [
-      ...(progress.surveyed ? [run.read(REFS.context)] : []),
-      ...manifest.units.map(({ unit_id, intent }) => [unit_id, intent]),
-      ...coverage.abstract_delta_tickets.map(({ summary, requested_clean_change }) => [
-        summary,
-        requested_clean_change,
-      ]),
-    ];
-    for (const value of others) if (isNew(JSON.stringify(value))) pieces.add(value);
-    return pieces;
-  }
-
-  get exemptNames(): string[] {
-    return exemptNames(this.run.goal, this.run.read(REFS.publicNames));
+    return tally.pieces;
   }
 
   get names(): NameJudge {
-    this.judge ??= new NameJudge(this.run.read(REFS.index), this.run.goal, this.referenceTexts());
+    this.judge ??= new NameJudge(this.materials.index(), this.materials.goal, this.referenceTexts());
     return this.judge;
   }
 
   referenceTexts(): string[] {
-    const approved = this.run.find(REFS.references)?.roots ?? [];
-    return this.run.roots.references.flatMap((root, at) =>
-      Object.entries(approved[at]?.files ?? {}).flatMap(([file, hash]) => {
+    return this.materials.references().flatMap(({ root, files }) =>
+      [...files].flatMap(([file, hash]) => {
         const bytes = readRegularFile(join(root, file));
         if (bytes && sha256(bytes) === hash) return decodeText(bytes)?.text ?? [];
         throw new UserError("SOURCE_CHANGED", `The reference ${join(root, file)} changed since it was approved.`, {

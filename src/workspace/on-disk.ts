@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { lstatSync } from "node:fs";
 import { RelativePath } from "../artifacts/common.js";
 import type { CodeTree } from "../artifacts/progress.js";
+import { FileHashes } from "../wall/file-hashes.js";
 import { STAGING_NAME } from "../wall/safe-files.js";
-import { FileHashes } from "./file-hashes.js";
 import { gitEnvironment, HARMLESS, LIST_FILES } from "./git-settings.js";
 import { hashIn } from "./tree.js";
 

@@ -1,15 +1,15 @@
 import ignore from "ignore";
 import type { HygienePolicy } from "../artifacts/goal.js";
 import type { PlanDraft, SkeletonDraft } from "../artifacts/plan.js";
-import type { Problem } from "../artifacts/problems.js";
+import { type Problem, problemIf } from "../artifacts/problems.js";
 import type { CodeTree, SeatStepName } from "../artifacts/progress.js";
 import type { ChangedPath } from "../artifacts/reports.js";
-import type { Run } from "../engine/snapshot.js";
-import { planOf, workOf } from "../engine/units.js";
-import { problemIf } from "../seats/seat-step.js";
+import type { Snapshot, Work } from "../engine/snapshot.js";
+import { planOf } from "../engine/units.js";
 import { categoryOf } from "../source/files.js";
-import { REFS } from "../task/layout.js";
-import { hashIn, readCodeText } from "./tree.js";
+import { hasConflictMarkers } from "./merge-file.js";
+import { skeletonOf } from "./skeleton.js";
+import { currentTree, hashIn, readCodeText } from "./tree.js";
 
 const HOUSEKEEPING = [".gitignore", "AGENTS.md"];
 const KINDS = { code: "code", test: "test", config: "config", doc: "docs", licence: "docs", other: "other" } as const;
@@ -40,15 +40,20 @@ export function workableAreas({ work_items, planned_refactors }: PlanDraft): Set
   return new Set(work.flatMap((item) => item.architecture_area_refs));
 }
 
-/** Says why a builder may not write a path of `code/`. */
-export function writeGuard(run: Run, step: SeatStepName): (path: string) => string | undefined {
-  const skeleton = run.read(REFS.skeleton);
-  const areas = workableAreas(planOf(run, workOf(run).covered));
-  const tree = run.read(REFS.codeTree);
+/** Says why a builder may not write a path of `code/`. The whole package's polish may write all that has an owner. */
+export function writeGuard(work: Work, step: SeatStepName): (path: string) => string | undefined {
+  const skeleton = skeletonOf(work);
+  const plan = planOf(work, work.covered);
+  const areas = workableAreas(plan);
+  const tree = currentTree(work);
+  // A merge may have given another area a path that the lane has planned or written.
+  const planned = plannedPaths({ ...plan, work_items: plan.work_items.filter(({ status }) => status !== "blocked") });
+  const isOwn = (path: string) => Object.hasOwn(tree.uncommitted, path) || planned.includes(path);
   return (path) => {
     if (tree.protected.includes(path)) return "It holds uncommitted work of the user's.";
     const owner = ownerOf(skeleton, path);
-    if ((owner && areas.has(owner)) || (step === "polish" && HOUSEKEEPING.includes(path))) return undefined;
+    if (owner && (work.lane.whole || areas.has(owner) || isOwn(path))) return undefined;
+    if (step === "polish" && HOUSEKEEPING.includes(path)) return undefined;
     const why = owner ? `Its area, ${owner}, is no part of this plan.` : "No area owns it.";
     return `${why} If the work needs it, report a plan-gap ticket.`;
   };
@@ -68,19 +73,26 @@ export function changedPaths(tree: CodeTree, plan: PlanDraft): ChangedPath[] {
     }));
 }
 
-export function hygieneProblems(run: Run, tree: CodeTree, changed: ChangedPath[]): Problem[] {
-  const policy = run.goal.code_hygiene_policy;
+export function hygieneProblems(view: Snapshot, tree: CodeTree, changed: ChangedPath[]): Problem[] {
+  const policy = view.goal.code_hygiene_policy;
   const excepted = ignore().add(policy.exceptions);
   const tooLong = changed.flatMap(({ path, kind, action }) => {
     const most = lineLimit(policy, kind);
     if (!most || action === "deleted" || excepted.ignores(path)) return [];
-    const lines = readCodeText(run, tree, path).trimEnd().split("\n").length;
+    const lines = readCodeText(view, tree, path).trimEnd().split("\n").length;
     return problemIf(lines > most, `code/${path}`, `It has ${lines} lines, and the limit is ${most}. Split it.`);
   });
   const counted = changed.filter(({ path }) => !HOUSEKEEPING.includes(path)).length;
   const most = policy.max_files_per_iteration;
+  const unresolved = changed.flatMap(({ path, action }) =>
+    problemIf(
+      action !== "deleted" && hasConflictMarkers(readCodeText(view, tree, path)),
+      `code/${path}`,
+      "It still has conflict markers.",
+    ),
+  );
   const message = `${counted} files are changed, and one iteration may change ${most}. Merge some, or ask for a split.`;
-  return [...tooLong, ...problemIf(counted > most, "code/", message)];
+  return [...unresolved, ...tooLong, ...problemIf(counted > most, "code/", message)];
 }
 
 function lineLimit(policy: HygienePolicy, kind: ChangedPath["kind"]): number | undefined {

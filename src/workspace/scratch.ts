@@ -1,22 +1,19 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { CodeTree } from "../artifacts/progress.js";
-import type { Run } from "../engine/snapshot.js";
+import type { Snapshot } from "../engine/snapshot.js";
 import { removeTree } from "../support/remove-tree.js";
 import { hashOfFile } from "../wall/safe-files.js";
+import { workspaceOf } from "./places.js";
 import { readCode, visibleFiles } from "./tree.js";
-
-function scratchFolder(run: Run): string {
-  return join(run.task.dir, "scratch");
-}
 
 /**
  * Makes the sandbox's copy of the code match the tree, and returns its folder. What earlier commands built there stays.
  * They may have left links anywhere in it, so none is followed.
  */
-export function syncScratch(run: Run, tree: CodeTree): string {
-  const folder = join(scratchFolder(run), "code");
-  const listing = join(scratchFolder(run), "synced.txt");
+export function syncScratch(view: Snapshot, tree: CodeTree): string {
+  const folder = join(workspaceOf(view).scratch, "code");
+  const listing = join(workspaceOf(view).scratch, "synced.txt");
   const files = new Map(Object.entries(visibleFiles(tree)));
   mkdirSync(folder, { recursive: true });
 
@@ -31,26 +28,15 @@ export function syncScratch(run: Run, tree: CodeTree): string {
     const target = join(folder, path);
     const taken = lstatSync(target, { throwIfNoEntry: false }) !== undefined;
     if (taken && hashOfFile(target) === hash) continue;
-    const bytes = readCode(run, tree, path);
+    const bytes = readCode(view, tree, path);
     if (taken) removeTree(target);
-    writeFileSync(target, bytes, { flag: "wx", mode: lstatSync(join(run.roots.implementation, path)).mode & 0o777 });
+    writeFileSync(target, bytes, { flag: "wx", mode: lstatSync(join(workspaceOf(view).root, path)).mode & 0o777 });
   }
   return folder;
 }
 
-/** Lends `work` an empty folder that a sandbox may use. */
-export async function inTrialFolder<T>(run: Run, work: (folder: string) => Promise<T>): Promise<T> {
-  mkdirSync(scratchFolder(run), { recursive: true });
-  const folder = mkdtempSync(join(scratchFolder(run), "trial-"));
-  try {
-    return await work(folder);
-  } finally {
-    removeTree(folder);
-  }
-}
-
-export function removeScratch(run: Run): void {
-  removeTree(scratchFolder(run));
+export function removeScratch(view: Snapshot): void {
+  removeTree(workspaceOf(view).scratch);
 }
 
 /** Makes `path`, and each folder above it, a real and writable folder. */

@@ -1,19 +1,19 @@
 import { join } from "node:path";
 import type { CodeTree, OpenSession } from "../artifacts/progress.js";
-import type { Run } from "../engine/snapshot.js";
+import { type Snapshot, stationOf, type Transaction } from "../engine/snapshot.js";
 import { transcriptOf } from "../engine/spending.js";
 import { decodeText } from "../support/encoding.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { digestOf, sha256 } from "../support/hash.js";
-import { REFS } from "../task/layout.js";
 import type { Task } from "../task/task.js";
 import { readRegularFile } from "../wall/safe-files.js";
+import { workspaceOf } from "./places.js";
 
 const EMPTY: CodeTree = { files: {}, masked: [], uncommitted: {}, protected: [], accepted: {}, restoring: {} };
 
-/** The implementation as it should be now: the stored tree, with the open session's writes. */
-export function currentTree(run: Run): CodeTree {
-  return withOpenWrites(run.task, run.find(REFS.codeTree) ?? EMPTY, run.state.progress.session);
+/** The code as it should be now: the stored tree, with the open session's writes. */
+export function currentTree(view: Snapshot): CodeTree {
+  return withOpenWrites(view.task, view.find(workspaceOf(view).tree) ?? EMPTY, stationOf(view).session);
 }
 
 export function withOpenWrites(task: Task, stored: CodeTree, open: OpenSession | null): CodeTree {
@@ -37,10 +37,10 @@ export function hashIn({ files }: CodeTree, path: string): string | null {
   return (Object.hasOwn(files, path) && files[path]) || null;
 }
 
-export function foldWrites(run: Run): void {
-  const open = run.state.progress.session;
-  const written = open ? transcriptOf(run.task, open.session_id).writes : [];
-  if (written.some(({ path }) => path.startsWith("code/"))) run.put(REFS.codeTree, currentTree(run));
+export function foldWrites(tx: Transaction): void {
+  const open = stationOf(tx).session;
+  const written = open ? transcriptOf(tx.task, open.session_id).writes : [];
+  if (written.some(({ path }) => path.startsWith("code/"))) putTree(tx, currentTree(tx));
   if (open) open.writes_folded = written.length;
 }
 
@@ -56,16 +56,20 @@ export function treeHash(tree: CodeTree): string {
 }
 
 /** A file's bytes, which must be those that the tree lists. */
-export function readCode(run: Run, tree: CodeTree, path: string): Buffer {
-  const bytes = readRegularFile(join(run.roots.implementation, path));
+export function readCode(view: Snapshot, tree: CodeTree, path: string): Buffer {
+  const bytes = readRegularFile(join(workspaceOf(view).root, path));
   if (bytes && sha256(bytes) === hashIn(tree, path)) return bytes;
-  throw new UserError("CODE_CHANGED", `${path} was changed in the implementation while a step was using it.`, {
+  throw new UserError("CODE_CHANGED", `${path} was changed by hand while a step was using it.`, {
     remedy: "Run `cleanroom resume`, which shows the change and asks whether to take it in.",
     exit: EXIT.stopped,
   });
 }
 
 /** Empty for a binary file. */
-export function readCodeText(run: Run, tree: CodeTree, path: string): string {
-  return decodeText(readCode(run, tree, path))?.text ?? "";
+export function readCodeText(view: Snapshot, tree: CodeTree, path: string): string {
+  return decodeText(readCode(view, tree, path))?.text ?? "";
+}
+
+export function putTree(tx: Transaction, tree: CodeTree): void {
+  tx.put(workspaceOf(tx).tree, tree);
 }

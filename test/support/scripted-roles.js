@@ -82,6 +82,7 @@ export function unitDraft(unit_id) {
 /** The files, by mount path, that a good model hands in at a step. */
 export function goodFiles({ step, unit, units, brief }) {
   if (step === "decompose") return { "out/units.json": { units: units.map(unitDraft) } };
+  if (!unit) return STEPS[step]({ stem: "the last touches" });
   const stem = unit.replace("unit-", "");
   const feature = { path: `src/${stem}.js`, testPath: `checks/${stem}.js`, ...(FEATURES[unit] ?? COUNTING) };
   const obligations = [...new Set(brief.match(/(?<=^- )public_surface:.*$/gm))];
@@ -188,7 +189,7 @@ const STEPS = {
     "out/coverage-verdict.json": {
       summary: "It behaves like the original.",
       obligations: obligations.map((ref) => ({ ref, status: "covered" })),
-      resolved_tickets: brief.match(/(?<=^- )ticket-\d+/gm) ?? [],
+      resolved_tickets: brief.match(/(?<=^- )ticket-[a-z0-9-]+/gm) ?? [],
       resemblance: { verdict: "independent", notes: "It is built another way." },
     },
   }),

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { ROLE_NAMES, RoleId } from "../../artifacts/common.js";
 import { type Config, modelFor } from "../../artifacts/config.js";
-import { Run } from "../../engine/snapshot.js";
+import { snapshotOf } from "../../engine/transaction.js";
 import { presetProgram } from "../../models/agents.js";
 import { connect } from "../../models/connect.js";
 import { PROVIDERS } from "../../models/providers.js";
@@ -38,13 +38,13 @@ const ROUTES = [
 
 /** Checks this machine, for one task or for any. It calls no model, and writes nothing in the task. */
 export async function diagnose(task?: Task): Promise<Diagnosis> {
-  const run = task && new Run(task);
-  const { sandbox, sandboxes } = await checkSandboxes(run);
+  const view = task && snapshotOf(task, { unsafeNoSandbox: false });
+  const { sandbox, sandboxes } = await checkSandboxes(view);
   const checks = {
     machine: await Promise.all([check("Node", nodeVersion), check("git", gitVersion), check("denylist", denylist)]),
-    models: [...checkKeys(run === undefined), ...(run ? await checkModels(run.config) : [])],
+    models: [...checkKeys(view === undefined), ...(view ? await checkModels(view.config) : [])],
     sandboxes,
-    toolchains: await checkToolchains(sandbox, run),
+    toolchains: await checkToolchains(sandbox, view),
   };
   const ok = Object.values(checks).every((group) => group.every(({ status }) => status !== "failed"));
   return { ok, task_id: task?.id ?? null, backend: sandbox?.backend ?? null, checks };

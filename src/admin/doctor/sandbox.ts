@@ -2,9 +2,9 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { ExecutionPolicy } from "../../artifacts/goal.js";
-import type { Run } from "../../engine/snapshot.js";
+import type { Snapshot } from "../../engine/snapshot.js";
 import { REFS } from "../../task/layout.js";
-import { backendOf, Confinement } from "../../wall/confinement.js";
+import { backendOf } from "../../wall/confinement.js";
 import { type Backend, openSandbox } from "../../wall/sandbox/open.js";
 import { proveRunner, type RunnerProof } from "../../wall/sandbox/runner.js";
 import type { CommandResult, Sandbox } from "../../wall/sandbox/sandbox.js";
@@ -18,8 +18,8 @@ const ENGINES: Backend[] = process.platform === "darwin" ? [] : ["podman", "dock
 const MEND_RUNNER = "Reinstall the toolchain, or name the folder that it misses under sandbox.mounts in the config.";
 
 /** Each back end's self-test, and the sandbox that a run would get. */
-export async function checkSandboxes(run?: Run): Promise<{ sandbox?: Sandbox; sandboxes: Check[] }> {
-  const chosen = run ? backendOf(run.goal, run.config) : "auto";
+export async function checkSandboxes(view?: Snapshot): Promise<{ sandbox?: Sandbox; sandboxes: Check[] }> {
+  const chosen = view ? backendOf(view.goal, view.config) : "auto";
   let sandbox: Sandbox | undefined;
   const inForce = await check("sandbox", async () => {
     sandbox = await openSandbox({ backend: chosen });
@@ -39,24 +39,24 @@ export async function checkSandboxes(run?: Run): Promise<{ sandbox?: Sandbox; sa
 }
 
 /** The task's stack, or else each one that can be looked for. */
-export function checkToolchains(sandbox: Sandbox | undefined, run?: Run): Promise<Check[]> {
-  if (run)
-    return Promise.all([check(run.goal.target_stack.language, () => tryStack(run.goal.target_stack, sandbox, run))]);
+export function checkToolchains(sandbox: Sandbox | undefined, view?: Snapshot): Promise<Check[]> {
+  if (view)
+    return Promise.all([check(view.goal.target_stack.language, () => tryStack(view.goal.target_stack, sandbox, view))]);
   const languages = STACKS.filter(({ locate }) => locate).map(({ name }) => name);
   return Promise.all(languages.map((language) => check(language, () => tryStack({ language }, sandbox), "absent")));
 }
 
-async function tryStack(stack: TargetStack, sandbox: Sandbox | undefined, run?: Run): Promise<Finding> {
-  const toolchain = await findToolchain(stack, run?.config.sandbox);
+async function tryStack(stack: TargetStack, sandbox: Sandbox | undefined, view?: Snapshot): Promise<Finding> {
+  const toolchain = await findToolchain(stack, view?.config.sandbox);
   if (!sandbox) return { status: "warning", detail: "found, but not tried: there is no sandbox" };
   const { timeout_seconds, memory_mb, processes } = ExecutionPolicy.parse({}).resource_limits;
   const limits = { timeoutSeconds: timeout_seconds, memoryMb: memory_mb, processes };
   // Copies of the original can be masked only once it is indexed.
-  const masked = run?.task.store.has(REFS.index) ? new Confinement(run) : undefined;
+  const masked = view?.task.store.has(REFS.index) ? view.commands : undefined;
   const execute = (argv: string[], scratch: string) =>
     masked?.execute(argv, scratch) ?? sandbox.run({ argv, scratch, readOnly: {}, hidden: [], toolchain, limits });
   const proof = await proveRunner((argv, files) => inFolder(files, (at) => execute(argv, at)), toolchain, stack);
-  return findingOf(proof, run ? "failed" : "warning");
+  return findingOf(proof, view ? "failed" : "warning");
 }
 
 function findingOf({ working, broken, runnerStarts }: RunnerProof, fault: Finding["status"]): Finding {

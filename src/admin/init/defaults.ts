@@ -1,5 +1,3 @@
-import { RoleId } from "../../artifacts/common.js";
-import type { Config } from "../../artifacts/config.js";
 import type { Manifest } from "../../artifacts/manifest.js";
 import type { PartialGoal } from "../../artifacts/partial.js";
 
@@ -22,7 +20,7 @@ export const DEFAULT_GOAL = {
   feature_policy: {},
   code_hygiene_policy: {},
   output_policy: { write_mode: "create-or-preserve-existing" },
-  controller_policy: { mode: "attended", unattended_allowed_after_preflight: false, max_iterations: 20 },
+  controller_policy: { mode: "attended", unattended_allowed_after_preflight: false },
 } satisfies PartialGoal;
 
 export const DEFAULT_PROFILE = "speckit-feature-folder";
@@ -52,15 +50,6 @@ export const SOURCE_SCOPE = {
   screenshots: "The screenshots under the source roots.",
   "black-box": "What the program does when it is run. No role opens its files.",
 };
-
-/** The roles that the config leaves on. */
-export function rolesOf({ pipeline }: Config): RoleId[] {
-  const optional: Partial<Record<RoleId, boolean>> = {
-    "contaminated-case-writer": pipeline.cases,
-    "clean-polish-reviewer": pipeline.polish,
-  };
-  return RoleId.options.filter((role) => optional[role] ?? true);
-}
 
 export const HANDOFF_SEQUENCE: Manifest["handoff_sequence"] = (
   [

@@ -1,24 +1,19 @@
 import { randomBytes } from "node:crypto";
-import { basename, relative } from "node:path";
-import { Config } from "../../artifacts/config.js";
+import { existsSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import { Config, rolesOf } from "../../artifacts/config.js";
 import { Goal } from "../../artifacts/goal.js";
-import { Manifest } from "../../artifacts/manifest.js";
+import { Manifest, type Workflow } from "../../artifacts/manifest.js";
 import { overlay } from "../../artifacts/partial.js";
+import { readRecorded } from "../../models/replay.js";
+import { parseSeat } from "../../models/seat.js";
 import { UserError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import { isInside } from "../../support/paths.js";
 import { REFS } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
 import { checked } from "./checked.js";
-import {
-  BUILT_IN_TESTS,
-  DEFAULT_GOAL,
-  DEFAULT_PROFILE,
-  HANDOFF_SEQUENCE,
-  rolesOf,
-  SOURCE_SCOPE,
-  TERMS,
-} from "./defaults.js";
+import { BUILT_IN_TESTS, DEFAULT_GOAL, DEFAULT_PROFILE, HANDOFF_SEQUENCE, SOURCE_SCOPE, TERMS } from "./defaults.js";
 import { chooseModels, replaysWithoutCases } from "./models.js";
 import { checkOriginal, statedOriginal, withScreenshotQuestions } from "./original.js";
 import { hasContent, type Place, placeTask } from "./place.js";
@@ -117,7 +112,19 @@ function manifestOf(request: InitRequest, { id, roots, goal, config }: Omit<Task
     run_state: { generation: 1, started_at: now, ...request.generation },
     role_pipeline: rolesOf(config),
     handoff_sequence: HANDOFF_SEQUENCE,
-    controller_policy: { mode, max_iterations, max_units_per_iteration: 1 },
+    controller_policy: {
+      mode,
+      max_iterations,
+      max_units_per_iteration: 1,
+      workflow: request.workflow ?? workflowFor(config),
+    },
     units: [],
   });
+}
+
+/** A replay takes the steps that were recorded. */
+function workflowFor(config: Config): Workflow {
+  const seat = parseSeat(config.model_preferences.default_model);
+  const file = seat.kind === "replay" ? join(seat.folder, "recording.json") : "";
+  return existsSync(file) ? readRecorded("recording", file).format_version : 2;
 }

@@ -1,6 +1,6 @@
 import type { Config } from "../../artifacts/config.js";
 import type { Goal } from "../../artifacts/goal.js";
-import type { Manifest } from "../../artifacts/manifest.js";
+import type { Manifest, Workflow } from "../../artifacts/manifest.js";
 import { overlay, type PartialConfig, type PartialGoal } from "../../artifacts/partial.js";
 
 /** What a person asks of `init`. The plain fields are its flags, and win over `goal` and `config`. */
@@ -8,6 +8,8 @@ export interface InitRequest {
   base?: string;
   taskId?: string;
   seed?: string;
+  /** Left out: the latest, or that of the recording which is replayed. */
+  workflow?: Workflow;
   goal?: PartialGoal;
   /** A relative root that the task writes to starts at the task's folder, as in a stored config. */
   config?: PartialConfig;

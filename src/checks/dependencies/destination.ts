@@ -1,4 +1,4 @@
-import type { Run } from "../../engine/snapshot.js";
+import type { Snapshot } from "../../engine/snapshot.js";
 import { decodeText } from "../../support/encoding.js";
 import type { PackageManifest } from "../../wall/dependencies/manifests/manifest.js";
 import { isManifest, readManifest } from "../../wall/dependencies/manifests/read.js";
@@ -14,20 +14,21 @@ export interface Destination {
   before: Map<string, PackageManifest>;
 }
 
-export async function destinationOf(run: Run): Promise<Destination> {
-  const tree = currentTree(run);
+export async function destinationOf(view: Snapshot): Promise<Destination> {
+  const tree = currentTree(view);
   const files = visibleFiles(tree);
   const destination: Destination = { paths: Object.keys(files), changed: new Map(), before: new Map() };
   for (const path of Object.keys({ ...files, ...tree.uncommitted }).filter(isManifest)) {
     const hashBefore = tree.uncommitted[path];
-    const now = files[path] ? await readManifest(path, readCodeText(run, tree, path)) : undefined;
-    const before = hashBefore === undefined ? now : hashBefore && (await readManifest(path, keptText(run, hashBefore)));
+    const now = files[path] ? await readManifest(path, readCodeText(view, tree, path)) : undefined;
+    const before =
+      hashBefore === undefined ? now : hashBefore && (await readManifest(path, keptText(view, hashBefore)));
     if (now && hashBefore !== undefined) destination.changed.set(path, now);
     if (before && "requirements" in before) destination.before.set(path, before);
   }
   return destination;
 }
 
-function keptText(run: Run, hash: string): string {
-  return decodeText(readBlob(run, hash) ?? Buffer.of())?.text ?? "";
+function keptText(view: Snapshot, hash: string): string {
+  return decodeText(readBlob(view, hash) ?? Buffer.of())?.text ?? "";
 }

@@ -1,8 +1,9 @@
+import type { UnitCoverage } from "../../artifacts/ledgers.js";
 import type { Dependency, PlanDraft } from "../../artifacts/plan.js";
-import type { Problem } from "../../artifacts/problems.js";
-import type { Run } from "../../engine/snapshot.js";
+import { type Problem, problemIf } from "../../artifacts/problems.js";
+import { sightOf } from "../../engine/sight.js";
+import type { Snapshot } from "../../engine/snapshot.js";
 import { planOf } from "../../engine/units.js";
-import { problemIf } from "../../seats/seat-step.js";
 import { REFS } from "../../task/layout.js";
 import { Denylist } from "../../wall/denied.js";
 import { isLicenseAllowed, isSameLicense, recognizeLicense } from "../../wall/dependencies/licenses.js";
@@ -12,19 +13,19 @@ import { plannedPaths } from "../../workspace/ownership.js";
 import { type Destination, destinationOf } from "./destination.js";
 
 /** At the architect's submit. */
-export async function planPolicyProblems(run: Run, plan: PlanDraft): Promise<Problem[]> {
-  const destination = await destinationOf(run);
-  const denylist = denylistOf(run, ownNames(destination, plannedPaths(plan)));
-  const ecosystem = ecosystemOf(run.goal.target_stack);
+export async function planPolicyProblems(view: Snapshot, plan: PlanDraft): Promise<Problem[]> {
+  const destination = await destinationOf(view);
+  const denylist = denylistOf(view, ownNames(destination, plannedPaths(plan)));
+  const ecosystem = ecosystemOf(view.goal.target_stack);
   const had = [...destination.before.values()].flatMap(({ requirements }) => requirements.map(({ name }) => name));
   const { dependencies, verification_strategy: commands, ...prose } = plan;
   const texts = JSON.stringify([prose, dependencies.map(({ reason }) => reason)]).replace(/\\./g, " ");
   return [
     ...dependencies.flatMap((dependency, at) => {
       const path = `$.dependencies[${at}]`;
-      if (!isListed(ecosystem, had, dependency.name)) return dependencyProblems(run, ecosystem, dependency, path);
+      if (!isListed(ecosystem, had, dependency.name)) return dependencyProblems(view, ecosystem, dependency, path);
       return denial(denylist.deniesPackage(ecosystem, dependency.name) && dependency.name, path).concat(
-        formProblems(run, ecosystem, dependency, path),
+        formProblems(view, ecosystem, dependency, path),
       );
     }),
     ...commands.flatMap(({ command }, at) =>
@@ -35,10 +36,10 @@ export async function planPolicyProblems(run: Run, plan: PlanDraft): Promise<Pro
 }
 
 /** At a builder's submit. Only what builders added since the last commit is judged. */
-export async function manifestProblems(run: Run): Promise<Problem[]> {
-  const destination = await destinationOf(run);
-  const denylist = denylistOf(run, ownNames(destination));
-  const license = run.goal.license_policy.destination_license;
+export async function manifestProblems(view: Snapshot): Promise<Problem[]> {
+  const destination = await destinationOf(view);
+  const denylist = denylistOf(view, ownNames(destination));
+  const license = view.goal.license_policy.destination_license;
   return [...destination.changed].flatMap(([file, manifest]) => {
     const path = `code/${file}`;
     if ("unreadable" in manifest) return { path, message: `Its dependencies cannot be read. ${manifest.unreadable}` };
@@ -48,7 +49,7 @@ export async function manifestProblems(run: Run): Promise<Problem[]> {
     return [
       ...problemIf(relicensed, path, `Its licence must be the goal's, ${license}.`),
       ...added(destination, manifest).flatMap((one) =>
-        requirementProblems(run, destination, manifest.ecosystem, one, path),
+        requirementProblems(view, destination, manifest.ecosystem, one, path),
       ),
       ...(manifest.scripts ?? [])
         .filter((script) => !before?.scripts?.includes(script))
@@ -57,38 +58,38 @@ export async function manifestProblems(run: Run): Promise<Problem[]> {
   });
 }
 
-export function denylistOf(run: Run, own: string[] = []): Denylist {
-  const { blocklist, dependency_policy } = run.goal;
+export function denylistOf(view: Snapshot, own: string[] = []): Denylist {
+  const { blocklist, dependency_policy } = view.goal;
   return new Denylist(
-    [...blocklist, ...dependency_policy.blocked_dependencies, ...run.read(REFS.index).package_names],
+    [...blocklist, ...dependency_policy.blocked_dependencies, ...view.read(REFS.index).package_names],
     own,
   );
 }
 
 /** The first objection only, in an order that consults the denylist last: a role learns as little of it as can be. */
 function dependencyProblems(
-  run: Run,
+  view: Snapshot,
   ecosystem: Ecosystem | undefined,
   dependency: Dependency,
   path: string,
 ): Problem[] {
-  const { dependency_policy: policy, license_policy } = run.goal;
+  const { dependency_policy: policy, license_policy } = view.goal;
   const { name, license } = dependency;
   const allowed = policy.allow_new_dependencies || isListed(ecosystem, policy.allowed_dependencies, name);
   return [
     ...problemIf(!allowed, path, "The goal allows no new dependencies."),
-    ...formProblems(run, ecosystem, dependency, path),
+    ...formProblems(view, ecosystem, dependency, path),
     ...problemIf(
       !isLicenseAllowed(license, license_policy),
       path,
       `The goal's licence lists do not allow "${license}".`,
     ),
-    ...denial(denylistOf(run).deniesPackage(ecosystem, name) && name, path),
+    ...denial(denylistOf(view).deniesPackage(ecosystem, name) && name, path),
   ].slice(0, 1);
 }
 
 function formProblems(
-  { goal }: Run,
+  { goal }: Snapshot,
   ecosystem: Ecosystem | undefined,
   dependency: Dependency,
   path: string,
@@ -109,7 +110,7 @@ function added({ before }: Destination, { ecosystem, requirements }: PackageMani
 }
 
 function requirementProblems(
-  run: Run,
+  view: Snapshot,
   destination: Destination,
   ecosystem: Ecosystem,
   { name, location, incidental }: Requirement,
@@ -117,13 +118,16 @@ function requirementProblems(
 ): Problem[] {
   if (location) return [{ path, message: `${location} is no registry package, and no part of code/.` }];
   if (incidental || isListed(ecosystem, packageNames(destination), name)) {
-    return denial(denylistOf(run).deniesPackage(ecosystem, name) && name, path);
+    return denial(denylistOf(view).deniesPackage(ecosystem, name) && name, path);
   }
-  const planned = run.state.coverage.source_units
-    .flatMap((row) => (row.plan_ref ? planOf(run, row).dependencies : []))
+  const inSight = ({ unit_id }: UnitCoverage) =>
+    unit_id === view.lane?.unit_id || Object.hasOwn(sightOf(view).cases, unit_id);
+  const planned = view.state.coverage.source_units
+    .filter(inSight)
+    .flatMap((row) => (row.plan_ref ? planOf(view, row).dependencies : []))
     .find((dependency) => isListed(ecosystem, [dependency.name], name));
-  if (planned && ecosystem === ecosystemOf(run.goal.target_stack))
-    return dependencyProblems(run, ecosystem, planned, path);
+  if (planned && ecosystem === ecosystemOf(view.goal.target_stack))
+    return dependencyProblems(view, ecosystem, planned, path);
   return [{ path, message: `No plan lists ${name}. Do without it, or report a plan-gap ticket.` }];
 }
 

@@ -1,18 +1,18 @@
-import type { Problem } from "../../artifacts/problems.js";
+import { inFile, type Problem, problemIf } from "../../artifacts/problems.js";
 import type { Observed } from "../../artifacts/reports.js";
 import { checkIds } from "../../checks/verification.js";
 import { sectionsOf } from "../../engine/question.js";
-import { advance } from "../../engine/rounds.js";
-import type { Run } from "../../engine/snapshot.js";
-import { inSpecMount, now, planOf, specOf, workOf } from "../../engine/units.js";
-import { inFile, type Outputs, problemIf, type SeatStep } from "../../seats/seat-step.js";
+import type { Work } from "../../engine/snapshot.js";
+import { inSpecMount, now, planOf, specOf } from "../../engine/units.js";
+import type { Outputs, SeatStep } from "../../seats/seat-step.js";
 import { shellLine, someOf } from "../../support/text.js";
-import { iterationRef, REFS } from "../../task/layout.js";
-import { isUnder, plannedPaths, workableAreas } from "../../workspace/ownership.js";
+import { iterationRef } from "../../task/layout.js";
+import { isUnder, workableAreas } from "../../workspace/ownership.js";
+import { skeletonOf, skeletonRefOf } from "../../workspace/skeleton.js";
 import { currentTree, hashIn } from "../../workspace/tree.js";
 import { cleanBrief } from "../clean-brief.js";
 import { openIncident } from "../incident.js";
-import { protectUserWork, reviewBuild } from "./building.js";
+import { reviewBuild } from "./building.js";
 
 type Reports = Outputs<"implementation-draft" | "qc-draft">;
 
@@ -20,18 +20,11 @@ type Reports = Outputs<"implementation-draft" | "qc-draft">;
 export const implement: SeatStep<Reports, Reports & { observed: Observed }> = {
   role: "clean-qa-editor",
 
-  async assign(run) {
-    const { covered } = workOf(run);
-    const plan = planOf(run, covered);
-    const planned = plannedPaths(plan);
-    const inTheWay = (await protectUserWork(run)).filter((path) => planned.some((prefix) => isUnder(prefix, path)));
-    if (inTheWay.length > 0) {
-      const message = `The plan changes ${someOf(inTheWay)}, where you have uncommitted work. Commit or stash it first.`;
-      return { id: "unit-blocked", message };
-    }
-
-    const { sections, readFirst } = cleanBrief(run);
-    const areas = run.read(REFS.skeleton).areas.filter(({ area_id }) => workableAreas(plan).has(area_id));
+  async assign(work) {
+    const { covered } = work;
+    const plan = planOf(work, covered);
+    const { sections, readFirst } = cleanBrief(work);
+    const areas = skeletonOf(work).areas.filter(({ area_id }) => workableAreas(plan).has(area_id));
     return {
       nextAction: covered.report_ref
         ? "This unit has code already. Meet the tickets, and bring it up to the present spec. Work items that are done stay done."
@@ -42,7 +35,7 @@ export const implement: SeatStep<Reports, Reports & { observed: Observed }> = {
         "Work items": plan.work_items.map(({ work_item_id, status }) => `${work_item_id} (${status})`),
         "Checks, for run_check": [
           ...plan.verification_strategy.map((c) => `${c.command_id}: ${shellLine(c.command)}`),
-          ...checkIds(run).slice(plan.verification_strategy.length),
+          ...checkIds(work).slice(plan.verification_strategy.length),
         ],
       }),
       readFirst: [...readFirst, inSpecMount(covered.plan_ref)],
@@ -50,48 +43,48 @@ export const implement: SeatStep<Reports, Reports & { observed: Observed }> = {
     };
   },
 
-  review(run, outputs) {
+  review(work, outputs) {
     const succeeded = outputs["implementation-draft"].final_status === "complete";
-    return reviewBuild(run, outputs, { succeeded, problems: reportProblems(run, outputs) });
+    return reviewBuild(work, outputs, { succeeded, problems: reportProblems(work, outputs) });
   },
 
-  accept(run, { "implementation-draft": report, "qc-draft": qc, observed }) {
-    const { iteration, unit, covered } = workOf(run);
+  accept(tx, { "implementation-draft": report, "qc-draft": qc, observed }) {
+    const { lane, unit, covered } = tx;
     const header = { unit_id: unit.unit_id, created_at: now() };
     const complete = report.final_status === "complete";
     const flawless = qc.untested_scenarios.length === 0 && qc.architecture_status === "aligned";
-    const reviewed = [covered.spec_ref, covered.plan_ref, REFS.skeleton].flatMap((ref) => ref ?? []);
-    const ref = iterationRef("clean", iteration.number, "implementation-report");
+    const reviewed = [covered.spec_ref, covered.plan_ref, skeletonRefOf(tx)].flatMap((ref) => ref ?? []);
+    const ref = iterationRef("clean", lane.round, "implementation-report");
 
-    run.put(ref, { ...header, plan_ref: covered.plan_ref ?? "", ...report, ...observed });
-    run.put(iterationRef("clean", iteration.number, "qc-report"), {
+    tx.put(ref, { ...header, plan_ref: covered.plan_ref ?? "", ...report, ...observed });
+    tx.put(iterationRef("clean", lane.round, "qc-report"), {
       ...header,
-      artifact_hashes: reviewed.map((artifact) => ({ artifact, sha256: run.task.store.inventory.get(artifact) ?? "" })),
+      artifact_hashes: reviewed.map((artifact) => ({ artifact, sha256: tx.task.store.inventory.get(artifact) ?? "" })),
       schema_status: "passed",
       coverage_status: complete && qc.untested_scenarios.length > 0 ? "partial" : report.final_status,
       ...qc,
       final_status: complete ? (flawless ? "passed" : "passed-with-gaps") : "blocked",
     });
     covered.report_ref = ref;
-    if (complete) advance(run);
-    else iteration.todo = ["screen", "review-implementation", "settle"];
+    lane.unfinished = !complete;
     if (qc.leakage_status === "failed") {
-      openIncident(run, {
+      openIncident(tx, {
         cause: "role-report",
         role: this.role,
         summary: "The implementer saw source material in its inputs.",
       });
     }
+    return "done";
   },
 };
 
-function reportProblems(run: Run, { "implementation-draft": report, "qc-draft": qc }: Reports): Problem[] {
-  const { covered } = workOf(run);
-  const items = planOf(run, covered).work_items;
-  const scenarios = specOf(run, covered).test_scenarios.map(({ scenario_id }) => scenario_id);
+function reportProblems(work: Work, { "implementation-draft": report, "qc-draft": qc }: Reports): Problem[] {
+  const { covered } = work;
+  const items = planOf(work, covered).work_items;
+  const scenarios = specOf(work, covered).test_scenarios.map(({ scenario_id }) => scenario_id);
   const blocked = report.blocked_work_items.map(({ work_item_id }) => work_item_id);
   const complete = report.final_status === "complete";
-  const tree = currentTree(run);
+  const tree = currentTree(work);
   const exists = (path: string) =>
     hashIn(tree, path) !== null || Object.keys(tree.files).some((file) => isUnder(path, file));
 

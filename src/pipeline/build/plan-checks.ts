@@ -1,12 +1,11 @@
 import type { Dependency, PlanDraft, SkeletonDraft } from "../../artifacts/plan.js";
-import { closest, type Problem } from "../../artifacts/problems.js";
+import { closest, inFile, type Problem, problemIf, repeatedIn } from "../../artifacts/problems.js";
 import { obligationsOf } from "../../artifacts/spec.js";
 import { entryProblems } from "../../checks/briefing.js";
 import { planPolicyProblems } from "../../checks/dependencies/policy.js";
 import { VISIBLE_CASES } from "../../checks/visible-check.js";
-import type { Run } from "../../engine/snapshot.js";
-import { specOf, workOf } from "../../engine/units.js";
-import { inFile, problemIf, repeatedIn } from "../../seats/seat-step.js";
+import type { Snapshot, Work } from "../../engine/snapshot.js";
+import { specOf } from "../../engine/units.js";
 import { ownerOf, plannedPaths } from "../../workspace/ownership.js";
 
 /** The file without which a project in that language is no package. */
@@ -17,30 +16,30 @@ const MANIFESTS: [RegExp, string[]][] = [
   [/^go(lang)?$/i, ["go.mod"]],
 ];
 
-export async function planProblems(run: Run, skeleton: SkeletonDraft, plan: PlanDraft): Promise<Problem[]> {
-  const { programs } = await run.commands.toolchain();
+export async function planProblems(work: Work, skeleton: SkeletonDraft, plan: PlanDraft): Promise<Problem[]> {
+  const { programs } = await work.commands.toolchain();
   return [
-    ...inFile("skeleton-draft", [...skeletonProblems(run, skeleton), ...entryProblems(run, skeleton)]),
+    ...inFile("skeleton-draft", [...skeletonProblems(work, skeleton), ...entryProblems(work, skeleton)]),
     ...inFile("plan-draft", [
-      ...pathProblems(run, skeleton, plan),
-      ...obligationProblems(run, plan),
+      ...pathProblems(work, skeleton, plan),
+      ...obligationProblems(work, plan),
       ...commandProblems(plan, [...new Set([...programs, ...plan.dependencies.map(programOf)])]),
-      ...(await planPolicyProblems(run, plan)),
+      ...(await planPolicyProblems(work, plan)),
       ...codeProblems(plan),
     ]),
   ];
 }
 
-export function skeletonProblems(run: Run, skeleton: SkeletonDraft): Problem[] {
-  return [...areaProblems(run, skeleton), ...codeProblems(skeleton)];
+export function skeletonProblems(view: Snapshot, skeleton: SkeletonDraft): Problem[] {
+  return [...areaProblems(view, skeleton), ...codeProblems(skeleton)];
 }
 
-function areaProblems(run: Run, skeleton: SkeletonDraft): Problem[] {
+function areaProblems(view: Snapshot, skeleton: SkeletonDraft): Problem[] {
   const ids = skeleton.areas.map(({ area_id }) => area_id);
   const prefixes = skeleton.areas.flatMap((area) =>
     area.owned_path_prefixes.map((prefix) => prefix.replace(/\/$/, "")),
   );
-  const { target_stack, end_goal } = run.goal;
+  const { target_stack, end_goal } = view.goal;
   const manifests = MANIFESTS.find(([language]) => language.test(target_stack.language))?.[1] ?? [];
   const unowned = end_goal.destination_kind === "new-project" && !manifests.some((path) => ownerOf(skeleton, path));
   return [
@@ -55,7 +54,7 @@ function areaProblems(run: Run, skeleton: SkeletonDraft): Problem[] {
   ];
 }
 
-function pathProblems(run: Run, skeleton: SkeletonDraft, plan: PlanDraft): Problem[] {
+function pathProblems(view: Snapshot, skeleton: SkeletonDraft, plan: PlanDraft): Problem[] {
   const ids = skeleton.areas.map(({ area_id }) => area_id);
   const check = (at: string, areas: string[], paths: string[]) => [
     ...areas.flatMap((id) => problemIf(!ids.includes(id), `${at}.architecture_area_refs`, `There is no area ${id}.`)),
@@ -65,7 +64,7 @@ function pathProblems(run: Run, skeleton: SkeletonDraft, plan: PlanDraft): Probl
       return problemIf(!areas.includes(owner), at, `${path} belongs to ${owner}, which architecture_area_refs lacks.`);
     }),
   ];
-  const [planned, most] = [plannedPaths(plan).length, run.goal.code_hygiene_policy.max_files_per_iteration];
+  const [planned, most] = [plannedPaths(plan).length, view.goal.code_hygiene_policy.max_files_per_iteration];
   return [
     ...repeatedIn(
       plan.work_items.map(({ work_item_id }) => work_item_id),
@@ -81,8 +80,8 @@ function pathProblems(run: Run, skeleton: SkeletonDraft, plan: PlanDraft): Probl
   ];
 }
 
-function obligationProblems(run: Run, { work_items }: PlanDraft): Problem[] {
-  const spec = specOf(run, workOf(run).covered);
+function obligationProblems(work: Work, { work_items }: PlanDraft): Problem[] {
+  const spec = specOf(work, work.covered);
   const needed = obligationsOf(spec.spec_id, spec);
   const listed = new Set(work_items.flatMap((item) => item.public_contract_refs));
   return [

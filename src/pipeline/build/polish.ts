@@ -1,21 +1,27 @@
+import { inFile, problemIf } from "../../artifacts/problems.js";
 import type { Observed } from "../../artifacts/reports.js";
+import { checkIds, commandsOf } from "../../checks/verification.js";
+import { VISIBLE_CASES } from "../../checks/visible-check.js";
 import { sectionsOf } from "../../engine/question.js";
-import { advance } from "../../engine/rounds.js";
-import { inSpecMount, now, workOf } from "../../engine/units.js";
-import { inFile, type Outputs, problemIf, type SeatStep } from "../../seats/seat-step.js";
-import { iterationRef } from "../../task/layout.js";
+import { specRefsOf } from "../../engine/sight.js";
+import type { Work } from "../../engine/snapshot.js";
+import { inSpecMount, now } from "../../engine/units.js";
+import type { Assignment, Outputs, SeatStep } from "../../seats/seat-step.js";
+import { shellLine } from "../../support/text.js";
+import { iterationRef, REFS } from "../../task/layout.js";
 import { cleanBrief } from "../clean-brief.js";
-import { protectUserWork, reviewBuild } from "./building.js";
+import { reviewBuild } from "./building.js";
 
-/** The polish reviewer reads the iteration's code with fresh eyes, and mends what it finds. */
+/** The polish reviewer reads the whole package, or one iteration's code, with fresh eyes, and mends what it finds. */
 export const polish: SeatStep<Outputs<"polish-draft">, Outputs<"polish-draft"> & { observed: Observed }> = {
   role: "clean-polish-reviewer",
 
-  async assign(run) {
-    const { iteration, covered } = workOf(run);
-    const { sections, readFirst } = cleanBrief(run);
-    const report = run.read(iterationRef("clean", iteration.number, "implementation-report"));
-    await protectUserWork(run);
+  async assign(work) {
+    const { lane, covered } = work;
+    if (lane.whole) return wholeAssignment(work);
+    const { sections, readFirst } = cleanBrief(work);
+    const report = work.read(iterationRef("clean", lane.round, "implementation-report"));
+
     return {
       nextAction: "Review this iteration's changes, mend what needs it, and write the commit message.",
       sections: sectionsOf({
@@ -29,7 +35,7 @@ export const polish: SeatStep<Outputs<"polish-draft">, Outputs<"polish-draft"> &
     };
   },
 
-  review(run, outputs) {
+  review(work, outputs) {
     const { final_status, abstract_delta_tickets } = outputs["polish-draft"];
     const succeeded = final_status !== "failed";
     const unexplained = problemIf(
@@ -37,12 +43,12 @@ export const polish: SeatStep<Outputs<"polish-draft">, Outputs<"polish-draft"> &
       "$.abstract_delta_tickets",
       "Say what must change.",
     );
-    return reviewBuild(run, outputs, { succeeded, problems: inFile("polish-draft", unexplained) });
+    return reviewBuild(work, outputs, { succeeded, problems: inFile("polish-draft", unexplained) });
   },
 
-  accept(run, { "polish-draft": report, observed }) {
-    const { iteration, unit } = workOf(run);
-    run.put(iterationRef("clean", iteration.number, "polish-report"), {
+  accept(tx, { "polish-draft": report, observed }) {
+    const { lane, unit } = tx;
+    tx.put(iterationRef("clean", lane.round, "polish-report"), {
       unit_id: unit.unit_id,
       created_at: now(),
       ...report,
@@ -53,7 +59,31 @@ export const polish: SeatStep<Outputs<"polish-draft">, Outputs<"polish-draft"> &
         commit_hash: null,
       },
     });
-    if (report.final_status === "failed") iteration.todo = ["screen", "review-polish", "settle"];
-    else advance(run);
+    Object.assign(lane, { polishes: false, unfinished: report.final_status === "failed" });
+    return "done";
   },
 };
+
+function wholeAssignment(work: Work): Assignment {
+  const { units } = work.state.manifest;
+  const specs = specRefsOf(work).map(inSpecMount);
+  const isSmall = units.length <= 2;
+  const visible = checkIds(work).filter((id) => id === VISIBLE_CASES);
+  return {
+    nextAction:
+      "Every unit is built and covered. Review the whole package, mend what needs it, and write the commit message for your changes.",
+    sections: sectionsOf({
+      "The units. A ticket's summary names the one that it is for": units.map(
+        ({ unit_id, intent }) => `${unit_id}: ${intent}`,
+      ),
+      "Their specs, for look-up": isSmall ? [] : specs,
+      "Checks, for run_check": [
+        ...commandsOf(work).map((check) => `${check.command_id}: ${shellLine(check.command)}`),
+        ...visible,
+      ],
+      "The user's rules": work.read(REFS.context).user_rules.clean_safe,
+    }),
+    readFirst: [inSpecMount(REFS.context), inSpecMount(REFS.skeleton), ...(isSmall ? specs : [])],
+    outputs: ["polish-draft"],
+  };
+}

@@ -4,18 +4,20 @@ import type { Mismatch, ParityCheck, Trial } from "../../artifacts/parity.js";
 import { obligationRef } from "../../artifacts/spec.js";
 import type { Marker } from "../../checks/candidate.js";
 import { answered, isSealed, unitsWithCases, visibleCases } from "../../checks/case-sets.js";
+import { parityCheckOf, verdictOfRound } from "../../checks/feedback.js";
 import { withMarker } from "../../checks/marking.js";
 import { fuzzCount, variantsOf } from "../../checks/variants.js";
-import { advance } from "../../engine/rounds.js";
-import type { Run } from "../../engine/snapshot.js";
-import { specOf, workOf } from "../../engine/units.js";
+import type { Snapshot, Work } from "../../engine/snapshot.js";
+import { specOf } from "../../engine/units.js";
 import { keyOf } from "../../parity/drafts.js";
 import { findShortcuts } from "../../parity/shortcuts.js";
 import { shrink } from "../../parity/shrink.js";
 import { scoresOf } from "../../parity/tally.js";
 import { categoryOf } from "../../source/files.js";
+import { sha256 } from "../../support/hash.js";
 import { caseSetRef, iterationRef } from "../../task/layout.js";
 import { currentTree, readCodeText, treeHash, visibleFiles } from "../../workspace/tree.js";
+import type { Step } from "../step.js";
 
 /** Of the inputs that fuzzing finds, this many are shrunk and shown. The rest only count. */
 const MAX_SHRUNK = 15;
@@ -23,30 +25,49 @@ const MAX_SHRUNK = 15;
 type Result = Mismatch & { trial: Trial; passed: boolean };
 
 /** Measures the iteration's code: on every unit's visible and sealed cases, and on fresh variants of this unit's. */
-export async function score(run: Run): Promise<void> {
-  const { iteration, unit } = workOf(run);
-  const tree_sha256 = treeHash(currentTree(run));
-  const check = await withMarker(run, async (mark): Promise<ParityCheck> => {
-    const stored = await mark(storedCases(run));
-    const fuzzed = await mark(await fuzzCases(run));
+export const score: Step = async (work) => {
+  const { lane, unit } = work;
+  const tree_sha256 = treeHash(currentTree(work));
+  const check = await withMarker(work, async (mark): Promise<ParityCheck> => {
+    const stored = await mark(storedCases(work));
+    const fuzzed = await mark(await fuzzCases(work));
     const results: Result[] = [...stored, ...fuzzed];
     const found = await shrunk(
-      run,
+      work,
       mark,
       fuzzed.filter(({ passed }) => !passed),
     );
     const failures = [...stored.filter(({ passed }) => !passed), ...found];
     const mismatches = failures.map(({ passed: _no, ...mismatch }) => mismatch);
-    return { tree_sha256, runs: runsOf(results), mismatches, shortcuts: shortcutsIn(run, results) };
+    return {
+      tree_sha256,
+      runs: runsOf(results),
+      mismatches: asJudged(work, mismatches),
+      shortcuts: shortcutsIn(work, results),
+    };
   });
-  run.put(iterationRef("contaminated", iteration.number, "parity-check"), check);
-  run.emit({ type: "code.scored", unit_id: unit.unit_id, tree_sha256, ...scoresOf(check.runs) });
-  advance(run);
+  return (tx) => {
+    tx.put(iterationRef("contaminated", lane.round, "parity-check"), check);
+    tx.emit({ type: "code.scored", unit_id: unit.unit_id, tree_sha256, ...scoresOf(check.runs) });
+    return "done";
+  };
+};
+
+/** After a merge the verdict stands. It names mismatches by id, so each keeps the id that its input had, and no new one takes it. */
+function asJudged(work: Work, mismatches: Mismatch[]): Mismatch[] {
+  const judged = verdictOfRound(work) && parityCheckOf(work)?.mismatches;
+  if (!judged) return mismatches;
+  const ids = new Map(judged.map(({ input, case_id }) => [keyOf(input), case_id]));
+  const renamed = mismatches.map((one) => {
+    const fresh = `merged-${sha256(keyOf(one.input)).slice(0, 8)}`;
+    return one.trial === "fuzz" ? { ...one, case_id: ids.get(keyOf(one.input)) ?? fresh } : one;
+  });
+  return [...renamed, ...judged.filter(({ trial }) => trial === "manager")];
 }
 
-function storedCases(run: Run) {
-  return unitsWithCases(run).flatMap(({ unit_id }) =>
-    run.read(caseSetRef(unit_id)).cases.flatMap((entry) => {
+function storedCases(view: Snapshot) {
+  return unitsWithCases(view).flatMap(({ unit_id }) =>
+    view.read(caseSetRef(unit_id)).cases.flatMap((entry) => {
       const { case_id, covers, input, expected } = entry;
       const trial: Trial = isSealed(entry) ? "sealed" : "visible";
       return entry.tier === "visible" || isSealed(entry) ? { case_id, unit_id, trial, covers, input, expected } : [];
@@ -54,15 +75,15 @@ function storedCases(run: Run) {
   );
 }
 
-async function fuzzCases(run: Run) {
-  const { number, unit_id } = workOf(run).iteration;
-  const cases: Case[] = run.find(caseSetRef(unit_id))?.cases ?? [];
+async function fuzzCases(work: Work) {
+  const { round, unit_id } = work.lane;
+  const cases: Case[] = work.find(caseSetRef(unit_id))?.cases ?? [];
   const parents = cases.filter(({ tier }) => tier !== "holdout");
-  const variants = await variantsOf(run, {
+  const variants = await variantsOf(work, {
     parents,
     known: cases,
-    purpose: `fuzz:${number}`,
-    count: fuzzCount(run, cases),
+    purpose: `fuzz:${round}`,
+    count: fuzzCount(work, cases),
   });
   return variants.map(({ parent: { case_id, covers }, input, expected }) => ({
     case_id,
@@ -75,7 +96,7 @@ async function fuzzCases(run: Run) {
 }
 
 /** One failure of each parent comes first, so that the sample shows as many faults as it can. */
-async function shrunk(run: Run, mark: Marker, failures: Result[]): Promise<Result[]> {
+async function shrunk(view: Snapshot, mark: Marker, failures: Result[]): Promise<Result[]> {
   const parents = new Set<string>();
   const firsts = failures.filter(({ case_id }) => parents.size < parents.add(case_id).size);
   const sample = [...new Set([...firsts, ...failures])].slice(0, MAX_SHRUNK);
@@ -84,7 +105,7 @@ async function shrunk(run: Run, mark: Marker, failures: Result[]): Promise<Resul
     async (inputs) => {
       const marked = await mark(
         await answered(
-          run,
+          view,
           inputs.map((input) => ({ input })),
         ),
       );
@@ -94,7 +115,7 @@ async function shrunk(run: Run, mark: Marker, failures: Result[]): Promise<Resul
   );
   // A case that is still sealed or held out must not come back as a finding.
   const taken = new Set(
-    unitsWithCases(run).flatMap((row) => run.read(caseSetRef(row.unit_id)).cases.map(({ input }) => keyOf(input))),
+    unitsWithCases(view).flatMap((row) => view.read(caseSetRef(row.unit_id)).cases.map(({ input }) => keyOf(input))),
   );
   const distinct = sample
     .map((failure, at) => {
@@ -102,7 +123,7 @@ async function shrunk(run: Run, mark: Marker, failures: Result[]): Promise<Resul
       return taken.has(keyOf(input)) ? failure : { ...failure, input };
     })
     .filter(({ input }, at, all) => all.findIndex((other) => keyOf(other.input) === keyOf(input)) === at);
-  const marked = await mark(await answered(run, distinct));
+  const marked = await mark(await answered(view, distinct));
   return marked.filter(({ passed }) => !passed).map((found, at) => ({ ...found, case_id: numbered("found", at + 1) }));
 }
 
@@ -117,17 +138,17 @@ function runsOf(results: Result[]): ParityCheck["runs"] {
 }
 
 /** A name that passes some case is no stub, though an abstract method of that name may look like one. */
-function shortcutsIn(run: Run, results: Result[]): ParityCheck["shortcuts"] {
-  const spec = specOf(run, workOf(run).covered);
+function shortcutsIn(work: Work, results: Result[]): ParityCheck["shortcuts"] {
+  const spec = specOf(work, work.covered);
   const working = new Set(results.filter(({ passed }) => passed).flatMap(({ covers }) => covers));
   const unproven = spec.public_surface.filter((entry) => !working.has(obligationRef(spec.spec_id, entry)));
-  const tree = currentTree(run);
+  const tree = currentTree(work);
   const files = Object.keys(visibleFiles(tree))
     .filter((path) => !["test", "doc", "licence"].includes(categoryOf(path)))
-    .map((path) => ({ path, text: readCodeText(run, tree, path) }));
+    .map((path) => ({ path, text: readCodeText(work, tree, path) }));
   return findShortcuts(
     files,
-    visibleCases(run),
+    visibleCases(work),
     unproven.map(({ name }) => name),
   );
 }

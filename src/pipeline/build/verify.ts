@@ -1,5 +1,5 @@
 import type { Mismatch } from "../../artifacts/parity.js";
-import type { Problem } from "../../artifacts/problems.js";
+import { inFile, type Problem, problemIf, repeatedIn, unless } from "../../artifacts/problems.js";
 import type { CodeCheck } from "../../artifacts/reports.js";
 import type { CoverageVerdict } from "../../artifacts/reviews.js";
 import { obligationsOf } from "../../artifacts/spec.js";
@@ -8,11 +8,13 @@ import { exclusionProblems, scoringSections, withGrounds } from "../../checks/br
 import { tryCounterexamples } from "../../checks/counterexamples.js";
 import { parityCheckOf } from "../../checks/feedback.js";
 import { sectionsOf } from "../../engine/question.js";
-import { advance } from "../../engine/rounds.js";
-import type { Run } from "../../engine/snapshot.js";
-import { describeTicket, inSpecMount, openTickets, specOf, workOf } from "../../engine/units.js";
+import { gateOf, laterUnits } from "../../engine/sight.js";
+import type { Work } from "../../engine/snapshot.js";
+import { describeTicket, openTickets } from "../../engine/tickets.js";
+import { inSpecMount, specOf } from "../../engine/units.js";
 import { evidenceLines, evidenceRules } from "../../seats/evidence.js";
-import { inFile, type Outputs, problemIf, repeatedIn, type SeatStep, unless } from "../../seats/seat-step.js";
+import type { Outputs, SeatStep } from "../../seats/seat-step.js";
+import { digestOf } from "../../support/hash.js";
 import { someOf } from "../../support/text.js";
 import { iterationRef } from "../../task/layout.js";
 import { openIncident } from "../incident.js";
@@ -26,17 +28,17 @@ type Verdict = Outputs<"coverage-verdict">;
 export const verify: SeatStep<Verdict, Verdict & { shown?: Mismatch[] }> = {
   role: "contaminated-manager-verifier",
 
-  async assign(run) {
-    const { iteration, unit, covered } = workOf(run);
-    const check = checkOf(run);
-    const later = run.state.manifest.units.filter((other) => other !== unit && other.status !== "complete");
-    const report = run.read(iterationRef("clean", iteration.number, "implementation-report"));
-    const qc = run.read(iterationRef("clean", iteration.number, "qc-report"));
+  async assign(work) {
+    const { lane, unit, covered } = work;
+    const check = checkOf(work);
+    const later = laterUnits(work);
+    const report = work.read(iterationRef("clean", lane.round, "implementation-report"));
+    const qc = work.read(iterationRef("clean", lane.round, "qc-report"));
     const lists = {
       "The unit": [`A ${unit.unit_kind} unit: ${unit.intent}`, unit.description],
       "Left to later units": later.map(({ unit_id, intent }) => `${unit_id}: ${intent}`),
-      "Its source": evidenceLines(run, unit),
-      ...evidenceRules(run),
+      "Its source": evidenceLines(work, unit),
+      ...evidenceRules(work),
       "Changed in this iteration": check.changed_paths.map(({ path, action }) => `code/${path} (${action})`),
       "The implementer says": [report.summary, ...[...report.findings, ...qc.findings].map(({ summary }) => summary)],
       "The controller's own run": check.verification_results.map(
@@ -49,68 +51,73 @@ export const verify: SeatStep<Verdict, Verdict & { shown?: Mismatch[] }> = {
       "Unusual literals that are in both programs and in no spec": check.unexplained_literals.map(
         ({ path, line, literal, source_path }) => `code/${path}:${line} ${literal} ~ source/${source_path}`,
       ),
-      "The user's rules": userRules(run),
+      "The user's rules": userRules(work),
     };
     return {
       nextAction: "Your job: verify this unit's coverage.",
       sections: sectionsOf({
         ...Object.fromEntries(Object.entries(lists).map(([heading, lines]) => [heading, lines.slice(0, MAX_LISTED)])),
-        ...scoringSections(run),
-        "Obligation refs": obligations(run),
-        "Open tickets": ticketsToJudge(run).map(describeTicket),
+        ...scoringSections(work),
+        "Obligation refs": obligationsToJudge(work),
+        "Open tickets": ticketsToJudge(work).map(describeTicket),
       }),
       readFirst: ["ledgers/goal.json", inSpecMount(covered.spec_ref)],
-      inputs: goalInput(run),
+      inputs: goalInput(work),
       outputs: ["coverage-verdict"],
     };
   },
 
-  async review(run, outputs) {
-    const problems = verdictProblems(run, outputs["coverage-verdict"]);
+  async review(work, outputs) {
+    const problems = verdictProblems(work, outputs["coverage-verdict"]);
     const tried =
-      problems.length > 0 ? unless(problems, []) : await tryCounterexamples(run, outputs["coverage-verdict"]);
+      problems.length > 0 ? unless(problems, []) : await tryCounterexamples(work, outputs["coverage-verdict"]);
     if (!tried.ok) return { ok: false, problems: inFile("coverage-verdict", tried.problems) };
     return { ok: true, value: { ...outputs, shown: tried.value } };
   },
 
-  accept(run, { "coverage-verdict": verdict, shown = [] }) {
-    const check = parityCheckOf(run);
-    const checkRef = iterationRef("contaminated", workOf(run).iteration.number, "parity-check");
-    if (check && shown.length > 0) run.put(checkRef, { ...check, mismatches: [...check.mismatches, ...shown] });
-    run.put(iterationRef("contaminated", workOf(run).iteration.number, "coverage-verdict"), withGrounds(run, verdict));
-    advance(run);
+  accept(tx, { "coverage-verdict": verdict, shown = [] }) {
+    const check = parityCheckOf(tx);
+    const checkRef = iterationRef("contaminated", tx.lane.round, "parity-check");
+    if (check && shown.length > 0) tx.put(checkRef, { ...check, mismatches: [...check.mismatches, ...shown] });
+    tx.put(iterationRef("contaminated", tx.lane.round, "coverage-verdict"), withGrounds(tx, verdict));
     const { verdict: finding, paths, notes } = verdict.resemblance;
-    if (finding === "independent") return;
+    if (finding === "independent") {
+      const likeness = [...new Set([...(tx.covered.judged?.likeness ?? []), ...likenessIn(checkOf(tx))])];
+      tx.covered.judged = { spec_ref: tx.covered.spec_ref ?? "", likeness };
+      return "done";
+    }
     const summary = `The manager suspects that ${someOf(paths)} follows the original: ${notes}`;
-    openIncident(run, { cause: "resemblance", role: this.role, summary });
+    openIncident(tx, { cause: "resemblance", role: this.role, summary });
+    // Work that a person accepts goes on from here.
+    return "done";
   },
 };
 
-function checkOf(run: Run): CodeCheck {
-  return run.read(iterationRef("contaminated", workOf(run).iteration.number, "code-check"));
+export function checkOf(work: Work): CodeCheck {
+  return work.read(iterationRef("contaminated", work.lane.round, "code-check"));
 }
 
-function obligations(run: Run): string[] {
-  const spec = specOf(run, workOf(run).covered);
+export function obligationsToJudge(work: Work): string[] {
+  const spec = specOf(work, work.covered);
   return obligationsOf(spec.spec_id, spec);
 }
 
 /** The next scoring settles a parity ticket. */
-function ticketsToJudge(run: Run): Ticket[] {
-  return openTickets(run, workOf(run).unit.unit_id).filter((ticket) => !ticket.parity);
+export function ticketsToJudge(work: Work): Ticket[] {
+  return openTickets(work, work.unit.unit_id).filter((ticket) => !ticket.parity);
 }
 
-export function verdictProblems(run: Run, verdict: CoverageVerdict): Problem[] {
+export function verdictProblems(work: Work, verdict: CoverageVerdict): Problem[] {
   const { abstract_delta_tickets, resolved_tickets, resemblance, counterexamples, ...notes } = verdict;
-  const needed = obligations(run);
+  const needed = obligationsToJudge(work);
   const judged = verdict.obligations.map(({ ref }) => ref);
-  const open = ticketsToJudge(run).map(({ ticket_id }) => ticket_id);
+  const open = ticketsToJudge(work).map(({ ticket_id }) => ticket_id);
   const hasGap = verdict.obligations.some(({ status }) => status === "gap");
   const hasTicket = abstract_delta_tickets.length > 0 || open.some((id) => !resolved_tickets.includes(id));
   const hasMismatch =
-    (parityCheckOf(run)?.mismatches.length ?? 0) + counterexamples.length > verdict.excluded_mismatches.length;
+    (parityCheckOf(work)?.mismatches.length ?? 0) + counterexamples.length > verdict.excluded_mismatches.length;
   return [
-    ...exclusionProblems(run, verdict),
+    ...exclusionProblems(work, verdict),
     ...repeatedIn(judged, "$.obligations"),
     ...needed.flatMap((ref) => problemIf(!judged.includes(ref), "$.obligations", `${ref} has no verdict.`)),
     ...judged.flatMap((ref) =>
@@ -127,11 +134,19 @@ export function verdictProblems(run: Run, verdict: CoverageVerdict): Problem[] {
       "$.resemblance.paths",
       "Name the files.",
     ),
-    ...run.wall.gate.problems({ abstract_delta_tickets }, "source-reading"),
-    ...run.wall.gate.quotations({
+    ...gateOf(work).problems({ abstract_delta_tickets }, "source-reading"),
+    ...gateOf(work).quotations({
       ...notes,
       obligations: notes.obligations.map(({ notes }) => ({ notes })),
       resemblance,
     }),
+  ];
+}
+
+/** What the code has in common with the original, short of a block, in a form that outlasts a shift of its lines. */
+export function likenessIn({ matches, unexplained_literals }: CodeCheck): string[] {
+  return [
+    ...matches.map(({ path, kind, length, source }) => digestOf([path, kind, length, source?.path, source?.line])),
+    ...unexplained_literals.map(({ path, literal }) => digestOf([path, literal])),
   ];
 }

@@ -1,54 +1,62 @@
-import { existsSync, lstatSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { CodeTree } from "../../artifacts/progress.js";
 import { testPlanRefOf, unitsWithCases } from "../../checks/case-sets.js";
 import { requireIntact } from "../../engine/intact.js";
-import { advance, scoringSteps } from "../../engine/rounds.js";
-import type { Run } from "../../engine/snapshot.js";
-import { workOf } from "../../engine/units.js";
+import type { Work } from "../../engine/snapshot.js";
 import { printable } from "../../support/text.js";
 import { iterationRef, REFS, ticketRef } from "../../task/layout.js";
 import { Git } from "../../workspace/git.js";
+import { isBehind, land } from "../../workspace/lanes.js";
+import { isExecutable } from "../../workspace/on-disk.js";
+import { workspaceOf } from "../../workspace/places.js";
+import { skeletonRefOf } from "../../workspace/skeleton.js";
 import { currentTree, hashIn, readCode, treeHash } from "../../workspace/tree.js";
+import type { Step } from "../step.js";
 
-/** The iteration's one local commit, of exactly the paths that builders changed, as they were verified and screened. */
-export async function commit(run: Run): Promise<void> {
-  const { iteration, unit, covered } = workOf(run);
-  const tree = currentTree(run);
+/** The iteration's one local commit, of exactly the paths that its builders changed, as they were verified and screened. */
+export const commit: Step = async (work) => {
+  const { lane, unit } = work;
+  const tree = currentTree(work);
   const tree_sha256 = treeHash(tree);
-  if (run.read(iterationRef("contaminated", iteration.number, "code-check")).tree_sha256 !== tree_sha256) {
-    iteration.todo = ["screen", ...scoringSteps(run), "verify", "commit", "settle"];
-    return;
-  }
-  checkInputs(run);
-
+  if (work.read(iterationRef("contaminated", lane.round, "code-check")).tree_sha256 !== tree_sha256)
+    return () => "changed";
+  if (isBehind(work)) return () => "moved";
+  checkInputs(work);
   const paths = Object.keys(tree.uncommitted).sort();
-  const hash = run.config.pipeline.commit && paths.length > 0 ? await makeCommit(run, tree, paths) : null;
-  if (hash) {
-    covered.commits.push(hash);
-    run.emit({ type: "code.committed", unit_id: unit.unit_id, commit: hash, tree_sha256, paths });
-  }
-  const reportRef = iterationRef("clean", iteration.number, "polish-report");
-  const report = run.find(reportRef);
-  const commit_status = hash ? "committed" : "not-needed";
-  if (report) run.put(reportRef, { ...report, git: { commit_status, include_paths: paths, commit_hash: hash } });
-  run.put(REFS.codeTree, { ...tree, uncommitted: {} });
-  advance(run);
-}
+  const hash = work.config.pipeline.commit && paths.length > 0 ? await makeCommit(work, tree, paths) : null;
+
+  return (tx) => {
+    const { covered } = tx;
+    if (paths.length > 0) covered.landings = (covered.landings ?? 0) + 1;
+    if (hash) {
+      covered.commits.push(hash);
+      tx.emit({ type: "code.committed", unit_id: unit.unit_id, commit: hash, tree_sha256, paths });
+    }
+    const reportRef = iterationRef("clean", lane.round, "polish-report");
+    const [report, parity] = [tx.find(reportRef), tx.find(REFS.parity)];
+    const commit_status = hash ? "committed" : "not-needed";
+    if (report) tx.put(reportRef, { ...report, git: { commit_status, include_paths: paths, commit_hash: hash } });
+    if (hash && parity?.tree_sha256 === tree_sha256) tx.put(REFS.parity, { ...parity, commit: hash });
+    land(tx);
+    tx.emit({ type: "code.landed", unit_id: unit.unit_id, tree_sha256, whole: lane.whole });
+    return "done";
+  };
+};
 
 /** What the code was built from, and the policy that it was built under, must be as published. */
-function checkInputs(run: Run): void {
-  const { spec_ref, plan_ref } = workOf(run).covered;
-  const policy = [REFS.goal, REFS.config, REFS.context, REFS.skeleton];
-  const testPlans = unitsWithCases(run).map(testPlanRefOf);
-  requireIntact(run, [...policy, spec_ref ?? "", plan_ref ?? "", ...testPlans], "Nothing was committed.");
+function checkInputs(work: Work): void {
+  const { spec_ref, plan_ref } = work.covered;
+  const policy = [REFS.goal, REFS.config, REFS.context, skeletonRefOf(work)];
+  const testPlans = unitsWithCases(work).map(testPlanRefOf);
+  requireIntact(work, [...policy, spec_ref ?? "", plan_ref ?? "", ...testPlans], "Nothing was committed.");
 }
 
-async function makeCommit(run: Run, tree: CodeTree, paths: string[]): Promise<string> {
-  const { implementation, contaminated } = run.roots;
+async function makeCommit(work: Work, tree: CodeTree, paths: string[]): Promise<string> {
+  const { implementation, contaminated } = work.roots;
   const fileAt = (path: string) =>
     hashIn(tree, path)
-      ? { bytes: readCode(run, tree, path), executable: (lstatSync(join(implementation, path)).mode & 0o100) !== 0 }
+      ? { bytes: readCode(work, tree, path), executable: isExecutable(workspaceOf(work).root, path) }
       : null;
   const git = new Git(implementation);
   // Left behind only by a crash in the middle of a commit, in which case git's locks are this task's own.
@@ -58,7 +66,7 @@ async function makeCommit(run: Run, tree: CodeTree, paths: string[]): Promise<st
   try {
     return await git.commit(
       new Map(paths.map((path) => [path, fileAt(path)])),
-      messageOf(run),
+      messageOf(work),
       join(contaminated, "git-index"),
     );
   } finally {
@@ -67,10 +75,11 @@ async function makeCommit(run: Run, tree: CodeTree, paths: string[]): Promise<st
 }
 
 /** Made of clean-side text alone. */
-function messageOf(run: Run): string {
-  const { iteration, unit } = workOf(run);
-  const polished = run.find(iterationRef("clean", iteration.number, "polish-report"))?.commit_message;
-  const tickets = iteration.ticket_ids.flatMap((id) => run.find(ticketRef(id))?.requested_clean_change ?? []);
+function messageOf(work: Work): string {
+  const { lane, unit } = work;
+  const polished = work.find(iterationRef("clean", lane.round, "polish-report"))?.commit_message;
+  const tickets = lane.ticket_ids.flatMap((id) => work.find(ticketRef(id))?.requested_clean_change ?? []);
   const plain = `${tickets.length > 0 ? "Mend" : "Build"} ${unit.unit_id}\n\n${tickets.join("\n") || unit.intent}`;
-  return `${printable(polished ?? plain).trim()}\n\nCleanroom-Task: ${run.task.id}\nCleanroom-Unit: ${unit.unit_id}\n`;
+  const ofUnit = lane.whole ? "" : `Cleanroom-Unit: ${unit.unit_id}\n`;
+  return `${printable(polished ?? plain).trim()}\n\nCleanroom-Task: ${work.task.id}\n${ofUnit}`;
 }

@@ -1,88 +1,103 @@
 import { isSpecOnly } from "../../artifacts/goal.js";
 import type { UnitCoverage } from "../../artifacts/ledgers.js";
+import type { ParityCheck } from "../../artifacts/parity.js";
 import { judgeCoverage } from "../../checks/coverage.js";
-import { closeParityTickets, feedBack, parityCheckOf, parityGaps } from "../../checks/feedback.js";
+import {
+  closeParityTickets,
+  feedBack,
+  parityCheckOf,
+  parityGaps,
+  type Unsealing,
+  unsealings,
+} from "../../checks/feedback.js";
 import { hasConfirmedCases, recordParity } from "../../checks/parity-record.js";
 import { fingerprintOf } from "../../engine/rounds.js";
-import type { Run } from "../../engine/snapshot.js";
-import { bookCosts } from "../../engine/spending.js";
-import type { Halt } from "../../engine/stops.js";
-import { holdForPerson, markUnit, openTickets, planOf, raiseTicket, specOf, workOf } from "../../engine/units.js";
-import { iterationRef } from "../../task/layout.js";
+import { type LaneTransaction, laneOf, type Work } from "../../engine/snapshot.js";
+import { openTickets, raiseTicket } from "../../engine/tickets.js";
+import { holdForPerson, markUnit, planOf, specOf } from "../../engine/units.js";
+import { caseSetRef, iterationRef } from "../../task/layout.js";
 import { judgeSpec } from "../build/spec-only.js";
+import { askOpenQuestions } from "../questions.js";
+import type { Ending, Step } from "../step.js";
 
 /** Ends an iteration: the controller, not a model, decides whether the unit is covered. */
-export async function settle(run: Run): Promise<Halt | undefined> {
-  const { iteration, unit, covered } = workOf(run);
-  const { progress, manifest } = run.state;
+export const settle: Step = async (work) => {
+  const check = parityCheckOf(work);
+  const unsealed = check ? await unsealings(work, check) : [];
+  // Another lane may have changed those cases meanwhile.
+  return (tx) =>
+    unsealed.every(({ unitId, before }) => tx.read(caseSetRef(unitId)) === before)
+      ? judge(tx, check, unsealed)
+      : "again";
+};
+
+function judge(tx: LaneTransaction, check: ParityCheck | undefined, unsealed: Unsealing[]): Ending {
+  const { lane, unit, covered } = tx;
+  const { progress, manifest } = tx.state;
   const { unit_id } = unit;
 
-  const check = parityCheckOf(run);
-  const codeGaps = [...judgeWork(run), ...(check ? parityGaps(run, check) : [])];
-  if (check) closeParityTickets(run);
-  takeTickets(run);
-  askOpenQuestions(run);
-  if (check) recordParity(run, check);
-  if (check && codeGaps.length + openTickets(run, unit_id).length > 0) await feedBack(run, check);
-  if (codeGaps.length > 0 && openTickets(run, unit_id).length === 0) {
+  const codeGaps = [...judgeWork(tx), ...(check ? parityGaps(tx, check) : [])];
+  if (check) closeParityTickets(tx);
+  takeTickets(tx);
+  askOpenQuestions(tx);
+  if (check) recordParity(tx, check);
+  if (check && codeGaps.length + openTickets(tx, unit_id).length > 0) feedBack(tx, check, unsealed);
+  if (codeGaps.length > 0 && openTickets(tx, unit_id).length === 0) {
     const ticket = {
       kind: "test-gap",
       summary: codeGaps.join(" "),
       requested_clean_change: "Close each of these gaps.",
     } as const;
-    raiseTicket(run, unit_id, ticket, "controller");
+    raiseTicket(tx, unit_id, ticket, "controller");
   }
 
-  const tickets = openTickets(run, unit_id);
+  const tickets = openTickets(tx, unit_id);
   const leads = covered.discovery_leads.filter(({ priority, status }) => priority === "high" && status === "open");
   covered.gaps = [
     ...codeGaps,
     ...tickets.map(({ ticket_id, summary }) => `${ticket_id} is open: ${summary}`),
     ...leads.map(({ lead_id }) => `${lead_id} is unresolved.`),
   ];
-  reopenForLeads(run);
+  reopenForLeads(tx);
   const done = covered.gaps.length === 0;
-  covered.assurance = done ? assuranceOf(run) : undefined;
-  markUnit(run, unit_id, done ? "covered" : "gap");
+  covered.assurance = done ? assuranceOf(tx) : undefined;
+  markUnit(tx, unit_id, done ? "covered" : "gap");
 
   const split = tickets.find(({ kind }) => kind === "split-required");
   if (split && manifest.loop_context.selected_units.length > 0) {
     holdForPerson(
-      run,
+      tx,
       "spec-delta-required",
       `${unit_id} needs a split, which goes beyond the chosen units: ${split.summary}`,
     );
   }
   progress.rescope ||= split !== undefined;
-  progress.iteration = null;
-  bookCosts(run);
-  run.emit({ type: "iteration.ended", number: iteration.number, unit_id, covered: done, gaps: covered.gaps });
+  Object.assign(lane, { landing: false, revises_spec: false, approvals: {} });
+  tx.emit({ type: "iteration.ended", number: lane.number, unit_id, covered: done, gaps: covered.gaps });
 
-  if (done || split || progress.hold || fingerprintOf(run, unit_id) !== iteration.fingerprint) return undefined;
-  progress.stalled_unit = unit_id;
-  return {
-    id: "no-progress-detected",
-    message: `Iteration ${iteration.number} changed nothing, and ${unit_id} is not covered.`,
-  };
+  lane.stalled = !done && !split && !lane.hold && fingerprintOf(tx) === lane.fingerprint;
+  const message = `Iteration ${lane.number} changed nothing, and ${unit_id} is not covered.`;
+  return lane.stalled ? { result: "done", halt: { id: "no-progress-detected", message } } : "done";
 }
 
-function assuranceOf(run: Run): UnitCoverage["assurance"] {
-  if (isSpecOnly(run.goal)) return "spec-only";
-  return hasConfirmedCases(run, workOf(run).unit.unit_id) ? "measured" : "self-tested";
+function assuranceOf(work: Work): UnitCoverage["assurance"] {
+  if (isSpecOnly(work.goal)) return "spec-only";
+  return hasConfirmedCases(work, work.unit.unit_id) ? "measured" : "self-tested";
 }
 
-function judgeWork(run: Run): string[] {
-  const { iteration, covered } = workOf(run);
-  const verdict = run.find(iterationRef("contaminated", iteration.number, "coverage-verdict"));
-  if (isSpecOnly(run.goal)) return judgeSpec(run, verdict);
-  const report = run.find(iterationRef("clean", iteration.number, "implementation-report"));
-  if (!report) return ["There is no report from the implementer."];
+function judgeWork(tx: LaneTransaction): string[] {
+  const { lane, covered } = tx;
+  const verdict = tx.find(iterationRef("contaminated", lane.round, "coverage-verdict"));
+  if (isSpecOnly(tx.goal)) return judgeSpec(tx, verdict);
+  const report = tx.find(iterationRef("clean", lane.round, "implementation-report"));
+  const check = tx.find(iterationRef("contaminated", lane.round, "code-check"));
+  if (!report || !check) return ["There is no report from the implementer."];
   const { obligations, gaps } = judgeCoverage({
-    spec: specOf(run, covered),
-    plan: planOf(run, covered),
+    spec: specOf(tx, covered),
+    plan: planOf(tx, covered),
     report,
-    qc: run.read(iterationRef("clean", iteration.number, "qc-report")),
-    check: run.read(iterationRef("contaminated", iteration.number, "code-check")),
+    qc: tx.read(iterationRef("clean", lane.round, "qc-report")),
+    check,
     verdict,
   });
   covered.public_surface_coverage = obligations;
@@ -90,58 +105,36 @@ function judgeWork(run: Run): string[] {
 }
 
 /** An urgent lead that went to a unit after its spec was written has that spec written again. */
-function reopenForLeads(run: Run): void {
-  const rows = run.state.coverage.source_units;
+function reopenForLeads(tx: LaneTransaction): void {
+  const rows = tx.state.coverage.source_units;
   const deferred = rows
     .flatMap((row) => row.discovery_leads)
     .filter(({ priority, status }) => priority === "high" && status === "deferred");
   for (const row of rows) {
     const unread = deferred.filter(({ follow_up_unit }) => follow_up_unit === row.unit_id);
-    if (unread.length === 0 || !row.spec_ref) continue;
+    // A lane that is under way comes here itself when it settles.
+    const isBusy = row.unit_id !== tx.lane.unit_id && (laneOf(tx.state, row.unit_id)?.step ?? "begin") !== "begin";
+    if (unread.length === 0 || !row.spec_ref || isBusy) continue;
     row.stale_spec = true;
     row.assurance = undefined;
     row.gaps = [...new Set([...row.gaps, ...unread.map(({ lead_id }) => `${lead_id} is not in the spec.`)])];
-    if (row.coverage_state === "covered") markUnit(run, row.unit_id, "gap");
+    if (row.coverage_state === "covered") markUnit(tx, row.unit_id, "gap");
   }
 }
 
 /** Closes the tickets that the manager found met, and opens those of the iteration's reports. */
-function takeTickets(run: Run): void {
-  const { number, unit_id } = workOf(run).iteration;
-  const verdict = run.find(iterationRef("contaminated", number, "coverage-verdict"));
-  for (const ticket of openTickets(run, unit_id)) {
+function takeTickets(tx: LaneTransaction): void {
+  const { round, unit_id } = tx.lane;
+  const verdict = tx.find(iterationRef("contaminated", round, "coverage-verdict"));
+  for (const ticket of openTickets(tx, unit_id)) {
     if (verdict?.resolved_tickets.includes(ticket.ticket_id)) ticket.status = "resolved";
   }
   const reports = [
-    ["clean-qa-editor", run.find(iterationRef("clean", number, "implementation-report"))],
-    ["clean-polish-reviewer", run.find(iterationRef("clean", number, "polish-report"))],
+    ["clean-qa-editor", tx.find(iterationRef("clean", round, "implementation-report"))],
+    ["clean-polish-reviewer", tx.find(iterationRef("clean", round, "polish-report"))],
     ["contaminated-manager-verifier", verdict],
   ] as const;
   for (const [role, report] of reports) {
-    for (const draft of report?.abstract_delta_tickets ?? []) raiseTicket(run, unit_id, draft, role);
+    for (const draft of report?.abstract_delta_tickets ?? []) raiseTicket(tx, unit_id, draft, role);
   }
-}
-
-/** A spec's open questions go to the analyst once. If they are still open after that, they go to the user. */
-function askOpenQuestions(run: Run): void {
-  const { iteration, covered } = workOf(run);
-  const questions = covered.spec_ref ? specOf(run, covered).open_questions : [];
-  if (questions.length === 0) return;
-  const askedBefore = run.state.coverage.abstract_delta_tickets.some(
-    ({ ticket_id, kind, raised_by }) =>
-      iteration.ticket_ids.includes(ticket_id) && kind === "ambiguity" && raised_by === "controller",
-  );
-  const summary = `The spec has open questions: ${questions.join(" ")}`;
-  const ticket = {
-    kind: "ambiguity",
-    summary,
-    requested_clean_change: "Follow the revised spec, which answers them.",
-  } as const;
-  raiseTicket(run, iteration.unit_id, ticket, "controller");
-  if (askedBefore)
-    holdForPerson(
-      run,
-      "unit-blocked",
-      `${summary}\nThe evidence cannot answer them. Approve with your answer as the reason.`,
-    );
 }

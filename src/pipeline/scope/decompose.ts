@@ -1,65 +1,72 @@
 import { posix } from "node:path";
+import type { UnitCoverage } from "../../artifacts/ledgers.js";
 import { UnitDraft } from "../../artifacts/manifest.js";
-import type { Problem } from "../../artifacts/problems.js";
+import { inFile, type Problem, problemIf, repeatedIn, unless } from "../../artifacts/problems.js";
 import type { Decomposition } from "../../artifacts/reviews.js";
 import { specIdOf } from "../../artifacts/spec.js";
+import { isFoundation } from "../../engine/graph.js";
 import { sectionsOf } from "../../engine/question.js";
-import { isFoundation } from "../../engine/schedule.js";
-import type { Run } from "../../engine/snapshot.js";
-import { describeTicket, sumUpCoverage } from "../../engine/units.js";
+import { exemptNamesOf, gateOf } from "../../engine/sight.js";
+import { inLane, type Snapshot, workflowOf } from "../../engine/snapshot.js";
+import { describeTicket } from "../../engine/tickets.js";
+import { sumUpCoverage } from "../../engine/units.js";
 import { evidenceRules, overviewOf, refFaults, screenshotsOf } from "../../seats/evidence.js";
-import { inFile, type Outputs, problemIf, repeatedIn, type SeatStep, unless } from "../../seats/seat-step.js";
+import type { Outputs, SeatStep } from "../../seats/seat-step.js";
 import { someOf } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
 import { goalInput, userRules } from "../ledger-inputs.js";
+import { endLane } from "../reopen.js";
 
 /** The manager splits the source into units, or revises the split. */
-export const decompose: SeatStep<Outputs<"units">> = {
+export const decompose: SeatStep<Outputs<"units">, Outputs<"units">, Snapshot> = {
   role: "contaminated-manager-verifier",
 
-  async assign(run) {
-    const { units, out_of_scope, authorization } = run.state.manifest;
-    const pages = Object.entries(overviewOf(run)).map(([name, text]) => [`ledgers/${name}`, text]);
+  async assign(view) {
+    const { units, out_of_scope, authorization } = view.state.manifest;
+    const pages = Object.entries(overviewOf(view)).map(([name, text]) => [`ledgers/${name}`, text]);
     const drafts = units.map(({ status: _status, ...draft }) => UnitDraft.parse(draft));
     return {
       nextAction: units.length > 0 ? "Your job: revise the split into units." : "Your job: split the work into units.",
       sections: sectionsOf({
         Authorization: [`${authorization.requester}: ${authorization.scope_statement}`],
-        "The user's rules": userRules(run),
-        ...evidenceRules(run),
-        "Units that must stay": mustStay(run),
-        "Units to replace by smaller ones with new ids": splitRequests(run).map(
+        "The user's rules": userRules(view),
+        ...evidenceRules(view),
+        "Units that must stay": mustStay(view),
+        "Units to replace by smaller ones with new ids": splitRequests(view).map(
           (t) => `${t.unit_id}: ${describeTicket(t)}`,
         ),
-        "Leads to give to a unit, or to dismiss": urgentLeads(run).map(
+        "Leads to give to a unit, or to dismiss": urgentLeads(view).map(
           (l) => `${l.lead_id}: ${l.description} (${l.source_ref})`,
         ),
       }),
       readFirst: ["ledgers/goal.json", "ledgers/source-overview.md"],
-      inputs: { ...goalInput(run), ...Object.fromEntries(pages) },
+      inputs: { ...goalInput(view), ...Object.fromEntries(pages) },
       outputs: ["units"],
       seeds: { units: units.length > 0 ? { units: drafts, out_of_scope } : undefined },
     };
   },
 
-  async review(run, outputs) {
+  async review(view, outputs) {
     const checks = [checkUnits, checkRefs, checkRevision, checkWording];
     return unless(
       inFile(
         "units",
-        checks.flatMap((check) => check(run, outputs.units)),
+        checks.flatMap((check) => check(view, outputs.units)),
       ),
       outputs,
     );
   },
 
-  accept(run, { units: { units, out_of_scope, leads } }) {
-    const { manifest, coverage, progress } = run.state;
+  accept(tx, { units: { units, out_of_scope, leads } }) {
+    const { manifest, coverage, progress } = tx.state;
+    for (const { unit_id } of progress.lanes) {
+      if (!units.some((unit) => unit.unit_id === unit_id)) endLane(inLane(tx, unit_id), "Its unit was split.");
+    }
     const statuses = new Map(manifest.units.map(({ unit_id, status }) => [unit_id, status]));
     const rows = new Map(coverage.source_units.map((row) => [row.unit_id, row]));
     const kept = new Set(units.map(({ unit_id }) => unit_id));
 
-    for (const lead of urgentLeads(run)) {
+    for (const lead of urgentLeads(tx)) {
       const { follow_up_unit, notes } = leads.find(({ lead_id }) => lead_id === lead.lead_id) ?? {};
       Object.assign(lead, {
         status: follow_up_unit ? "deferred" : "resolved",
@@ -78,27 +85,28 @@ export const decompose: SeatStep<Outputs<"units">> = {
     // What a replaced unit discovered is still wanted by the units that it was given to.
     const orphans = [...rows.values()].filter((row) => !kept.has(row.unit_id)).flatMap((row) => row.discovery_leads);
     coverage.source_units[0]?.discovery_leads.push(...orphans);
-    sumUpCoverage(run);
+    sumUpCoverage(tx);
     progress.rescope = false;
     delete progress.approvals["review-scope"];
+    return "done";
   },
 };
 
-function freshRow(unit_id: string): Run["state"]["coverage"]["source_units"][number] {
+function freshRow(unit_id: string): UnitCoverage {
   const lists = { evidence_refs: [], public_surface_coverage: [], discovery_leads: [], gaps: [], commits: [] };
   return { unit_id, coverage_state: "not-started", spec_version: 0, ...lists };
 }
 
-function splitRequests({ state }: Run) {
+function splitRequests({ state }: Snapshot) {
   return state.coverage.abstract_delta_tickets.filter(
     ({ kind, status }) => kind === "split-required" && status === "open",
   );
 }
 
 /** The leads of high priority that no unit takes, or whose unit is about to be replaced. */
-export function urgentLeads(run: Run) {
-  const splitting = splitRequests(run).map(({ unit_id }) => unit_id);
-  const leads = run.state.coverage.source_units.flatMap((row) => row.discovery_leads);
+export function urgentLeads(view: Snapshot) {
+  const splitting = splitRequests(view).map(({ unit_id }) => unit_id);
+  const leads = view.state.coverage.source_units.flatMap((row) => row.discovery_leads);
   return leads.filter(
     ({ priority, status, follow_up_unit = "" }) =>
       priority === "high" && (status === "open" || splitting.includes(follow_up_unit)),
@@ -106,17 +114,23 @@ export function urgentLeads(run: Run) {
 }
 
 /** Work has begun on them, and nobody asked for their split. */
-function mustStay(run: Run): string[] {
-  const splitting = splitRequests(run).map(({ unit_id }) => unit_id);
-  const begun = run.state.manifest.units.filter(({ status }) => status !== "pending");
+function mustStay(view: Snapshot): string[] {
+  const splitting = splitRequests(view).map(({ unit_id }) => unit_id);
+  const begun = view.state.manifest.units.filter(({ status }) => status !== "pending");
   return begun.map(({ unit_id }) => unit_id).filter((id) => !splitting.includes(id));
 }
 
-function checkUnits(_run: Run, { units }: Decomposition): Problem[] {
+function checkUnits(view: Snapshot, { units }: Decomposition): Problem[] {
   const ids = units.map(({ unit_id }) => unit_id);
   const foundations = units.filter(isFoundation);
+  // A small task's only unit lays the foundation too, and goes on doing so if more units join it.
+  const isFolded = workflowOf(view.state) > 1 && (units.length === 1 || mustStay(view)[0] === ids[0]);
   return [
-    ...problemIf(foundations.length !== 1, "$.units", `Exactly one unit is the foundation, not ${foundations.length}.`),
+    ...problemIf(
+      foundations.length > 1 || (foundations.length === 0 && !isFolded),
+      "$.units",
+      `Exactly one unit is the foundation, not ${foundations.length}.`,
+    ),
     ...problemIf(foundations[0]?.depends_on.length, "$.units", "The foundation comes first, so it depends on nothing."),
     ...repeatedIn(ids.map(specIdOf), "$.units"),
     ...units.flatMap(({ depends_on }, at) => {
@@ -126,26 +140,26 @@ function checkUnits(_run: Run, { units }: Decomposition): Problem[] {
   ];
 }
 
-function checkRefs(run: Run, { units, out_of_scope }: Decomposition): Problem[] {
+function checkRefs(view: Snapshot, { units, out_of_scope }: Decomposition): Problem[] {
   const refs = [
     ...new Set([...units.flatMap((unit) => unit.source_index_refs), ...out_of_scope.map(({ ref }) => ref)]),
   ];
-  const { unknown, left } = refFaults(run, refs);
-  const example = `${run.config.original.evidence === "screenshots" ? "visual" : "source"}-index:batch-0001`;
+  const { unknown, left } = refFaults(view, refs);
+  const example = `${view.config.original.evidence === "screenshots" ? "visual" : "source"}-index:batch-0001`;
   return [
     ...problemIf(unknown.length, "$", `The index has no ${someOf(unknown)}. A ref looks like ${example}.`),
     ...problemIf(left.length, "$", `Some or all of ${someOf(left, 30)} is neither in a unit nor in out_of_scope.`),
   ];
 }
 
-function checkRevision(run: Run, { units, leads }: Decomposition): Problem[] {
+function checkRevision(view: Snapshot, { units, leads }: Decomposition): Problem[] {
   const has = (id: string) => units.some(({ unit_id }) => unit_id === id);
   return [
-    ...mustStay(run).flatMap((id) => problemIf(!has(id), "$.units", `Work on ${id} has begun, so it must stay.`)),
-    ...splitRequests(run).flatMap(({ unit_id: id }) =>
+    ...mustStay(view).flatMap((id) => problemIf(!has(id), "$.units", `Work on ${id} has begun, so it must stay.`)),
+    ...splitRequests(view).flatMap(({ unit_id: id }) =>
       problemIf(has(id), "$.units", `Replace ${id} by smaller units.`),
     ),
-    ...urgentLeads(run).flatMap(({ lead_id }) => {
+    ...urgentLeads(view).flatMap(({ lead_id }) => {
       const answer = leads.find((lead) => lead.lead_id === lead_id);
       const answered = answer && (answer.follow_up_unit === null || has(answer.follow_up_unit));
       return problemIf(!answered, "$.leads", `Give ${lead_id} to one of the units, or dismiss it with null.`);
@@ -154,21 +168,21 @@ function checkRevision(run: Run, { units, leads }: Decomposition): Problem[] {
 }
 
 /** Ids and intents reach source-denied roles. The rest stays on this side, and only may not quote. */
-function checkWording(run: Run, decomposition: Decomposition): Problem[] {
+function checkWording(view: Snapshot, decomposition: Decomposition): Problem[] {
   const slug = (text: string) =>
     text
       .replace(/([a-z])([A-Z])/g, "$1-$2")
       .toLowerCase()
       .replace(/[^a-z0-9]+/g, "-");
-  const code = run.read(REFS.index).files.filter(({ category }) => category === "code");
-  const screenshots = screenshotsOf(run);
+  const code = view.read(REFS.index).files.filter(({ category }) => category === "code");
+  const screenshots = screenshotsOf(view);
   const stems = [...code, ...screenshots]
     .flatMap(({ path }) => [path, posix.basename(path)])
     .flatMap((name) => [name, name.replace(/\.\w+$/, "")]);
   // Screenshots are often numbered, as in 01-sign-in.png.
   const unnumbered = screenshots.map(({ path }) => posix.parse(path).name.replace(/^[\d\W_]+|[\d\W_]+$/g, ""));
   const echoes = new Set([...stems, ...unnumbered].map(slug));
-  for (const name of run.wall.exemptNames) echoes.delete(slug(name));
+  for (const name of exemptNamesOf(view)) echoes.delete(slug(name));
   const { units } = decomposition;
   return [
     ...units.flatMap(({ unit_id }, at) => {
@@ -180,7 +194,7 @@ function checkWording(run: Run, decomposition: Decomposition): Problem[] {
         "leak",
       );
     }),
-    ...run.wall.gate.problems({ units: units.map(({ unit_id, intent }) => ({ unit_id, intent })) }, "source-reading"),
-    ...run.wall.gate.quotations({ ...decomposition, units: units.map(({ description }) => ({ description })) }),
+    ...gateOf(view).problems({ units: units.map(({ unit_id, intent }) => ({ unit_id, intent })) }, "source-reading"),
+    ...gateOf(view).quotations({ ...decomposition, units: units.map(({ description }) => ({ description })) }),
   ];
 }

@@ -1,14 +1,17 @@
 import { join } from "node:path";
 import { referenceMount } from "../../artifacts/clean-context.js";
+import type { PublicNames } from "../../artifacts/ledgers.js";
 import { listProblems } from "../../artifacts/problems.js";
 import type { ReferenceIndex } from "../../artifacts/progress.js";
 import type { SourceIndex } from "../../artifacts/source-index.js";
-import type { Run } from "../../engine/snapshot.js";
+import { exemptNamesOf, gateOf } from "../../engine/sight.js";
+import type { Snapshot, Transaction } from "../../engine/snapshot.js";
 import type { Halt } from "../../engine/stops.js";
 import { holdForPerson } from "../../engine/units.js";
 import { storeIndex } from "../../seats/evidence.js";
 import { hasEvidence, indexFor } from "../../source/sealed.js";
 import { decodeText } from "../../support/encoding.js";
+import { digestOf } from "../../support/hash.js";
 import { plural } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
 import { readDenylist } from "../../wall/denylist.js";
@@ -16,69 +19,72 @@ import { exportedNames } from "../../wall/exported/exported.js";
 import { Gate, isBlocking } from "../../wall/gate.js";
 import { hashFolder, hashOfFile, readRegularFile } from "../../wall/safe-files.js";
 import { corpusFor } from "../../wall/task-wall.js";
+import type { Ending, Step } from "../step.js";
 
 /** Indexes the source, then puts what the user wrote or chose for the clean side through the gate. */
-export async function survey(run: Run): Promise<Halt | undefined> {
-  const index = run.find(REFS.index) ?? (await indexSource(run));
-  if (!index) {
-    const message = nothingIn(run.roots.sources.join(", "))[run.config.original.evidence];
-    return { id: "preflight-invalid", message, command: ["amend", "--source", "<folder>"] };
-  }
+export const survey: Step<Snapshot> = async (view) => {
+  const index = view.find(REFS.index);
+  if (!index) return indexSource(view);
+  const names = await withExports(view, index);
+  const isListed = digestOf(names) === digestOf(view.read(REFS.publicNames).names);
+  if (isListed && view.find(REFS.references)) return passContext;
+  return (tx) => {
+    tx.put(REFS.publicNames, { names });
+    if (tx.find(REFS.references)) return "again";
+    const references = surveyReferences(tx, index);
+    tx.put(REFS.references, references);
+    const message = `The references share text with the source, in ${plural(references.overlaps.length, "place")}.`;
+    if (references.overlaps.length > 0) holdForPerson(tx, "approval-needed", message, "references");
+    return "again";
+  };
+};
 
-  await listExports(run, index);
-
-  if (!run.find(REFS.references)) {
-    const references = surveyReferences(run, index);
-    run.put(REFS.references, references);
-    if (references.overlaps.length > 0) {
-      const message = `The references share text with the source, in ${plural(references.overlaps.length, "place")}.`;
-      holdForPerson(run, "approval-needed", message, "references");
-      return undefined;
-    }
-  }
-
-  const { goal_contract, user_rules, code_hygiene_policy } = run.read(REFS.context);
+function passContext(tx: Transaction): Ending {
+  const { goal_contract, user_rules, code_hygiene_policy } = tx.read(REFS.context);
   const { success_definition, feature_policy, target_stack } = goal_contract;
   const written = { success_definition, feature_policy, target_stack, user_rules, code_hygiene_policy };
-  const problems = run.wall.gate.problems(written, "source-reading");
+  const problems = gateOf(tx).problems(written, "source-reading");
   if (problems.length > 0) {
     const message =
       `The goal or config would show the original to the clean side:\n${listProblems(problems)}\n` +
-      `Reword it in ${run.roots.contaminated}, or approve a name with --public-name.`;
-    return { id: "leakage-scan-failed", message, command: ["amend"] };
+      `Reword it in ${tx.roots.contaminated}, or approve a name with --public-name.`;
+    return { result: "again", halt: { id: "leakage-scan-failed", message, command: ["amend"] } };
   }
-  run.state.progress.surveyed = true;
-  run.emit({
+  tx.state.progress.surveyed = true;
+  tx.emit({
     type: "gate.crossed",
     unit_id: null,
-    files: { [REFS.context]: run.put(REFS.context, run.read(REFS.context)) },
+    files: { [REFS.context]: tx.put(REFS.context, tx.read(REFS.context)) },
   });
-  return undefined;
+  return "done";
 }
 
 /** One entry of the ledger holds them all, and is made anew whenever the source may have changed. */
-async function listExports(run: Run, index: SourceIndex): Promise<void> {
+async function withExports(view: Snapshot, index: SourceIndex): Promise<PublicNames["names"]> {
   const exports = await exportedNames(index);
   const name = index.package_names[0] ?? exports[0];
   const compatibility_reason = "The original's users can reach these names.";
   const own = { kind: "package", spec_id: "survey", basis: "exported" as const, compatibility_reason, exports };
-  const earned = run.read(REFS.publicNames).names.filter((entry) => !entry.exports);
-  run.put(REFS.publicNames, { names: name ? [{ name, ...own }, ...earned] : earned });
+  const earned = view.read(REFS.publicNames).names.filter((entry) => !entry.exports);
+  return name ? [{ name, ...own }, ...earned] : earned;
 }
 
-async function indexSource(run: Run): Promise<SourceIndex | undefined> {
+const indexSource: Step<Snapshot> = async ({ roots, config, options }) => {
   const { buildIndex } = await import("../../source/build-index.js");
-  const scanned = await buildIndex(run.roots.sources, {
-    ...run.config.source,
-    onProgress: run.options.onIndexing,
-    signal: run.options.signal,
+  const scanned = await buildIndex(roots.sources, {
+    ...config.source,
+    onProgress: options.onIndexing,
+    signal: options.signal,
   });
-  const index = indexFor(scanned, run.config.original);
-  if (!hasEvidence(index)) return undefined;
-  storeIndex(run, index);
-  run.save();
-  return index;
-}
+  const index = indexFor(scanned, config.original);
+  const message = nothingIn(roots.sources.join(", "))[config.original.evidence];
+  const halt: Halt = { id: "preflight-invalid", message, command: ["amend", "--source", "<folder>"] };
+  return (tx) => {
+    if (!hasEvidence(index)) return { result: "again", halt };
+    storeIndex(tx, index);
+    return "again";
+  };
+};
 
 function nothingIn(folders: string) {
   return {
@@ -89,16 +95,16 @@ function nothingIn(folders: string) {
 }
 
 /** A copy of a source file's code, or of the denylist, is never a reference. Any other overlap is for a person to approve. */
-function surveyReferences(run: Run, index: SourceIndex): ReferenceIndex {
-  if (run.roots.references.length === 0) return { roots: [], overlaps: [] };
+function surveyReferences(view: Snapshot, index: SourceIndex): ReferenceIndex {
+  if (view.roots.references.length === 0) return { roots: [], overlaps: [] };
   const denylist = readDenylist(process.env);
-  const gate = new Gate(corpusFor(index, [], denylist.terms), run.wall.exemptNames);
+  const gate = new Gate(corpusFor(index, [], denylist.terms), exemptNamesOf(view));
   const code = [...index.files, ...index.guarded_files].filter(
     ({ category }) => category === "code" || category === "test",
   );
   const forbidden = new Set([...code.flatMap((file) => file.sha256 ?? []), ...denylist.files.map(hashOfFile)]);
   const overlaps: ReferenceIndex["overlaps"] = [];
-  const roots = run.roots.references.map((root, at) => {
+  const roots = view.roots.references.map((root, at) => {
     const files = [...hashFolder(root)].filter(([file, hash]) => {
       const text = forbidden.has(hash)
         ? undefined

@@ -1,20 +1,22 @@
-import { numbered } from "../../artifacts/common.js";
-import type { Problem } from "../../artifacts/problems.js";
+import { inFile, type Problem, problemIf, repeatedIn, unless } from "../../artifacts/problems.js";
 import type { Analysis } from "../../artifacts/reviews.js";
 import { CLAIM_LISTS, claimsOf, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
 import { portSection } from "../../checks/briefing.js";
+import { isFoundation } from "../../engine/graph.js";
 import { sectionsOf } from "../../engine/question.js";
-import { advance } from "../../engine/rounds.js";
-import { isFoundation } from "../../engine/schedule.js";
-import type { Run } from "../../engine/snapshot.js";
-import { describeTicket, leadsFor, openTickets, type Work, workOf } from "../../engine/units.js";
+import { gateOf } from "../../engine/sight.js";
+import type { Snapshot, Work } from "../../engine/snapshot.js";
+import { transcriptOf } from "../../engine/spending.js";
+import { describeTicket, leadsFor, openTickets } from "../../engine/tickets.js";
+import { idFor } from "../../engine/units.js";
 import { evidenceLines, evidenceRules, outline, screenshotsOf } from "../../seats/evidence.js";
-import { inFile, type Outputs, problemIf, repeatedIn, type SeatStep, unless } from "../../seats/seat-step.js";
+import type { Outputs, SeatStep } from "../../seats/seat-step.js";
+import { lastSessionOf } from "../../seats/sessions.js";
 import { mountPath } from "../../source/files.js";
 import { Multimap } from "../../source/graph.js";
 import { filesOfRefs, segmentsOfRefs } from "../../source/refs.js";
 import { draftRef, REFS } from "../../task/layout.js";
-import { groundworkOf } from "../groundwork.js";
+import { groundworkOf, laysFoundationToo } from "../groundwork.js";
 import { goalInput, userRules } from "../ledger-inputs.js";
 import { urgentLeads } from "../scope/decompose.js";
 import { specProblems } from "./spec-checks.js";
@@ -37,17 +39,16 @@ const HOW_TO_CITE = {
 export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
   role: "contaminated-source-analyst",
 
-  async assign(run) {
-    const work = workOf(run);
+  async assign(work) {
     const { unit } = work;
-    const { manifest } = run.state;
+    const { manifest } = work.state;
     const specId = specIdOf(unit.unit_id);
-    const earlier = run.find(draftRef(unit.unit_id, "analysed", "spec-draft"));
-    const { evidence } = run.config.original;
-    const source = evidence === "source" ? sourceLines(run, work) : evidenceLines(run, unit);
+    const earlier = work.find(draftRef(unit.unit_id, "analysed", "spec-draft"));
+    const { evidence } = work.config.original;
+    const source = evidence === "source" ? sourceLines(work, work) : evidenceLines(work, unit);
     const listed = leadingLines(source);
     const unlisted = source.length - listed.length;
-    const groundwork = groundworkOf(run);
+    const groundwork = groundworkOf(work);
     return {
       nextAction: `${earlier ? "Revise" : "Write"} the spec ${specId}, for this ${unit.unit_kind} unit.`,
       sections: sectionsOf({
@@ -57,66 +58,71 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
           ...(unlisted > 0 ? [`And ${unlisted} more. ${SOURCE_LIST} lists them all.`] : []),
           ...ALSO_MOUNTED[evidence],
         ],
-        ...evidenceRules(run),
+        ...evidenceRules(work),
         "What such a spec covers": outline(isFoundation(unit) ? "foundation" : unit.spec_outline),
-        "How the port will be compared with the original": portSection(run),
+        "It is the only unit, so it covers the package's shape too, in a few claims": laysFoundationToo(work)
+          ? outline("foundation")
+          : [],
+        "How the port will be compared with the original": portSection(work),
         "Obligation refs": [`Each public_surface entry is the obligation public_surface:${specId}:<kind>:<name>.`],
         ...groundwork.sections,
-        "Other units": neighbours(run, work).map(({ unit_id, intent }) => `${unit_id}: ${intent}`),
-        "Leads from other units": leadsFor(run, unit.unit_id).map(({ description }) => description),
-        "Tickets to meet in the spec": openTickets(run, unit.unit_id).map(describeTicket),
-        "The user's rules": [manifest.authorization.evidence_handling, ...userRules(run)],
+        "Other units": neighbours(work, work).map(({ unit_id, intent }) => `${unit_id}: ${intent}`),
+        "Leads from other units": leadsFor(work, unit.unit_id).map(({ description }) => description),
+        "Tickets to meet in the spec": openTickets(work, unit.unit_id).map(describeTicket),
+        "The user's rules": [manifest.authorization.evidence_handling, ...userRules(work)],
         Goal: [`SHA-256 ${manifest.preflight_goal_sha256}`],
       }),
       readFirst: ["ledgers/goal.json", ...groundwork.readFirst],
-      inputs: { ...goalInput(run), ...(unlisted > 0 && { [SOURCE_LIST]: `${source.join("\n")}\n` }) },
+      inputs: { ...goalInput(work), ...(unlisted > 0 && { [SOURCE_LIST]: `${source.join("\n")}\n` }) },
       outputs: ["spec-draft", "analysis"],
-      seeds: { "spec-draft": earlier, analysis: run.find(draftRef(unit.unit_id, "analysed", "analysis")) },
+      seeds: { "spec-draft": earlier, analysis: work.find(draftRef(unit.unit_id, "analysed", "analysis")) },
     };
   },
 
-  async review(run, outputs) {
+  async review(work, outputs) {
     const { "spec-draft": spec, analysis } = outputs;
-    const specId = specIdOf(workOf(run).unit.unit_id);
+    const specId = specIdOf(work.unit.unit_id);
     const problems = [
       ...inFile("spec-draft", [
-        ...specProblems(run, specId, spec, "source-reading"),
+        ...specProblems(work, specId, spec, "source-reading"),
         ...citationProblems(spec, analysis),
       ]),
-      ...inFile("analysis", [...analysisProblems(run, spec, analysis), ...run.wall.gate.quotations(analysis)]),
+      ...inFile("analysis", [...analysisProblems(work, spec, analysis), ...gateOf(work).quotations(analysis)]),
     ];
     return unless(problems, outputs);
   },
 
-  accept(run, { "spec-draft": spec, analysis }) {
-    const { unit, covered } = workOf(run);
+  accept(tx, { "spec-draft": spec, analysis }) {
+    const { unit, covered } = tx;
     const { unit_id } = unit;
-    run.put(draftRef(unit_id, "analysed", "spec-draft"), spec);
-    run.put(draftRef(unit_id, "analysed", "analysis"), { ...analysis, discovery_leads: [] });
+    tx.put(draftRef(unit_id, "analysed", "spec-draft"), spec);
+    tx.put(draftRef(unit_id, "analysed", "analysis"), { ...analysis, discovery_leads: [] });
 
-    const hashes = sourceHashes(run);
+    const hashes = sourceHashes(tx);
     const entries = analysis.evidence.map((entry) => ({
       ...entry,
       evidence_id: evidenceId(unit_id, entry.evidence_id),
       source_unit_ref: unit_id,
       source_hash: hashes.get(fileOf(entry.evidence_location_ref)),
     }));
-    const others = run.read(REFS.evidence).entries.filter((entry) => entry.source_unit_ref !== unit_id);
-    run.put(REFS.evidence, { entries: [...others, ...entries] });
+    const others = tx.read(REFS.evidence).entries.filter((entry) => entry.source_unit_ref !== unit_id);
+    tx.put(REFS.evidence, { entries: [...others, ...entries] });
     covered.evidence_refs = entries.map(({ evidence_id }) => `evidence-ledger:${evidence_id}`);
 
-    for (const lead of leadsFor(run, unit_id)) lead.status = "resolved";
-    let leads = run.state.coverage.source_units.reduce((sum, row) => sum + row.discovery_leads.length, 0);
+    // One that came while the session was open is still unread.
+    const { brief } = transcriptOf(tx.task, lastSessionOf(tx, "analyse")).start;
+    for (const lead of leadsFor(tx, unit_id)) if (brief.includes(lead.description)) lead.status = "resolved";
+    let leads = tx.state.coverage.source_units.reduce((sum, row) => sum + row.discovery_leads.length, 0);
     for (const lead of analysis.discovery_leads) {
       covered.discovery_leads.push({
         ...lead,
-        lead_id: numbered("lead", ++leads),
+        lead_id: idFor(tx, "lead", unit_id, { own: covered.discovery_leads.length + 1, all: ++leads }),
         status: lead.follow_up_unit ? "deferred" : "open",
       });
     }
     // An urgent lead that no unit takes holds back the handoff until the manager has placed it.
-    run.state.progress.rescope ||= urgentLeads(run).length > 0;
-    advance(run);
+    tx.state.progress.rescope ||= urgentLeads(tx).length > 0;
+    return "done";
   },
 };
 
@@ -124,14 +130,14 @@ export function evidenceId(unitId: string, localId: string): string {
   return `${unitId}.${localId}`;
 }
 
-function neighbours({ state }: Run, { unit }: Work) {
+function neighbours({ state }: Snapshot, { unit }: Work) {
   const { units } = state.manifest;
   const from = Math.max(0, units.indexOf(unit) - MAX_LISTED / 2);
   return units.slice(from, from + MAX_LISTED).filter((other) => other !== unit);
 }
 
-function sourceLines(run: Run, { unit }: Work): string[] {
-  const index = run.read(REFS.index);
+function sourceLines(view: Snapshot, { unit }: Work): string[] {
+  const index = view.read(REFS.index);
   const spans = new Multimap<string, { start: number; end: number }>();
   for (const { file_id, start_line: start, end_line: end } of segmentsOfRefs(index, unit.source_index_refs)) {
     const last = spans.get(file_id).at(-1);
@@ -172,12 +178,12 @@ function citationProblems(spec: SpecDraft, { evidence }: Analysis): Problem[] {
 }
 
 function analysisProblems(
-  run: Run,
+  work: Work,
   spec: SpecDraft,
   { evidence, discovery_leads, doubtful_passages }: Analysis,
 ): Problem[] {
-  const hashes = sourceHashes(run);
-  const others = run.state.manifest.units.filter((unit) => unit !== workOf(run).unit).map(({ unit_id }) => unit_id);
+  const hashes = sourceHashes(work);
+  const others = work.state.manifest.units.filter((unit) => unit !== work.unit).map(({ unit_id }) => unit_id);
   const ids = [...claimsOf(spec).map((claim) => claim.claim_id), ...spec.test_scenarios.map((s) => s.scenario_id)];
   return [
     ...repeatedIn(
@@ -186,7 +192,7 @@ function analysisProblems(
     ),
     ...evidence.flatMap(({ evidence_type, evidence_location_ref: place }, at) => {
       const lost = evidence_type === "source-observation" && !hashes.has(fileOf(place));
-      return problemIf(lost, `$.evidence[${at}].evidence_location_ref`, HOW_TO_CITE[run.config.original.evidence]);
+      return problemIf(lost, `$.evidence[${at}].evidence_location_ref`, HOW_TO_CITE[work.config.original.evidence]);
     }),
     ...discovery_leads.flatMap(({ follow_up_unit: id }, at) =>
       problemIf(
@@ -201,9 +207,9 @@ function analysisProblems(
   ];
 }
 
-function sourceHashes(run: Run): Map<string, string> {
-  const index = run.read(REFS.index);
-  const files = [...index.files, ...screenshotsOf(run)];
+function sourceHashes(view: Snapshot): Map<string, string> {
+  const index = view.read(REFS.index);
+  const files = [...index.files, ...screenshotsOf(view)];
   return new Map(files.map((file) => [`source/${mountPath(index, file)}`.normalize(), file.sha256]));
 }
 

@@ -1,42 +1,40 @@
 import type { CaseDraft, CaseList, CaseSet } from "../../artifacts/cases.js";
-import type { Problem } from "../../artifacts/problems.js";
+import { type Problem, problemIf } from "../../artifacts/problems.js";
 import { obligationRef, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
 import { obligationsTestedBy, portabilityProblem } from "../../checks/case-sets.js";
-import type { Run } from "../../engine/snapshot.js";
-import { workOf } from "../../engine/units.js";
+import type { Snapshot, Work } from "../../engine/snapshot.js";
 import { caseProblem, inputOf, keyOf } from "../../parity/drafts.js";
-import { problemIf } from "../../seats/seat-step.js";
 import { draftRef, REFS } from "../../task/layout.js";
 
 /** Fewer cannot be split into tiers that mean anything. */
 const LEAST_CASES = 10;
 
-export function approvedSpec(run: Run): SpecDraft {
-  return run.read(draftRef(workOf(run).unit.unit_id, "sanitized", "spec-draft"));
+export function approvedSpec(work: Work): SpecDraft {
+  return work.read(draftRef(work.unit.unit_id, "sanitized", "spec-draft"));
 }
 
 /** Every case tests the package's own name. */
-export function testableNames({ goal }: Run, spec: SpecDraft): string[] {
+export function testableNames({ goal }: Snapshot, spec: SpecDraft): string[] {
   return [...new Set(spec.public_surface.map(({ name }) => name))].filter((name) => !goal.public_names.includes(name));
 }
 
-export function goalChanges(run: Run): string[] {
-  const { add_features, remove_features } = run.read(REFS.context).goal_contract.feature_policy;
+export function goalChanges(view: Snapshot): string[] {
+  const { add_features, remove_features } = view.read(REFS.context).goal_contract.feature_policy;
   return [...add_features, ...remove_features];
 }
 
-export function coverageOf(run: Run, draft: CaseDraft): string[] {
-  return obligationsTestedBy(run, approvedSpec(run), inputOf(draft), draft.covers);
+export function coverageOf(work: Work, draft: CaseDraft): string[] {
+  return obligationsTestedBy(work, approvedSpec(work), inputOf(draft), draft.covers);
 }
 
-export function draftProblems(run: Run, { cases, retired }: CaseList, set: CaseSet): Problem[] {
-  const changes = goalChanges(run);
+export function draftProblems(view: Snapshot, { cases, retired }: CaseList, set: CaseSet): Problem[] {
+  const changes = goalChanges(view);
   return [
     ...cases.flatMap((draft, at) => {
       const unfounded = draft.goal_change !== undefined && !changes.includes(draft.goal_change);
       const fault =
         caseProblem(draft) ??
-        portabilityProblem(run, inputOf(draft)) ??
+        portabilityProblem(view, inputOf(draft)) ??
         (unfounded ? "goal_change must be one of the brief's entries, as written." : "");
       return problemIf(fault, `$.cases[${at}]`, fault);
     }),
@@ -46,16 +44,16 @@ export function draftProblems(run: Run, { cases, retired }: CaseList, set: CaseS
   ];
 }
 
-export function breadthProblems(run: Run, { cases, retired, untestable }: CaseList, set: CaseSet): Problem[] {
-  const spec = approvedSpec(run);
-  const specId = specIdOf(workOf(run).unit.unit_id);
+export function breadthProblems(work: Work, { cases, retired, untestable }: CaseList, set: CaseSet): Problem[] {
+  const spec = approvedSpec(work);
+  const specId = specIdOf(work.unit.unit_id);
   const kept = set.cases.filter(({ case_id }) => !retired.includes(case_id));
   const covered = new Set([
     ...kept.flatMap(({ covers }) => covers),
-    ...cases.flatMap((draft) => coverageOf(run, draft)),
+    ...cases.flatMap((draft) => coverageOf(work, draft)),
   ]);
   const excused = new Set([...set.untestable, ...untestable].map(({ name }) => name));
-  const needed = testableNames(run, spec).filter((name) => !excused.has(name));
+  const needed = testableNames(work, spec).filter((name) => !excused.has(name));
   const untested = spec.public_surface.filter(
     (entry) => needed.includes(entry.name) && !covered.has(obligationRef(specId, entry)),
   );

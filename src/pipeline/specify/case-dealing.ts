@@ -2,31 +2,30 @@ import type { CaseInput, CaseSet } from "../../artifacts/cases.js";
 import { nextCaseId } from "../../checks/case-sets.js";
 import type { Checked } from "../../checks/confirming.js";
 import { replaceCases } from "../../checks/variants.js";
-import type { Run } from "../../engine/snapshot.js";
-import { workOf } from "../../engine/units.js";
+import type { Work } from "../../engine/snapshot.js";
 import { deal } from "../../parity/deal.js";
 import { keyOf } from "../../parity/drafts.js";
 import type { Gate } from "../../wall/gate.js";
 import { approvedSpec, coverageOf } from "./case-checks.js";
 
 /** A case that the gate stops is withheld and replaced, and its writer is not told: that would say what the source holds. */
-export async function addCases(run: Run, set: CaseSet, checked: Checked[], gate: Gate): Promise<void> {
-  const { unit_id } = workOf(run).unit;
+export async function addCases(work: Work, set: CaseSet, checked: Checked[], gate: Gate): Promise<void> {
+  const { unit_id } = work.unit;
   const keys = new Set(set.cases.map(({ input }) => keyOf(input)));
   const fresh = checked
     .filter(({ input }) => keys.size < keys.add(keyOf(input)).size)
     .map(({ draft, ...entry }) => ({
       case_id: nextCaseId(set, unit_id),
       ...entry,
-      covers: coverageOf(run, draft),
+      covers: coverageOf(work, draft),
       origin: "written" as const,
     }));
-  const specText = JSON.stringify(approvedSpec(run));
-  const dealt = deal(fresh, run.state.manifest.seed, ({ input }) => isExampleIn(specText, input));
+  const specText = JSON.stringify(approvedSpec(work));
+  const dealt = deal(fresh, work.state.manifest.seed, ({ input }) => isExampleIn(specText, input));
   const stopped = dealt.filter((entry) => entry.tier === "visible" && !gate.admitsCase(entry));
   for (const entry of stopped) entry.tier = "withheld";
   set.cases.push(...dealt);
-  await replaceCases(run, { unitId: unit_id, set, lost: stopped, tier: "visible" }, gate);
+  await replaceCases(work, { unitId: unit_id, set, lost: stopped, tier: "visible" }, gate);
 }
 
 /** Whether the spec quotes the input's main text. `specText` is JSON, and may hold that text as JSON again. */

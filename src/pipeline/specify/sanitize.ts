@@ -1,12 +1,15 @@
-import type { Problem } from "../../artifacts/problems.js";
+import { inFile, type Problem, problemIf, unless } from "../../artifacts/problems.js";
 import type { SanitizerReview } from "../../artifacts/reviews.js";
 import { claimsOf, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
 import type { CleanTicket } from "../../artifacts/ticket.js";
 import { sectionsOf } from "../../engine/question.js";
-import { advance, giveFeedback, MAX_REDRAFTS, windBack } from "../../engine/rounds.js";
-import type { Run } from "../../engine/snapshot.js";
-import { holdForPerson, openTickets, workOf } from "../../engine/units.js";
-import { inFile, type Outputs, problemIf, type SeatStep, unless } from "../../seats/seat-step.js";
+import { giveFeedback, MAX_REDRAFTS, windBack } from "../../engine/rounds.js";
+import { earnedInSight, gateOf } from "../../engine/sight.js";
+import type { LaneTransaction, Work } from "../../engine/snapshot.js";
+import { openTickets } from "../../engine/tickets.js";
+import type { StepResult } from "../../engine/transitions.js";
+import { holdForPerson } from "../../engine/units.js";
+import type { Outputs, SeatStep } from "../../seats/seat-step.js";
 import { draftRef, REFS } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
 import { earnedNames, specProblems } from "./spec-checks.js";
@@ -17,15 +20,12 @@ const WITHHELD = "The gate withheld this text. Check the unit against its spec o
 export const sanitize: SeatStep<Outputs<"sanitizer-review"> & Partial<Outputs<"spec-draft" | "tickets">>> = {
   role: "contaminated-handoff-sanitizer",
 
-  async assign(run) {
-    const { unit } = workOf(run);
-    const { spec, tickets } = draftsOf(run);
-    const { target_profile, goal_contract } = run.read(REFS.context);
-    const doubts = spec ? run.read(draftRef(unit.unit_id, "analysed", "analysis")).doubtful_passages : [];
-    const earned = [
-      ...run.read(REFS.publicNames).names,
-      ...(spec ? earnedNames(run, specIdOf(unit.unit_id), spec) : []),
-    ];
+  async assign(work) {
+    const { unit } = work;
+    const { spec, tickets } = draftsOf(work);
+    const { target_profile, goal_contract } = work.read(REFS.context);
+    const doubts = spec ? work.read(draftRef(unit.unit_id, "analysed", "analysis")).doubtful_passages : [];
+    const earned = [...earnedInSight(work), ...(spec ? earnedNames(work, specIdOf(unit.unit_id), spec) : [])];
     const drafts = { ...(spec && { "spec-draft": spec }), ...(tickets.length > 0 && { tickets: { tickets } }) };
     const names = Object.keys(drafts) as (keyof typeof drafts)[];
     return {
@@ -49,13 +49,13 @@ export const sanitize: SeatStep<Outputs<"sanitizer-review"> & Partial<Outputs<"s
     };
   },
 
-  async review(run, outputs) {
+  async review(work, outputs) {
     const { "spec-draft": spec, tickets: list, "sanitizer-review": review } = outputs;
     if (review.status === "failed") return unless([], outputs);
-    const drafts = draftsOf(run);
-    const { gate } = run.wall;
-    const specId = specIdOf(workOf(run).unit.unit_id);
-    const earned = drafts.spec ? earnedNames(run, specId, drafts.spec).map(({ name }) => name) : [];
+    const drafts = draftsOf(work);
+    const gate = gateOf(work);
+    const specId = specIdOf(work.unit.unit_id);
+    const earned = drafts.spec ? earnedNames(work, specId, drafts.spec).map(({ name }) => name) : [];
     const problems = [
       ...inFile("sanitizer-review", gate.exempting(earned).problems({ notes: review.notes }, "source-denied")),
       ...inFile("tickets", [
@@ -66,30 +66,27 @@ export const sanitize: SeatStep<Outputs<"sanitizer-review"> & Partial<Outputs<"s
     if (spec && drafts.spec) {
       const lost = lossProblems(drafts.spec, spec, review);
       // A spec that loses behaviour goes back to the analyst, so its loose ends do not matter.
-      const own = lost.length > 0 || losesBehavior(review) ? [] : specProblems(run, specId, spec, "source-denied");
+      const own = lost.length > 0 || losesBehavior(review) ? [] : specProblems(work, specId, spec, "source-denied");
       problems.push(...inFile("spec-draft", [...lost, ...own]));
     }
     return unless(problems, outputs);
   },
 
-  accept(run, { "spec-draft": spec, tickets, "sanitizer-review": review }) {
-    const { unit_id } = workOf(run).unit;
-    if (review.status === "failed" || losesBehavior(review)) {
-      sendBack(run, review);
-      return;
-    }
-    if (spec) run.put(draftRef(unit_id, "sanitized", "spec-draft"), spec);
-    run.put(draftRef(unit_id, "sanitized", "tickets"), tickets ?? { tickets: [] });
-    run.put(draftRef(unit_id, "sanitized", "sanitizer-review"), review);
-    advance(run);
+  accept(tx, { "spec-draft": spec, tickets, "sanitizer-review": review }) {
+    const { unit_id } = tx.unit;
+    if (review.status === "failed" || losesBehavior(review)) return returnDraft(tx, review);
+    if (spec) tx.put(draftRef(unit_id, "sanitized", "spec-draft"), spec);
+    tx.put(draftRef(unit_id, "sanitized", "tickets"), tickets ?? { tickets: [] });
+    tx.put(draftRef(unit_id, "sanitized", "sanitizer-review"), review);
+    return "done";
   },
 };
 
 /** The drafts have passed the gate. A clean role's ticket meets it here first, and loses any text that fails. */
-function draftsOf(run: Run): { spec?: SpecDraft; tickets: CleanTicket[] } {
-  const { iteration, unit } = workOf(run);
-  const passing = (text: string) => (run.wall.gate.problems(text, "source-denied").length > 0 ? WITHHELD : text);
-  const tickets = openTickets(run, unit.unit_id)
+function draftsOf(work: Work): { spec?: SpecDraft; tickets: CleanTicket[] } {
+  const { lane, unit } = work;
+  const passing = (text: string) => (gateOf(work).problems(text, "source-denied").length > 0 ? WITHHELD : text);
+  const tickets = openTickets(work, unit.unit_id)
     .filter((ticket) => !ticket.handed_off && !ticket.parity)
     .map(({ ticket_id, kind, summary, requested_clean_change }) => ({
       ticket_id,
@@ -98,7 +95,7 @@ function draftsOf(run: Run): { spec?: SpecDraft; tickets: CleanTicket[] } {
       requested_clean_change: passing(requested_clean_change),
     }));
   return {
-    spec: iteration.revises_spec ? run.read(draftRef(unit.unit_id, "analysed", "spec-draft")) : undefined,
+    spec: lane.revises_spec ? work.read(draftRef(unit.unit_id, "analysed", "spec-draft")) : undefined,
     tickets,
   };
 }
@@ -149,27 +146,28 @@ function ticketProblems(drafts: CleanTicket[], scrubbed: CleanTicket[]): Problem
 }
 
 /** A draft that cannot be saved is quarantined and written anew. One that only lost behaviour is revised. */
-function sendBack(run: Run, review: SanitizerReview): void {
-  const { iteration, unit } = workOf(run);
+function returnDraft(tx: LaneTransaction, review: SanitizerReview): StepResult {
+  const { lane, unit } = tx;
   const lost = review.dropped
     .filter(({ kind }) => kind === "behavior")
     .map(({ ref, reason }) => `Say ${ref} again, as behaviour: ${reason}`);
-  iteration.redrafts += 1;
-  if (iteration.revises_spec) {
+  lane.redrafts += 1;
+  if (lane.revises_spec) {
     if (review.status === "failed") {
-      const folder = `drafts/${unit.unit_id}.${run.task.store.journal.length}`;
+      const folder = `drafts/${unit.unit_id}.${tx.task.store.journal.length}`;
       for (const kind of ["spec-draft", "analysis"] as const)
-        run.setAside(draftRef(unit.unit_id, "analysed", kind), folder);
-      run.emit({ type: "work.quarantined", folder: `quarantine/${folder}`, reason: "The sanitizer failed the draft." });
+        tx.setAside(draftRef(unit.unit_id, "analysed", kind), folder);
+      tx.emit({ type: "work.quarantined", folder: `quarantine/${folder}`, reason: "The sanitizer failed the draft." });
     }
-    giveFeedback(run, "analyse", `The sanitizer sent the last draft back: ${review.notes}`, ...lost);
-    windBack(run, "analyse");
+    giveFeedback(tx, "analyse", `The sanitizer sent the last draft back: ${review.notes}`, ...lost);
+    windBack(tx, "analyse");
   }
-  if (iteration.redrafts >= MAX_REDRAFTS) {
+  if (lane.redrafts >= MAX_REDRAFTS) {
     holdForPerson(
-      run,
+      tx,
       "leakage-scan-failed",
-      `The sanitizer has refused ${iteration.redrafts} drafts of ${unit.unit_id}: ${review.notes}`,
+      `The sanitizer has refused ${lane.redrafts} drafts of ${unit.unit_id}: ${review.notes}`,
     );
   }
+  return lane.revises_spec ? "back" : "again";
 }

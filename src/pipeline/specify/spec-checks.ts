@@ -1,21 +1,22 @@
 import type { PublicNames } from "../../artifacts/ledgers.js";
-import { closest, type Problem } from "../../artifacts/problems.js";
+import { closest, type Problem, problemIf, repeatedIn } from "../../artifacts/problems.js";
 import { claimsOf, obligationRef, obligationsOf, type SpecDraft } from "../../artifacts/spec.js";
-import type { Run } from "../../engine/snapshot.js";
+import { gateOf } from "../../engine/sight.js";
+import type { Snapshot } from "../../engine/snapshot.js";
 import { observationsOf } from "../../seats/probing.js";
-import { problemIf, repeatedIn } from "../../seats/seat-step.js";
 
 /** All that a spec must satisfy to cross, whoever last edited it. */
 export function specProblems(
-  run: Run,
+  view: Snapshot,
   specId: string,
   spec: SpecDraft,
   reader: "source-reading" | "source-denied",
+  gate = gateOf(view),
 ): Problem[] {
-  const earned = earnedNames(run, specId, spec).map(({ name }) => name);
-  const probes = observationsOf(run);
+  const earned = earnedNames(view, specId, spec).map(({ name }) => name);
+  const probes = observationsOf(view);
   const loose = spec.compatibility_level === "best-effort" || spec.compatibility_level === "unspecified";
-  const mirrored = run.goal.compatibility_policy.mirror_public_behavior;
+  const mirrored = view.goal.compatibility_policy.mirror_public_behavior;
   const message = "The goal mirrors public behaviour, so this is exact-public-contract or behavior-compatible.";
   return [
     ...problemIf(loose && mirrored, "$.compatibility_level", message),
@@ -23,13 +24,13 @@ export function specProblems(
     ...linkProblems(specId, spec),
     ...spec.public_surface.flatMap(({ name }, at) =>
       problemIf(
-        run.wall.names.standingOf(name, probes) === "private",
+        view.wall.names.standingOf(name, probes) === "private",
         `$.public_surface[${at}].name`,
         UNEARNED,
         "leak",
       ),
     ),
-    ...run.wall.gate.exempting(earned).problems(withoutRefs(spec), reader),
+    ...gate.exempting(earned).problems(withoutRefs(spec), reader),
   ];
 }
 
@@ -37,10 +38,10 @@ const UNEARNED =
   "This name is neither exported, nor in the user documentation or a reference, nor in what a probe gave, so it is private. Leave it out. " +
   "If callers truly need it, say so in open_questions without the name, and a person can approve it.";
 
-export function earnedNames(run: Run, specId: string, spec: SpecDraft): PublicNames["names"] {
-  const probes = observationsOf(run);
+export function earnedNames(view: Snapshot, specId: string, spec: SpecDraft): PublicNames["names"] {
+  const probes = observationsOf(view);
   return spec.public_surface.flatMap(({ name, kind, compatibility_reason }) => {
-    const basis = run.wall.names.standingOf(name, probes);
+    const basis = view.wall.names.standingOf(name, probes);
     return basis === "private" || basis === "unlisted"
       ? []
       : { name, kind, spec_id: specId, basis, compatibility_reason };

@@ -1,13 +1,15 @@
 import type { CaseList, CaseSet } from "../../artifacts/cases.js";
+import { inFile, unless } from "../../artifacts/problems.js";
 import { specIdOf } from "../../artifacts/spec.js";
 import { caseSetOf } from "../../checks/case-sets.js";
 import { confirmDrafts, stillTrue } from "../../checks/confirming.js";
 import { sectionsOf } from "../../engine/question.js";
-import { advance, giveFeedback, MAX_REDRAFTS, windBack } from "../../engine/rounds.js";
-import type { Run } from "../../engine/snapshot.js";
-import { holdForPerson, workOf } from "../../engine/units.js";
+import { giveFeedback, MAX_REDRAFTS, windBack } from "../../engine/rounds.js";
+import { exemptNamesOf, gateOf } from "../../engine/sight.js";
+import type { LaneTransaction, Snapshot } from "../../engine/snapshot.js";
+import { holdForPerson } from "../../engine/units.js";
 import { describeInput } from "../../parity/outcomes.js";
-import { inFile, type Outputs, type SeatStep, unless } from "../../seats/seat-step.js";
+import type { Outputs, SeatStep } from "../../seats/seat-step.js";
 import { caseSetRef, draftRef } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
 import { groundworkOf } from "../groundwork.js";
@@ -23,13 +25,12 @@ type Written = { set: CaseSet; obstacle?: string } | { list: CaseList; disputes:
 export const writeCases: SeatStep<Outputs<"cases">, Written> = {
   role: "contaminated-case-writer",
 
-  async assign(run) {
-    const work = workOf(run);
-    const spec = approvedSpec(run);
-    const earlier = caseSetOf(run, work.unit.unit_id).cases;
-    const { gate } = run.wall;
+  async assign(work) {
+    const spec = approvedSpec(work);
+    const earlier = caseSetOf(work, work.unit.unit_id).cases;
+    const gate = gateOf(work);
     const listed = earlier.filter((entry) => entry.tier !== "holdout" && gate.admitsCase(entry));
-    const built = groundworkOf(run).specs;
+    const built = groundworkOf(work).specs;
     const inputs = {
       "draft/spec.json": serialize(spec),
       ...Object.fromEntries(built.map((other) => [`draft/earlier/${other.spec_id}.json`, serialize(other)])),
@@ -37,14 +38,14 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
         "draft/earlier/cases.txt": listed.map(({ case_id, input }) => `${case_id} ${describeInput(input)}\n`).join(""),
       }),
     };
-    const disputed = run.find(draftRef(work.unit.unit_id, "sanitized", "cases"));
+    const disputed = work.find(draftRef(work.unit.unit_id, "sanitized", "cases"));
     const wanted = Math.min(Math.max(70, 5 * spec.public_surface.length), 130);
     return {
       nextAction: nextActionFor({ disputed: disputed !== undefined, revised: earlier.length > 0, wanted }),
       sections: sectionsOf({
-        "The unit": [work.unit.intent, ...kindOfCases(run)],
-        "Public names to test": [testableNames(run, spec).join(", ") || "None."],
-        "Where the goal has the new code differ, for goal_change": goalChanges(run),
+        "The unit": [work.unit.intent, ...kindOfCases(work)],
+        "Public names to test": [testableNames(work, spec).join(", ") || "None."],
+        "Where the goal has the new code differ, for goal_change": goalChanges(work),
         "To search, only where the spec leans on them": Object.keys(inputs).slice(1),
       }),
       readFirst: ["draft/spec.json"],
@@ -54,45 +55,42 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
     };
   },
 
-  async review(run, { cases: list }) {
-    const { unit_id } = workOf(run).unit;
-    const spec = approvedSpec(run);
-    const set = caseSetOf(run, unit_id);
-    const malformed = draftProblems(run, list, set);
+  async review(work, { cases: list }) {
+    const { unit_id } = work.unit;
+    const spec = approvedSpec(work);
+    const set = caseSetOf(work, unit_id);
+    const malformed = draftProblems(work, list, set);
     if (malformed.length > 0) return { ok: false, problems: inFile("cases", malformed) };
 
-    const names = earnedNames(run, specIdOf(unit_id), spec).map(({ name }) => name);
+    const names = earnedNames(work, specIdOf(unit_id), spec).map(({ name }) => name);
     const { cases, problems, disputes } = await confirmDrafts(
-      run,
+      work,
       list.cases,
-      new Set([...run.wall.exemptNames, ...names]),
+      new Set([...exemptNamesOf(work), ...names]),
     );
-    problems.push(...breadthProblems(run, list, set));
+    problems.push(...breadthProblems(work, list, set));
     if (problems.length > 0) return { ok: false, problems: inFile("cases", problems) };
     if (disputes.length > 0) return unless<Written>([], { list, disputes });
 
     set.cases = await stillTrue(
-      run,
+      work,
       set.cases.filter(({ case_id }) => !list.retired.includes(case_id)),
     );
     set.untestable = [...set.untestable, ...list.untestable];
-    await addCases(run, set, cases, run.wall.gate.exempting(names));
-    return unless<Written>([], { set, obstacle: await run.original.obstacle() });
+    await addCases(work, set, cases, gateOf(work).exempting(names));
+    return unless<Written>([], { set, obstacle: await work.original.obstacle() });
   },
 
-  accept(run, written) {
-    const { unit_id } = workOf(run).unit;
-    if ("disputes" in written) {
-      sendBack(run, written.list, written.disputes);
-      return;
-    }
+  accept(tx, written) {
+    const { unit_id } = tx.unit;
+    if ("disputes" in written) return returnSpec(tx, written.list, written.disputes);
     const { set, obstacle } = written;
     const tiers: Record<string, number> = {};
     for (const { tier } of set.cases) tiers[tier] = (tiers[tier] ?? 0) + 1;
-    run.setAside(draftRef(unit_id, "sanitized", "cases"), `superseded/${run.task.store.journal.length}`);
-    run.put(caseSetRef(unit_id), set);
-    run.emit({ type: "cases.written", unit_id, tiers, obstacle });
-    advance(run);
+    tx.setAside(draftRef(unit_id, "sanitized", "cases"), `superseded/${tx.task.store.journal.length}`);
+    tx.put(caseSetRef(unit_id), set);
+    tx.emit({ type: "cases.written", unit_id, tiers, obstacle });
+    return "done";
   },
 };
 
@@ -102,19 +100,20 @@ function nextActionFor({ disputed, revised, wanted }: { disputed: boolean; revis
   return "The spec was revised. Its earlier cases stand. Add up to 20 for rules that they do not test.";
 }
 
-function kindOfCases({ original: { setup } }: Run): string[] {
+function kindOfCases({ original: { setup } }: Snapshot): string[] {
   if (!setup) return [];
   return [setup.command ? "It is a program: each case has `argv`." : "It is a library: each case has `call`."];
 }
 
 /** The analyst mends the spec, and the next writer starts from these cases. */
-function sendBack(run: Run, list: CaseList, disputes: string[]): void {
-  const { iteration, unit } = workOf(run);
+function returnSpec(tx: LaneTransaction, list: CaseList, disputes: string[]): "back" {
+  const { lane, unit } = tx;
   const cases = list.cases.map(({ insist: _settled, ...draft }) => draft);
-  run.put(draftRef(unit.unit_id, "sanitized", "cases"), { ...list, cases });
-  giveFeedback(run, "analyse", ...disputes.slice(0, MAX_DISPUTES_SHOWN));
-  windBack(run, "analyse");
-  if (++iteration.redrafts < MAX_REDRAFTS) return;
-  const message = `After ${iteration.redrafts} drafts, the spec of ${unit.unit_id} still disagrees with the original.`;
-  holdForPerson(run, "spec-delta-required", [message, ...disputes.slice(0, 5)].join("\n"));
+  tx.put(draftRef(unit.unit_id, "sanitized", "cases"), { ...list, cases });
+  giveFeedback(tx, "analyse", ...disputes.slice(0, MAX_DISPUTES_SHOWN));
+  windBack(tx, "analyse");
+  if (++lane.redrafts < MAX_REDRAFTS) return "back";
+  const message = `After ${lane.redrafts} drafts, the spec of ${unit.unit_id} still disagrees with the original.`;
+  holdForPerson(tx, "spec-delta-required", [message, ...disputes.slice(0, 5)].join("\n"));
+  return "back";
 }

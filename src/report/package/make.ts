@@ -1,5 +1,6 @@
 import { PACKAGE_PREDICATE, type PackageStatement, type Predicate } from "../../artifacts/package.js";
-import { Run } from "../../engine/snapshot.js";
+import { gateOf } from "../../engine/sight.js";
+import { snapshotOf } from "../../engine/transaction.js";
 import { UserError } from "../../support/errors.js";
 import { checkedCommit } from "../../task/check-history.js";
 import type { JournalEntry } from "../../task/events.js";
@@ -39,7 +40,7 @@ export function makePackage(task: Task, { out, shareable, key }: PackageRequest)
   return withTaskLock(task, async () => {
     const { head } = requireSound(task);
     const entries = [...task.store.journal.entries()];
-    const gate = shareable ? gateOf(task) : undefined;
+    const gate = shareable ? gateIfAny(task) : undefined;
     const { parts, withheld } = shareable
       ? shareableParts(task, gate)
       : { parts: fullParts(task, entries), withheld: [] };
@@ -108,9 +109,9 @@ export function bindingsOf(
 }
 
 /** Undefined when the original was never indexed, or is no longer as it was: a licence may require its removal. */
-function gateOf(task: Task): Gate | undefined {
+function gateIfAny(task: Task): Gate | undefined {
   try {
-    return task.store.has(REFS.index) ? new Run(task).wall.gate : undefined;
+    return task.store.has(REFS.index) ? gateOf(snapshotOf(task)) : undefined;
   } catch (error) {
     if (error instanceof UserError && error.code === "SOURCE_CHANGED") return undefined;
     throw error;

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Answer, Question } from "../../engine/question.js";
-import { answerTask, pendingReview, type Review } from "../../runner/answer.js";
+import { answerTask, pendingReviews, type Review } from "../../runner/answer.js";
 import { UserError } from "../../support/errors.js";
 import { html } from "../../support/html.js";
 import { note } from "../../support/page.js";
@@ -41,7 +41,7 @@ export class Board {
     // Opened afresh, since another process may be writing to it.
     const task = loadTask(this.task.dir);
     const review = async () => {
-      const found = this.asked ?? (await pendingReview(task));
+      const found = this.asked ?? (await pendingReviews(task))[0];
       return found && { ...found, live: found === this.asked };
     };
     const view = VIEWS[name];

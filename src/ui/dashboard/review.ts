@@ -1,3 +1,4 @@
+import type { Question } from "../../engine/question.js";
 import type { Review } from "../../runner/answer.js";
 import { type Content, html } from "../../support/html.js";
 import { code, list } from "../../support/page.js";
@@ -21,7 +22,7 @@ export function reviewPanel(task: Task, { question, digest, live }: Review & { l
     html`<button id="${value}" class="${value === usual ? "usual" : ""}" name="decision" value="${value}" aria-describedby="${value}-effect">${label}</button><span id="${value}-effect" class="soft">${effect}</span>`;
   return html`<div class="review"><div>
 <h3 id="question" class="question">${title}</h3>
-${pause === "review-handoff" && handoffOf(task)}
+${pause === "review-handoff" && handoffOf(task, question)}
 ${sections.map(({ heading, lines }) => html`<h3>${heading}</h3>${list(lines)}`)}
 ${files.length > 0 && html`<h3>Worth opening</h3>${list(files.map(code))}`}</div>
 <form aria-labelledby="question"><input type="hidden" name="digest" value="${digest}">
@@ -32,8 +33,8 @@ ${units.length > 0 && html`<label for="unit">On rejection, open again</label><se
 ${live && choice("later", "Later", "The run stops here, and nothing is lost.")}</div></form></div>`;
 }
 
-function handoffOf(task: Task): Content {
-  const { draft, sanitized, analysis } = draftsOf(task);
+function handoffOf(task: Task, question: Question): Content {
+  const { draft, sanitized, analysis } = draftsOf(task, question.unit_id ?? "");
   const doubts = analysis?.doubtful_passages.map(({ ref, doubt }) => [code(ref), ` ${doubt}`]) ?? [];
   return [
     draft && sanitized && comparison(draft, sanitized),

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { createTask } from "../../admin/init/create-task.js";
 import { Mode, Positive, Text } from "../../artifacts/common.js";
-import { Run } from "../../engine/snapshot.js";
+import { exemptNamesOf } from "../../engine/sight.js";
+import { snapshotOf } from "../../engine/transaction.js";
 import { attest, usualStatement } from "../../report/attest.js";
 import { addMember, teamOf } from "../../report/team.js";
-import { waitingSeat } from "../../runner/outside-seat.js";
 import { runTask } from "../../runner/run.js";
 import { noteExposure } from "../../seats/exposure.js";
 import { defineTool, type Tool } from "../../session/tool.js";
@@ -57,7 +57,7 @@ export function leadTools(desk: Desk, signal?: AbortSignal): Tool[] {
       { mode: Mode.optional().describe("Left out: as before."), maxIterations: Positive.optional() },
       async (options) => {
         const stop = await runTask(desk.task, { ...options, signal });
-        const waiting_for = stop.id === "seat-waiting" ? waitingSeat(desk.task)?.role : undefined;
+        const waiting_for = stop.id === "seat-waiting" ? stop.seats?.[0]?.role : undefined;
         return asJson({ ...withoutToken({ stop }), waiting_for });
       },
     ),
@@ -82,12 +82,13 @@ export function leadTools(desk: Desk, signal?: AbortSignal): Tool[] {
       async () => {
         const { task } = desk;
         await noteExposure(task, user, "source");
-        const { roots, wall } = new Run(task);
+        const view = snapshotOf(task);
+        const { roots } = view;
         const { verdict, findings } = await scan({
           source: roots.sources,
           checked: { code: roots.implementation },
           references: roots.references,
-          publicNames: wall.exemptNames,
+          publicNames: exemptNamesOf(view),
           deniedTerms: readDenylist(process.env).terms,
         });
         const { parity, not_checked } = summarize(task);

@@ -3,7 +3,7 @@ import { Text } from "../../artifacts/common.js";
 import { checkedEntries, entryFilter } from "../../report/audit.js";
 import { describeEvent, oneLine } from "../../report/audit-events.js";
 import { verifyLiveTask } from "../../report/verify.js";
-import { answerTask, handOffApproved, pendingReview } from "../../runner/answer.js";
+import { answerTask, handOffApproved, pendingReviews } from "../../runner/answer.js";
 import { defineTool, failed, ok, type Tool, type ToolResult } from "../../session/tool.js";
 import { serialize } from "../../task/store.js";
 import { draftsOf } from "../../views/drafts.js";
@@ -35,9 +35,10 @@ export function monitorTools(desk: Desk): Tool[] {
       {},
       async () => {
         const { task } = desk;
-        const review = await pendingReview(task);
+        const [review] = await pendingReviews(task);
         if (!review) return ok("Nothing waits for a decision.");
-        const drafts = review.question.pause === "review-handoff" ? draftsOf(task) : undefined;
+        const drafts =
+          review.question.pause === "review-handoff" ? draftsOf(task, review.question.unit_id ?? "") : undefined;
         return asJson({ ...review, drafts });
       },
     ),

@@ -1,10 +1,11 @@
 import { ROLE_NAMES } from "../../artifacts/common.js";
-import { Run } from "../../engine/snapshot.js";
+import { snapshotOf } from "../../engine/transaction.js";
 import type { ToolSpec } from "../../models/model.js";
-import { seatCall, seatInstructions, waitingSeat } from "../../runner/outside-seat.js";
+import { seatCall, seatInstructions } from "../../runner/outside-seat.js";
 import { offeredTools } from "../../seats/toolbox.js";
 import type { Reply } from "../../session/mcp.js";
 import { defineTool, failed, ok, type Tool } from "../../session/tool.js";
+import { waitingSeats } from "../../views/lanes.js";
 import type { Desk } from "./desk.js";
 
 export function takeSeatTool(desk: Desk): Tool {
@@ -14,8 +15,8 @@ export function takeSeatTool(desk: Desk): Tool {
     {},
     async () => {
       const { task, post } = desk;
-      const waiting = waitingSeat(task);
-      const token = post.token ?? (waiting && post.seats.includes(waiting.role) ? waiting.token : undefined);
+      const waiting = waitingSeats(task).find(({ role }) => post.seats.includes(role));
+      const token = post.token ?? waiting?.token;
       if (!token) {
         const roles = post.seats.map((role) => ROLE_NAMES[role]).join(" or ");
         return failed(`No seat waits for the ${roles} now. Whoever leads the task must advance the run.`);
@@ -30,7 +31,7 @@ export function takeSeatTool(desk: Desk): Tool {
 /** They are listed before a seat is taken, since many clients read the list only once. */
 export function seatToolSpecs(desk: Desk): ToolSpec[] {
   const task = desk.taskIfAny;
-  return task ? offeredTools(new Run(task), desk.post.seats) : [];
+  return task ? offeredTools(snapshotOf(task), desk.post.seats) : [];
 }
 
 /** The session journals the call itself, under the user's name. */

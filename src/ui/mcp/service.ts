@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { findSeat, waitingSeat, withoutDetail } from "../../runner/outside-seat.js";
+import { findSeat, withoutDetail } from "../../runner/outside-seat.js";
 import { noteExposure, switchRole } from "../../seats/exposure.js";
 import type { Reply, Service } from "../../session/mcp.js";
 import { defineTool, failed, ok, type Tool } from "../../session/tool.js";
@@ -11,6 +11,7 @@ import { currentUser, personName, statedUser } from "../../support/user.js";
 import type { PostedEvent } from "../../task/events.js";
 import { postEvent } from "../../task/inbox.js";
 import type { TaskSelector } from "../../task/task.js";
+import { waitingSeats } from "../../views/lanes.js";
 import { failureOf, withoutHostPaths } from "../failure.js";
 import { Desk, type Post, postNamed } from "./desk.js";
 import { leadTools } from "./lead-tools.js";
@@ -74,7 +75,7 @@ function deskFor({ role, user, solo, ...selector }: McpRequest): Desk {
   if (solo)
     throw new UserError("BAD_USAGE", "A token opens one seat, and no other role.", { remedy: "Leave out --solo." });
   const task = findSeat(selector, role);
-  const seat = waitingSeat(task);
+  const seat = waitingSeats(task)[0];
   if (!seat)
     throw new UserError("BAD_TOKEN", "This token's session is over.", {
       remedy: "Resume the task.",

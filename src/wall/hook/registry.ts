@@ -39,8 +39,11 @@ export function register(id: string, reach: Reach): void {
 export function lookUp(id: string): Reach | undefined {
   try {
     const reach: Reach = JSON.parse(readFileSync(join(ownFolder(), id, "reach.json"), "utf8"));
-    const { session } = JSON.parse(readFileSync(reach.seat?.progressFile ?? "", "utf8"));
-    return hookIdOf(session.token) === id ? reach : undefined;
+    const progress = JSON.parse(readFileSync(reach.seat?.progressFile ?? "", "utf8"));
+    const isOpen = [progress, ...(progress.lanes ?? [])].some(
+      ({ session }) => session && hookIdOf(session.token) === id,
+    );
+    return isOpen ? reach : undefined;
   } catch {
     return undefined;
   }
