@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { amendTask } from "../../src/admin/amend.js";
@@ -110,15 +110,16 @@ test("no role opens a black box, whose text the leak check still knows", async (
 
 test("a black box may be one binary, and a change to it stops the run", async () => {
   const room = await scriptedTask({
-    original: { prog: Buffer.of(0x7f, 0, 1, 0, 0, 0, 2) },
+    original: { prog: readFileSync("/usr/bin/true") },
     evidence: "black-box",
     originalCommand: `./prog --name "two words"`,
     cases: false,
     script: { decompose: blocks("unit-blocked") },
   });
+  chmodSync(join(room.source, "prog"), 0o755);
   await room.run();
   expect(room.read(REFS.config).original.command).toEqual(["./prog", "--name", "two words"]);
   expect(room.sessions()).toContain("decompose.1");
-  writeFileSync(join(room.source, "prog"), Buffer.of(0x7f, 0, 1, 0, 0, 0, 3));
+  appendFileSync(join(room.source, "prog"), Buffer.of(0));
   expect((await room.run()).id).toBe("scope-change");
 });

@@ -61,6 +61,9 @@ test("an unattended run builds the foundation first, commits each iteration and 
     polish_report_ref: "clean/iterations/0002/polish-report.json",
     abstract_delta_tickets: [],
     returned_at: expect.any(String),
+    goal_sha256: store.read(REFS.manifest).preflight_goal_sha256,
+    tree_sha256: expect.stringMatching(/^[0-9a-f]{64}$/),
+    not_checked_since: [],
   });
   expect(store.read(REFS.status)).toMatchObject({
     coverage_state: "complete",

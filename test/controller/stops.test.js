@@ -115,7 +115,7 @@ const CASES = [
     "spec-slice-blocked",
     3,
     "resume --unit '<unit id>'",
-    `${FOUNDATION}, ${COUNTING}`,
+    `Set aside: ${FOUNDATION}. Waiting on that: ${COUNTING}.`,
     { units: [FOUNDATION, COUNTING], script: { analyse: blocks("unit-blocked") } },
     async (room) => (await room.run()) && (await room.reject("Not now.")) && room.run(),
   ],

@@ -93,9 +93,10 @@ test("earned names and ordinary prose cross the wall", async () => {
   });
   expect((await room.run()).id).toBe("coverage-complete");
   expect(room.read(specRef(COUNTING, 1)).summary).toBe(summary);
-  expect(room.read(REFS.publicNames).names.map(({ name, basis }) => [name, basis])).toEqual([
-    ["wordtally", "exported"],
-    ["countWords", "exported"],
+  expect(room.read(REFS.publicNames).names.map(({ name, basis, spec_id }) => [name, basis, spec_id])).toEqual([
+    ["wordtally", "exported", "survey"],
+    ["wordtally", "exported", "spec-foundation"],
+    ["countWords", "exported", "spec-counting"],
   ]);
 });
 
