@@ -77,6 +77,14 @@ test("three prepares at once install and build once, and leave nothing behind", 
   expect(readdirSync(folder).filter((name) => name.startsWith("."))).toEqual([".npmrc"]);
 });
 
+// npm prepares a git URL with a second global install into the same folder. Only for a package with a bundle does the
+// first wait for it, before it unpacks the dependencies there. scripts/install-check.js runs the real thing.
+test("the package bundles a dependency, so that a global install from git does not race itself", () => {
+  const { dependencies, bundleDependencies } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url)));
+  expect(bundleDependencies).toHaveLength(1);
+  expect(dependencies).toHaveProperty(bundleDependencies);
+});
+
 const TYPESCRIPT = { "node_modules/typescript/package.json": '{"version":"1.0.0"}' };
 const FINISHED = { "node_modules/.package-lock.json": "{}" };
 
