@@ -32,15 +32,20 @@ export async function drive(engine: Engine, abort: () => void): Promise<Halt> {
   const crashes: unknown[] = [];
   let wake = () => {};
 
-  const start = (action: Action) => {
+  const start = async (action: Action) => {
     busy.set(action.unit_id, action);
-    perform(engine, action, budget)
-      .catch((error: unknown) => ({ ...haltFor(error, options.signal), wide: true }))
-      .then(
-        (halt) => halt && parked.set(action.unit_id, halt),
-        (bug: unknown) => [crashes.push(bug), abort()],
-      )
-      .then(() => [busy.delete(action.unit_id), wake()]);
+    try {
+      const halt = await perform(engine, action, budget).catch((error: unknown) => ({
+        ...haltFor(error, options.signal),
+        wide: true,
+      }));
+      if (halt) parked.set(action.unit_id, halt);
+    } catch (bug) {
+      crashes.push(bug);
+      abort();
+    }
+    busy.delete(action.unit_id);
+    wake();
   };
   const schedule = () => ready(engine.snapshot.state, { busy, parked, maxIterations, order });
   const startable = () => {
@@ -52,7 +57,7 @@ export async function drive(engine: Engine, abort: () => void): Promise<Halt> {
     // Lets a signal be heard between steps that never wait.
     await setImmediate();
     unparkSubmitted(engine.snapshot, parked);
-    for (let action = startable(); action; action = startable()) start(action);
+    for (let action = startable(); action; action = startable()) void start(action);
     if (busy.size === 0) break;
     const polling = setTimeout(() => wake(), SEAT_POLL_MS);
     await new Promise<void>((resolve) => {
