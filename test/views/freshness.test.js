@@ -2,22 +2,22 @@ import { appendFileSync, chmodSync, mkdirSync, readFileSync, renameSync, rmSync,
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { amendTask } from "../src/admin/amend.js";
-import { refocusTask } from "../src/admin/refocus.js";
-import { Run } from "../src/engine/snapshot.js";
-import { dossierOf } from "../src/report/dossier.js";
-import { makePackage } from "../src/report/package/make.js";
-import { renderReport } from "../src/report/report.js";
-import { verifyLiveTask, verifyPackage } from "../src/report/verify.js";
-import { REFS } from "../src/task/layout.js";
-import { Board } from "../src/ui/dashboard/board.js";
-import { showPackage, showVerification } from "../src/ui/evidence.js";
-import { showTasks } from "../src/ui/list.js";
-import { summarize } from "../src/views/summary.js";
-import { environmentFolder } from "../src/wall/dependencies/environment.js";
-import { cleanroom } from "./support/cli.js";
-import { tempFolder, writeTree } from "./support/files.js";
-import { FOUNDATION, INITIALS, ORIGINAL, readTree, scriptedTask } from "./support/scripted.js";
+import { amendTask } from "../../src/admin/amend.js";
+import { refocusTask } from "../../src/admin/refocus.js";
+import { Engine } from "../../src/engine/transaction.js";
+import { dossierOf } from "../../src/report/dossier.js";
+import { makePackage } from "../../src/report/package/make.js";
+import { renderReport } from "../../src/report/report.js";
+import { verifyLiveTask, verifyPackage } from "../../src/report/verify.js";
+import { REFS } from "../../src/task/layout.js";
+import { Board } from "../../src/ui/dashboard/board.js";
+import { showPackage, showVerification } from "../../src/ui/evidence.js";
+import { showTasks } from "../../src/ui/list.js";
+import { summarize } from "../../src/views/summary.js";
+import { environmentFolder } from "../../src/wall/dependencies/environment.js";
+import { cleanroom } from "../support/cli.js";
+import { tempFolder, writeTree } from "../support/files.js";
+import { FOUNDATION, INITIALS, ORIGINAL, readTree, scriptedTask } from "../support/scripted.js";
 
 const RIGHT =
   'export const initialsOf = (s) => s.split(/\\s+/).filter(Boolean).map((w) => w[0].toUpperCase()).join("");\n';
@@ -37,7 +37,7 @@ async function finished(request) {
 
 const measured = () =>
   finished({
-    units: [FOUNDATION, INITIALS],
+    units: [INITIALS],
     withCases: true,
     goal: { parity_policy: { fuzz_inputs: 10 } },
     script: { [`implement.${INITIALS}`]: (files) => void Object.assign(files, { "code/src/initials.js": RIGHT }) },
@@ -81,7 +81,7 @@ test("a committed throw shows in every view, and the command that they name give
     visible: { passed: 0, total: before.visible.total },
     holdout: { passed: 0, written: { total: before.holdout.written.total }, again: true },
   });
-  expect(json.units[1]).toMatchObject({ status: "in-progress", covered: 0, assurance: null });
+  expect(json.units[0]).toMatchObject({ status: "in-progress", covered: 0, assurance: null });
   expect(room.read(REFS.result)).toMatchObject({ result: "spec-slice-blocked", coverage_state: "partial" });
   for (const id of ["tests", "parity"]) expect(room.claim(id)).toMatchObject({ basis: "observed", holds: false });
   expect(room.claim("order").holds).toBe(true);
@@ -158,12 +158,8 @@ test("an amendment makes stale only the claims that it bears on, and installed p
   expect((await room.run()).id).toBe("coverage-complete");
   expect([room.since(), room.events("task.rechecked").length]).toEqual([undefined, 1]);
 
-  const run = new Run(room.task);
-  run.put(REFS.environment, {
-    requested: [{ name: "tiny" }],
-    packages: [{ name: "tiny", version: "1.0.0", license: "ISC" }],
-  });
-  run.save();
+  const installed = { requested: [{ name: "tiny" }], packages: [{ name: "tiny", version: "1.0.0", license: "ISC" }] };
+  new Engine(room.task).transact((tx) => tx.put(REFS.environment, installed));
   mkdirSync(environmentFolder(room.task.dir), { recursive: true });
   const { consequences } = await room.amend({ goal: { license_policy: { dependency_license_blocklist: ["ISC"] } } });
   const refusal = "is installed, and the goal does not allow its licence, ISC.";

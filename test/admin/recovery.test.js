@@ -11,6 +11,7 @@ import { cleanroom } from "../support/cli.js";
 import { tempFolder, writeTree } from "../support/files.js";
 import { blocks, COUNTING, FOUNDATION, readTree, scriptedTask } from "../support/scripted.js";
 
+const UNPOLISHED = { pipeline: { polish: false } };
 const agree = async () => {};
 const amend = (room, request = {}) => amendTask(room.task, request, agree);
 const stepsAfter = (room, count) =>
@@ -27,7 +28,7 @@ function editJson({ task }, ref, edit) {
 
 describe("amend", () => {
   test("an edited goal stops the run until it is confirmed, and its requirement is specified and planned before any code", async () => {
-    const room = await scriptedTask({ units: [FOUNDATION, COUNTING], config: { pipeline: { polish: false } } });
+    const room = await scriptedTask({ units: [FOUNDATION, COUNTING], config: UNPOLISHED });
     await room.run();
     const before = room.sessions().length;
     editJson(room, REFS.goal, (goal) => goal.feature_policy.add_features.push("Count hyphenated words once."));
@@ -52,7 +53,7 @@ describe("amend", () => {
   });
 
   test("a new model or budget winds nothing back, and no seat is served before the gate has seen the change", async () => {
-    const room = await scriptedTask({ model: "external" });
+    const room = await scriptedTask({ model: "external", config: UNPOLISHED });
     const { token } = await room.run();
     const { consequences } = await amend(room, { maxCostUsd: 5, maxIterations: 3 });
     expect(consequences).toEqual(["No work is done again."]);
@@ -68,7 +69,7 @@ describe("amend", () => {
   });
 
   test("a changed source is indexed again, with each unit's refs carried over by path", async () => {
-    const room = await scriptedTask({ config: { pipeline: { polish: false } } });
+    const room = await scriptedTask({ config: UNPOLISHED });
     await room.run();
     const before = room.sessions().length;
     appendFileSync(join(room.source, "lib/tally-engine.js"), "exports.more = 1;\n");
@@ -86,7 +87,10 @@ describe("amend", () => {
   });
 
   test("a new rule has the unit in progress planned again", async () => {
-    const room = await scriptedTask({ script: { [`implement.${FOUNDATION}.1`]: blocks("unit-blocked") } });
+    const room = await scriptedTask({
+      config: UNPOLISHED,
+      script: { [`implement.${FOUNDATION}.1`]: blocks("unit-blocked") },
+    });
     await room.run();
     const before = room.sessions().length;
     await amend(room, { config: { user_rules: { clean_safe: ["Use short names."] } } });
@@ -116,7 +120,7 @@ describe("amend", () => {
 
 describe("refocus", () => {
   test("restores what was edited or removed, and keeps the edits and the strays in the quarantine", async () => {
-    const room = await scriptedTask();
+    const room = await scriptedTask({ config: UNPOLISHED });
     await room.run();
     const { store, roots } = room.task;
     const spec = room.read(REFS.coverage).source_units[0].spec_ref;
@@ -141,7 +145,7 @@ describe("refocus", () => {
   });
 
   test("has a covered unit verified again after its code was edited by hand", async () => {
-    const room = await scriptedTask();
+    const room = await scriptedTask({ config: UNPOLISHED });
     await room.run();
     const before = room.sessions().length;
     appendFileSync(join(room.task.roots.implementation, "checks/foundation.js"), "// Mine.\n");
@@ -167,12 +171,14 @@ describe("refocus", () => {
 });
 
 describe("start-over", () => {
-  test("needs confirming, deletes nothing, keeps the answers, and takes uncommitted work out of a shared destination", async () => {
+  test("needs confirming, deletes nothing, keeps the answers, and leaves no unfinished work in a shared destination", async () => {
     const implementation = join(tempFolder(), "app");
     const room = await scriptedTask({
       implementation,
       license: "Apache-2.0",
-      script: { polish: blocks("unit-blocked") },
+      units: [COUNTING],
+      config: UNPOLISHED,
+      script: { verify: blocks("unit-blocked") },
     });
     await room.run();
     const kept = Object.keys(readTree(room.task.dir));
@@ -188,7 +194,7 @@ describe("start-over", () => {
     });
     expect(successor.store.read(REFS.goal).license_policy.destination_license).toBe("Apache-2.0");
     expect(Object.keys(readTree(room.task.dir))).toEqual(
-      expect.arrayContaining([...kept, "quarantine/start-over/code/package.json"]),
+      expect.arrayContaining([...kept, `lanes/${COUNTING}/code/src/counting.js`]),
     );
     expect(Object.keys(readTree(implementation)).filter((path) => !path.startsWith(".git/"))).toEqual([]);
     await expect(room.run()).rejects.toMatchObject({ code: "TASK_ARCHIVED" });
@@ -208,7 +214,7 @@ describe("start-over", () => {
 });
 
 test("a run of chosen units that ends on an edit by hand is not widened to the others", async () => {
-  const room = await scriptedTask({ units: [FOUNDATION, COUNTING], config: { pipeline: { polish: false } } });
+  const room = await scriptedTask({ units: [FOUNDATION, COUNTING], config: UNPOLISHED });
   await room.run({ maxIterations: 1 });
   const before = room.sessions();
   writeTree(room.task.roots.implementation, { "mine.txt": "Mine.\n" });

@@ -14,6 +14,7 @@ import {
 } from "../support/scripted.js";
 
 const QUICK = { pipeline: { polish: false, commit: false } };
+const EACH_POLISHED = { pipeline: { polish: "each-unit" } };
 const raises = (kind) => sets("coverage-verdict", { abstract_delta_tickets: [ticket(kind)] });
 const addsFile = (files) => void Object.assign(files, { "code/src/blank.js": "export const blank = 0;\n" });
 const splitsInto = (ids, more) => sets("units", { units: ids.map(unitDraft), ...more });
@@ -26,16 +27,21 @@ const stepsAfter = (room, id) => {
 
 test("an implementation gap repeats only the sanitizer, the implementer and the manager", async () => {
   const room = await scriptedTask({
-    script: { [`verify.${FOUNDATION}.1`]: raises("implementation-gap"), [`implement.${FOUNDATION}.2`]: addsFile },
+    units: [COUNTING],
+    config: EACH_POLISHED,
+    script: { [`verify.${COUNTING}.1`]: raises("implementation-gap"), [`implement.${COUNTING}.2`]: addsFile },
   });
   expect((await room.run()).id).toBe("coverage-complete");
-  expect(stepsAfter(room, `verify.${FOUNDATION}.1`)).toEqual(["sanitize", "implement", "verify"]);
-  expect(room.read(ticketRef("ticket-001"))).toEqual({ ticket_id: "ticket-001", ...ticket("implementation-gap") });
-  expect(room.brief(`implement.${FOUNDATION}.2`)).toContain(
-    "- ticket-001 (implementation-gap): Blank text is not handled. Wanted: Handle blank text.",
+  expect(stepsAfter(room, `verify.${COUNTING}.1`)).toEqual(["sanitize", "implement", "verify"]);
+  expect(room.read(ticketRef("ticket-counting-001"))).toEqual({
+    ticket_id: "ticket-counting-001",
+    ...ticket("implementation-gap"),
+  });
+  expect(room.brief(`implement.${COUNTING}.2`)).toContain(
+    "- ticket-counting-001 (implementation-gap): Blank text is not handled. Wanted: Handle blank text.",
   );
   expect(tickets(room)).toEqual([["implementation-gap", "contaminated-manager-verifier", "resolved"]]);
-  expect(room.git("show", "--name-only", "--format=%s")).toBe(`Mend ${FOUNDATION}\n\nsrc/blank.js`);
+  expect(room.git("show", "--name-only", "--format=%s")).toBe(`Mend ${COUNTING}\n\nsrc/blank.js`);
 });
 
 test("an implementer's plan gap goes back to the architect, and unfinished work is not committed", async () => {
@@ -45,36 +51,43 @@ test("an implementer's plan gap goes back to the architect, and unfinished work 
     blocked_work_items: [{ work_item_id: "w1", reason: "No area for it." }],
     abstract_delta_tickets: [ticket("plan-gap")],
   };
-  const room = await scriptedTask({ script: { [`implement.${FOUNDATION}.1`]: sets("implementation-draft", partial) } });
+  const room = await scriptedTask({
+    units: [COUNTING],
+    config: EACH_POLISHED,
+    script: { [`implement.${COUNTING}.1`]: sets("implementation-draft", partial) },
+  });
   expect((await room.run()).id).toBe("coverage-complete");
-  expect(stepsAfter(room, `implement.${FOUNDATION}.1`)).toEqual(["sanitize", "plan", "implement", "polish", "verify"]);
-  expect(room.git("log", "--name-only", "--format=%s")).toBe("Add foundation\n\nchecks/foundation.js\npackage.json");
+  expect(stepsAfter(room, `implement.${COUNTING}.1`)).toEqual(["sanitize", "plan", "implement", "polish", "verify"]);
+  expect(room.git("log", "--name-only", "--format=%s")).toBe("Add counting\n\nchecks/counting.js\nsrc/counting.js");
 });
 
 test("a spec gap makes a second version of the spec, and leaves the first as it was", async () => {
   const room = await scriptedTask({
+    units: [COUNTING],
     config: QUICK,
     script: {
-      [`verify.${FOUNDATION}.1`]: raises("missing-acceptance-criterion"),
-      [`analyse.${FOUNDATION}.2`]: sets("spec-draft", { summary: "Blank text has no words." }),
+      [`verify.${COUNTING}.1`]: raises("missing-acceptance-criterion"),
+      [`analyse.${COUNTING}.2`]: sets("spec-draft", { summary: "Blank text has no words." }),
     },
   });
   await room.run({ maxIterations: 1 });
-  const first = () => readFileSync(room.task.store.pathOf(specRef(FOUNDATION, 1)), "utf8");
+  const first = () => readFileSync(room.task.store.pathOf(specRef(COUNTING, 1)), "utf8");
   const before = first();
   expect((await room.run()).id).toBe("coverage-complete");
-  expect(stepsAfter(room, `verify.${FOUNDATION}.1`)).toEqual(["analyse", "sanitize", "plan", "implement", "verify"]);
+  expect(stepsAfter(room, `verify.${COUNTING}.1`)).toEqual(["analyse", "sanitize", "plan", "implement", "verify"]);
   expect(first()).toBe(before);
-  expect(room.read(specRef(FOUNDATION, 2)).summary).toBe("Blank text has no words.");
-  expect(room.brief(`implement.${FOUNDATION}.2`)).toContain("- spec/specs/spec-foundation/v2/behavior-spec.json");
+  expect(room.read(specRef(COUNTING, 2)).summary).toBe("Blank text has no words.");
+  expect(room.brief(`implement.${COUNTING}.2`)).toContain("- spec/specs/spec-counting/v2/behavior-spec.json");
 });
 
 test("a revised spec with the same obligations keeps its plan, and its code is not polished again", async () => {
   const room = await scriptedTask({
-    script: { [`verify.${FOUNDATION}.1`]: raises("ambiguity"), [`implement.${FOUNDATION}.2`]: addsFile },
+    units: [COUNTING],
+    config: EACH_POLISHED,
+    script: { [`verify.${COUNTING}.1`]: raises("ambiguity"), [`implement.${COUNTING}.2`]: addsFile },
   });
   expect((await room.run()).id).toBe("coverage-complete");
-  expect(stepsAfter(room, `verify.${FOUNDATION}.1`)).toEqual(["analyse", "sanitize", "implement", "verify"]);
+  expect(stepsAfter(room, `verify.${COUNTING}.1`)).toEqual(["analyse", "sanitize", "implement", "verify"]);
 });
 
 test("a later unit's roles read the foundation's spec, and get only a line on each other spec", async () => {
@@ -100,13 +113,14 @@ test("a later unit's roles read the foundation's spec, and get only a line on ea
 
 test("a unit that was set aside between its new spec and its new plan is planned when it is taken up", async () => {
   const room = await scriptedTask({
+    units: [COUNTING],
     config: QUICK,
-    script: { [`verify.${FOUNDATION}.1`]: raises("ambiguity"), [`plan.${FOUNDATION}.2`]: blocks("unit-blocked") },
+    script: { [`verify.${COUNTING}.1`]: raises("ambiguity"), [`plan.${COUNTING}.2`]: blocks("unit-blocked") },
   });
   await room.run();
   await room.reject("Later.");
-  expect((await room.run({ units: [FOUNDATION] })).id).toBe("coverage-complete");
-  expect(stepsAfter(room, `plan.${FOUNDATION}.2`)).toEqual(["plan", "implement", "verify"]);
+  expect((await room.run({ units: [COUNTING] })).id).toBe("coverage-complete");
+  expect(stepsAfter(room, `plan.${COUNTING}.2`)).toEqual(["plan", "implement", "verify"]);
 });
 
 test("a split replaces the unit by smaller ones", async () => {
@@ -192,7 +206,9 @@ test("an open question goes to the analyst, then to the user, whose answer only 
     message:
       "The spec has open questions: Is a dash a word?\nThe evidence cannot answer them. Approve with your answer as the reason.",
   });
-  expect(room.brief(`analyse.${FOUNDATION}.2`)).toContain("ticket-001 (ambiguity): The spec has open questions");
+  expect(room.brief(`analyse.${FOUNDATION}.2`)).toContain(
+    "ticket-foundation-001 (ambiguity): The spec has open questions",
+  );
   await room.approve("Yes, see splitIntoChunks.");
   expect((await room.run()).id).toBe("coverage-complete");
   expect(room.brief(`analyse.${FOUNDATION}.3`)).toContain("A person says: Yes, see splitIntoChunks.");

@@ -2,14 +2,15 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { sha256 } from "../../src/support/hash.js";
 import { REFS, specRef } from "../../src/task/layout.js";
-import { blocks, call, FOUNDATION, handIn, scriptedTask } from "../support/scripted.js";
+import { blocks, COUNTING, call, FOUNDATION, handIn, scriptedTask } from "../support/scripted.js";
 
+const POLISHED = { pipeline: { polish: true } };
 const briefOf = (room, id) => room.read(`contaminated/sessions/${id}/role-session-brief.json`);
 
 test("the manifest, each brief and each handoff record what the process asks of them", async ({ onTestFinished }) => {
   vi.stubEnv("CLEAN_ROOM_ALLOWED_READ_ROOTS", "/inherited");
   onTestFinished(() => vi.unstubAllEnvs());
-  const room = await scriptedTask();
+  const room = await scriptedTask({ units: [COUNTING], config: POLISHED });
   await room.run();
   const { store, roots } = room.task;
   const hashOf = (ref) => sha256(readFileSync(store.pathOf(ref)));
@@ -40,13 +41,13 @@ test("the manifest, each brief and each handoff record what the process asks of 
     });
   }
   expect(room.sentToDenied()).not.toContain("CLEAN_ROOM_");
-  const sanitizer = briefOf(room, `sanitize.${FOUNDATION}.1`);
+  const sanitizer = briefOf(room, `sanitize.${COUNTING}.1`);
   expect(sanitizer.forbidden_inputs).toEqual(expect.arrayContaining(["source/", "ledgers/", "code/"]));
   expect(sanitizer.allowed_artifacts.map(({ path }) => path.split("/")[0])).toEqual(
     sanitizer.allowed_artifacts.map(() => "draft"),
   );
 
-  const { artifacts, leakage_review } = room.read("clean/handoffs/handoff-001/handoff-package.json");
+  const { artifacts, leakage_review } = room.read("clean/handoffs/handoff-counting-001/handoff-package.json");
   expect(artifacts.map(({ artifact_type }) => artifact_type)).toEqual([
     "clean-run-context",
     "behavior-spec",
@@ -54,7 +55,7 @@ test("the manifest, each brief and each handoff record what the process asks of 
   ]);
   for (const { path, sha256: listed } of artifacts) expect(listed).toBe(hashOf(`clean/${path}`));
   expect(leakage_review).toMatchObject({ status: "passed", reviewer_role: "contaminated-handoff-sanitizer" });
-  expect(room.read(specRef(FOUNDATION, 1)).leakage_review).toEqual(leakage_review);
+  expect(room.read(specRef(COUNTING, 1)).leakage_review).toEqual(leakage_review);
 });
 
 test("a clean role that notices source material stops the run, and its incident holds no detail on the clean side", async () => {
@@ -69,8 +70,8 @@ test("a clean role that notices source material stops the run, and its incident 
 });
 
 test("nothing is committed over a spec that changed during the run", async () => {
-  const room = await scriptedTask();
-  room.script.verify = () => appendFileSync(room.task.store.pathOf(specRef(FOUNDATION, 1)), " ");
+  const room = await scriptedTask({ units: [COUNTING] });
+  room.script.verify = () => appendFileSync(room.task.store.pathOf(specRef(COUNTING, 1)), " ");
   expect((await room.run()).id).toBe("schema-validation-failed");
   expect(room.events("code.committed")).toEqual([]);
 });
@@ -87,9 +88,9 @@ test("only the polish reviewer may write AGENTS.md outside the plan", async () =
     [call("write_file", { path: "code/AGENTS.md", content: "Run the checks.\n" })],
     handIn(files),
   ];
-  const room = await scriptedTask({ script: { implement: writesNotes, polish: writesNotes } });
+  const room = await scriptedTask({ config: POLISHED, script: { implement: writesNotes, polish: writesNotes } });
   await room.run();
-  const outcomeOf = (step) => room.results(`${step}.${FOUNDATION}.1`)[0].outcome;
-  expect([outcomeOf("implement"), outcomeOf("polish")]).toEqual(["denied", "ok"]);
+  const outcomeOf = (id) => room.results(id)[0].outcome;
+  expect([outcomeOf(`implement.${FOUNDATION}.1`), outcomeOf("polish.1")]).toEqual(["denied", "ok"]);
   expect(room.git("ls-files")).toContain("AGENTS.md");
 });

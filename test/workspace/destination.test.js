@@ -4,10 +4,12 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { Git } from "../../src/workspace/git.js";
+import { laneFolder } from "../../src/workspace/places.js";
 import { tempFolder, writeTree } from "../support/files.js";
-import { ORIGINAL, readTree, scriptedTask } from "../support/scripted.js";
+import { COUNTING, ORIGINAL, readTree, scriptedTask } from "../support/scripted.js";
 
 const BUILT = ["checks/foundation.js", "package.json"];
+const UNPOLISHED = { pipeline: { polish: false } };
 
 /** A user's repository on the branch `topic`, with `files` in its one commit. */
 function repository(files) {
@@ -37,7 +39,7 @@ test.for([
   const unfinished = () => [git("status", "--short", "--branch", "--ignored"), git("diff"), git("diff", "--cached")];
   const [before, head] = [unfinished(), git("rev-parse", "HEAD")];
 
-  const room = await scriptedTask({ implementation: join(top, prefix) });
+  const room = await scriptedTask({ config: UNPOLISHED, implementation: join(top, prefix) });
   expect((await room.run()).id).toBe("coverage-complete");
   expect(unfinished()).toEqual(before);
   expect(git("rev-parse", "HEAD~")).toBe(head);
@@ -62,34 +64,44 @@ test.for([
   const state = () => [repo.git("rev-parse", "HEAD"), repo.git("diff"), repo.git("diff", "--cached")];
   const before = state();
 
-  const room = await scriptedTask({ implementation: repo.top });
+  const room = await scriptedTask({ config: UNPOLISHED, implementation: repo.top });
   expect((await room.run()).message).toContain("package.json, where you have uncommitted work");
   expect(state()).toEqual(before);
 });
 
-test("an edit by hand after the last check is approved and checked again before the commit", async () => {
-  const edited = '{ "type": "module", "name": "wordtally", "private": true }\n';
-  const room = await scriptedTask();
-  const code = room.task.roots.implementation;
-  room.script["verify.unit-foundation.1"] = () => void writeTree(code, { "package.json": edited, "mine.txt": "1" });
-  expect(await room.run()).toMatchObject({ id: "approval-needed", message: expect.stringContaining("package.json") });
-  expect(room.events("code.committed")).toEqual([]);
+/** A task in which `edit` happens while the manager reads the code, after its last check. */
+async function editedLate(edit) {
+  const room = await scriptedTask({ units: [COUNTING], config: UNPOLISHED });
+  room.script[`verify.${COUNTING}.1`] = () =>
+    void edit(join(laneFolder(room.task, COUNTING), "code"), room.task.roots.implementation);
+  return room;
+}
 
-  await room.approve();
+test("edits by hand after the last check are approved and checked again before the commit", async () => {
+  const edited = "export const countWords = (s) => s.split(' ').length;\n";
+  const room = await editedLate((lane, implementation) => {
+    writeTree(lane, { "src/counting.js": edited });
+    writeTree(implementation, { "mine.txt": "1" });
+  });
+  for (const path of ["mine.txt", "src/counting.js"]) {
+    expect(await room.run()).toMatchObject({ id: "approval-needed", message: expect.stringContaining(path) });
+    expect(room.events("code.committed")).toEqual([]);
+    await room.approve();
+  }
   expect((await room.run()).id).toBe("coverage-complete");
-  const [[adopted], [committed]] = [room.events("code.adopted"), room.events("code.committed")];
+  const [adopted, [committed]] = [room.events("code.adopted").at(-1), room.events("code.committed")];
   const verified = room.events("code.verified").at(-1);
   expect(verified).toMatchObject({ passed: true, tree_sha256: committed.tree_sha256 });
   expect(verified.seq).toBeGreaterThan(adopted.seq);
-  expect(room.sessions().at(-1)).toBe("verify.unit-foundation.2");
-  expect(room.git("show", "HEAD:package.json")).toBe(edited.trim());
+  expect(room.sessions().at(-1)).toBe(`verify.${COUNTING}.2`);
+  expect(room.git("show", "HEAD:src/counting.js")).toBe(edited.trim());
   expect(room.git("status", "--short")).toBe("?? mine.txt");
 });
 
 test("an edit by hand that breaks the tests is not committed", async () => {
-  const room = await scriptedTask();
-  const code = room.task.roots.implementation;
-  room.script["verify.unit-foundation.1"] = () => void writeTree(code, { "package.json": '{ "type": "module" }\n' });
+  const room = await editedLate((lane) =>
+    writeTree(lane, { "src/counting.js": "export const countWords = () => 0;\n" }),
+  );
   await room.run({ maxIterations: 1 });
   await room.approve();
   await room.run({ maxIterations: 1 });
@@ -98,16 +110,26 @@ test("an edit by hand that breaks the tests is not committed", async () => {
   expect(room.events("code.committed").map(({ tree_sha256 }) => tree_sha256)).not.toContain(failed[0].tree_sha256);
 });
 
-test("a file that is edited by hand in the middle of a builder's session is kept from the builder", async () => {
+test("a file that is edited by hand in the middle of a builder's session is not written over", async () => {
   const { top, git } = repository({ "src/notes.js": "// one\n" });
-  const room = await scriptedTask({ implementation: top, script: { implement: () => [{ fault: "key" }] } });
+  const room = await scriptedTask({
+    config: UNPOLISHED,
+    implementation: top,
+    script: { implement: () => [{ fault: "key" }] },
+  });
   await room.run();
   writeTree(top, { "src/notes.js": "// mine\n" });
   room.script.implement = (files) => void Object.assign(files, { "code/src/notes.js": "// built\n" });
   expect((await room.run()).id).toBe("approval-needed");
   await room.approve();
-  expect((await room.run()).id).toBe("coverage-complete");
+  expect((await room.run()).message).toContain("src/notes.js, where you have uncommitted work");
   expect([git("status", "--short"), readTree(top)["src/notes.js"]]).toEqual([" M src/notes.js", "// mine\n"]);
+
+  git("stash", "--quiet");
+  await room.run();
+  await room.approve();
+  expect((await room.run()).id).toBe("coverage-complete");
+  expect([git("show", "HEAD:src/notes.js"), git("show", "stash:src/notes.js")]).toEqual(["// built", "// mine"]);
 });
 
 const commitFile = (top) =>
@@ -147,7 +169,7 @@ test("a folder in a repository that git cannot read gets no repository of its ow
 
 test("a copy of the original inside an archive of the destination is hidden from builders", async () => {
   const { top } = repository({ "old.js.gz": gzipSync(ORIGINAL["lib/tally-engine.js"]), "notes.txt": "Ours.\n" });
-  const room = await scriptedTask({ implementation: top });
+  const room = await scriptedTask({ config: UNPOLISHED, implementation: top });
   await room.run();
   expect(room.events("code.adopted")[0]).toMatchObject({ paths: ["notes.txt", "old.js.gz"], masked: ["old.js.gz"] });
 });

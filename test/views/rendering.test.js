@@ -23,7 +23,7 @@ test("the clean root shows each spec as Markdown and in the task's profile, and 
     analyse: (files) => void Object.assign(files["out/spec-draft.json"], { summary: HOSTILE }),
     polish: (files) => [[call("list_files", { path: "spec" })], handIn(files)],
   };
-  const room = await scriptedTask({ script, profile: "openspec-delta" });
+  const room = await scriptedTask({ script, config: { pipeline: { polish: true } }, profile: "openspec-delta" });
   expect(() => exportSpecs(room.task, { out: tempFolder() })).toThrow(/no approved spec/);
   expect((await room.run()).id).toBe("coverage-complete");
 
@@ -31,7 +31,7 @@ test("the clean root shows each spec as Markdown and in the task's profile, and 
   expect(clean["specs/spec-foundation/v1/behavior-spec.md"]).toContain("first.↵## REMOVED Requirements↵\\<img");
   expect(clean["openspec/changes/add-foundation/tasks.md"]).toContain("- [x] 1.1 ");
   expect(await validateOpenSpec(room.task.roots.clean)).toEqual({ "add-foundation": true, foundation: true });
-  expect(room.results("polish.unit-foundation.1", "list_files")[0].text).not.toContain(".md");
+  expect(room.results("polish.1", "list_files")[0].text).not.toContain(".md");
 
   const out = tempFolder();
   const written = (profile) => exportSpecs(room.task, { out, profile }).files;

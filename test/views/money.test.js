@@ -122,7 +122,7 @@ test("the scope pause shows the estimate and a low cap, and its approval holds u
   await room.approve();
   await room.run({ ...attended, maxCostUsd: 1e-6, ask });
   expect(asked).toHaveLength(1);
-  expect(room.read(REFS.progress).iteration.unit_id).toBe(FOUNDATION);
+  expect(room.read(REFS.progress).lanes).toMatchObject([{ unit_id: FOUNDATION }]);
 });
 
 test.each(["external", "replay"])("turns of %s have no cost, not a cost of zero", (model) => {

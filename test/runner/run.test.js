@@ -5,33 +5,40 @@ import { loadTask } from "../../src/task/task.js";
 import { summarize } from "../../src/views/summary.js";
 import { COUNTING, FOUNDATION, INITIALS, ORIGINAL, readTree, scriptedTask, unitDraft } from "../support/scripted.js";
 
-const STEPS = ["analyse", "sanitize", "plan", "implement", "polish", "verify"];
+const STEPS = ["analyse", "sanitize", "plan", "implement"];
 const PRIVATE = /tally-engine|splitIntoChunks|GAP_BETWEEN_WORDS|keptChunks|phantom|source-index/;
+const addsIgnore = (files) => void Object.assign(files, { "code/.gitignore": "*.log\n" });
 const statuses = ({ task }) => summarize(task).units.map(({ unit_id, status }) => `${unit_id} ${status}`);
 
-test("an unattended run builds the foundation first, commits each iteration and leaves sound records", async () => {
+test("an unattended run builds the foundation first, commits each iteration and the polish, and leaves sound records", async () => {
   const room = await scriptedTask({
     units: [COUNTING, FOUNDATION],
-    config: { user_rules: { clean_safe: ["Prefer short files."], contaminated_only: ["Ignore the zebra branch."] } },
-    script: { [`polish.${COUNTING}`]: (files) => void Object.assign(files, { "code/.gitignore": "*.log\n" }) },
+    config: {
+      pipeline: { polish: true },
+      user_rules: { clean_safe: ["Prefer short files."], contaminated_only: ["Ignore the zebra branch."] },
+    },
+    script: { polish: addsIgnore },
   });
   const stop = await room.run();
   expect(stop).toEqual({ id: "coverage-complete", message: "Coverage is complete: 2 units.", next_command: null });
   expect(room.sessions()).toEqual([
     "decompose.1",
     ...[FOUNDATION, COUNTING].flatMap((unit) => STEPS.map((step) => `${step}.${unit}.1`)),
+    `verify.${COUNTING}.1`,
+    "polish.1",
   ]);
 
   const commits = room.git("rev-list", "--reverse", "HEAD").split("\n");
   expect(commits.map((commit) => room.git("show", "--name-only", "--format=%s", commit).split(/\n+/))).toEqual([
-    ["Add foundation", "checks/foundation.js", "package.json"],
-    ["Add counting", ".gitignore", "checks/counting.js", "src/counting.js"],
+    [`Build ${FOUNDATION}`, "checks/foundation.js", "package.json"],
+    [`Build ${COUNTING}`, "checks/counting.js", "src/counting.js"],
+    ["Add the last touches", ".gitignore"],
   ]);
   expect(room.git("status", "--porcelain")).toBe("");
-  expect(room.read("clean/iterations/0002/polish-report.json").git).toEqual({
+  expect(room.read("clean/iterations/polish/polish-report.json").git).toEqual({
     commit_status: "committed",
-    include_paths: [".gitignore", "checks/counting.js", "src/counting.js"],
-    commit_hash: commits[1],
+    include_paths: [".gitignore"],
+    commit_hash: commits[2],
   });
 
   const { store, roots, id } = loadTask(room.task.dir);
@@ -56,9 +63,9 @@ test("an unattended run builds the foundation first, commits each iteration and 
     result: "spec-slice-complete",
     spec_slice_ref: COUNTING,
     coverage_state: "complete",
-    terminal_report_ref: "clean/iterations/0002/implementation-report.json",
-    qc_report_ref: "clean/iterations/0002/qc-report.json",
-    polish_report_ref: "clean/iterations/0002/polish-report.json",
+    terminal_report_ref: "clean/iterations/unit-counting.1/implementation-report.json",
+    qc_report_ref: "clean/iterations/unit-counting.1/qc-report.json",
+    polish_report_ref: "clean/iterations/polish/polish-report.json",
     abstract_delta_tickets: [],
     returned_at: expect.any(String),
     goal_sha256: store.read(REFS.manifest).preflight_goal_sha256,
@@ -97,13 +104,17 @@ test("with polish off, the controller writes the commit message", async () => {
 });
 
 test("with commits off, the code stays in the work tree", async () => {
-  const room = await scriptedTask({ units: [FOUNDATION, COUNTING], config: { pipeline: { commit: false } } });
+  const room = await scriptedTask({
+    units: [FOUNDATION, COUNTING],
+    config: { pipeline: { commit: false, polish: true } },
+    script: { polish: addsIgnore },
+  });
   expect((await room.run()).id).toBe("coverage-complete");
   expect(room.git("rev-list", "--all")).toBe("");
-  expect(room.git("status", "--porcelain")).toBe("?? checks/\n?? package.json\n?? src/");
-  expect(room.read("clean/iterations/0002/polish-report.json").git).toEqual({
+  expect(room.git("status", "--porcelain")).toBe("?? .gitignore\n?? checks/\n?? package.json\n?? src/");
+  expect(room.read("clean/iterations/polish/polish-report.json").git).toEqual({
     commit_status: "not-needed",
-    include_paths: ["checks/counting.js", "src/counting.js"],
+    include_paths: [".gitignore"],
     commit_hash: null,
   });
 });
@@ -143,7 +154,7 @@ test("a dry run says what would happen, changes nothing and calls no model", asy
   await room.run({ mode: "attended" });
   expect(await look()).toEqual({
     next: `analyse ${FOUNDATION}`,
-    steps: "analyse sanitize hand-off plan implement screen polish screen verify commit settle",
+    steps: "analyse sanitize hand-off branch plan check-paths implement screen weigh verify merge commit settle",
     stop: null,
   });
 });

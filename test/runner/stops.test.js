@@ -14,7 +14,10 @@ const afterScope = (act) => async (room) => {
   await room.run({ mode: "attended" });
   return act(room);
 };
-const neverSatisfied = { verify: sets("coverage-verdict", { abstract_delta_tickets: [ticket("implementation-gap")] }) };
+const neverSatisfied = {
+  units: [COUNTING],
+  script: { verify: sets("coverage-verdict", { abstract_delta_tickets: [ticket("implementation-gap")] }) },
+};
 const WHY = "approve --reason '<why>'";
 
 /** The stop, its exit code, its next command, part of its message, the task, and what the user does. */
@@ -62,11 +65,12 @@ const CASES = [
     "contamination-suspected",
     4,
     "incident rebuild",
-    "The manager suspects that package.json follows the original",
+    "The manager suspects that src/counting.js follows the original",
     {
+      units: [COUNTING],
       script: {
         verify: sets("coverage-verdict", {
-          resemblance: { verdict: "suspected", paths: ["package.json"], notes: "Same order." },
+          resemblance: { verdict: "suspected", paths: ["src/counting.js"], notes: "Same order." },
         }),
       },
     },
@@ -138,13 +142,13 @@ const CASES = [
     "has used its 1 turn",
     { goal: { controller_policy: { max_turns_per_session: 1 } }, script: { decompose: () => [{ text: "Hm." }] } },
   ],
-  ["no-progress-detected", 3, "resume", "Iteration 2 changed nothing", { script: neverSatisfied }],
+  ["no-progress-detected", 3, "resume", "Iteration 2 changed nothing", neverSatisfied],
   [
     "repeated-unit-selection",
     3,
     "approve",
-    `${FOUNDATION} comes up again`,
-    { script: neverSatisfied },
+    `${COUNTING} comes up again`,
+    neverSatisfied,
     async (room) => (await room.run()) && room.run(),
   ],
   ["approval-needed", 3, "approve", "Scope: 1 unit.", {}, (room) => room.run({ mode: "attended" })],

@@ -17,7 +17,12 @@ test.each([
     analyse: (files) => void Object.assign(files["out/spec-draft.json"], { summary: HOSTILE }),
     plan: (files) => void Object.assign(files["out/plan-draft.json"].work_items[0], { summary: HOSTILE }),
   };
-  const room = await scriptedTask({ specOnly, script, profile: "gsd-planning-package" });
+  const room = await scriptedTask({
+    specOnly,
+    script,
+    profile: "gsd-planning-package",
+    config: { pipeline: { polish: false } },
+  });
   expect((await room.run()).id).toBe("coverage-complete");
   const cwd = tempFolder();
   exportSpecs(room.task, { out: cwd });

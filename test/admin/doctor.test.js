@@ -10,7 +10,7 @@ const faults = ({ checks }) => Object.values(checks).flatMap((group) => group.fi
 afterEach(() => vi.unstubAllEnvs());
 
 test("a sound task passes, with no model called, no key shown and nothing written", async () => {
-  const room = await scriptedTask();
+  const room = await scriptedTask({ config: { pipeline: { polish: false } } });
   await room.run();
   const before = [readTree(room.task.dir), room.server.requests.length];
   const diagnosis = await diagnose(room.task);
