@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const TESTS = fileURLToPath(new URL("test/", import.meta.url));
+const BUILT = fileURLToPath(new URL("dist/src/", import.meta.url));
 
 const mocking = readdirSync(TESTS, { recursive: true })
   .filter((file) => file.endsWith(".test.js") && mocksModules(join(TESTS, file)))
@@ -16,7 +17,18 @@ export default defineConfig({
     maxWorkers: 3,
     projects: [
       // These files share their workers, so the product is loaded once in each. A test must undo what it stubs.
-      { test: { ...common, name: "shared", include: ["test/**/*.test.js"], exclude: mocking, isolate: false } },
+      {
+        // Node loads the built product itself, which is far quicker than to transform its source.
+        resolve: { alias: [{ find: /^(\.\.\/)+src\//, replacement: BUILT }] },
+        test: {
+          ...common,
+          name: "shared",
+          include: ["test/**/*.test.js"],
+          exclude: mocking,
+          isolate: false,
+          server: { deps: { external: [/\/dist\/src\//] } },
+        },
+      },
       { test: { ...common, name: "isolated", include: mocking } },
     ],
   },

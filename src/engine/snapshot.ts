@@ -12,6 +12,7 @@ import type { Ref } from "../task/layout.js";
 import type { Roots, Task } from "../task/task.js";
 import type { Confinement } from "../wall/confinement.js";
 import type { FileHashes } from "../wall/file-hashes.js";
+import type { Machine } from "../wall/machine.js";
 import type { Wall } from "../wall/task-wall.js";
 import type { Answer, Question } from "./question.js";
 
@@ -28,6 +29,8 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** For waits and for `max_minutes`. */
   clock?: Clock;
+  /** Left out: the sandbox, the test runner and the system's copies of the original are all looked into afresh. */
+  machine?: Machine;
   /** Left out, or resolving to undefined, the lane is parked where it needs a person. One question comes at a time. */
   ask?(question: Question): Promise<Answer | undefined>;
   onIndexing?(progress: { done: number; total: number }): void;

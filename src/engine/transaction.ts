@@ -9,6 +9,7 @@ import { serialize } from "../task/store.js";
 import { rootsOf, type Task } from "../task/task.js";
 import { Confinement } from "../wall/confinement.js";
 import { FileHashes } from "../wall/file-hashes.js";
+import { Machine } from "../wall/machine.js";
 import type { Mount } from "../wall/mounts.js";
 import { Wall } from "../wall/task-wall.js";
 import type { RunOptions, Services, Snapshot, State, Transaction } from "./snapshot.js";
@@ -103,7 +104,8 @@ function servicesOf(task: Task, options: RunOptions, latest: () => Snapshot): Se
   const materials = { index: () => latest().read(REFS.index), references: () => referenceMounts(latest()) };
   const isUnsafe = () =>
     options.unsafeNoSandbox ?? latest().state.manifest.controller_policy.unsafe_no_sandbox === true;
-  const commands = new Confinement({ ...terms, ...materials, isUnsafe, signal: options.signal });
+  const { machine = new Machine(), signal } = options;
+  const commands = new Confinement({ ...terms, ...materials, machine, isUnsafe, signal });
   const clock = options.clock ?? SYSTEM_CLOCK;
   const backoffs = new Map<string, Backoff>();
   return {

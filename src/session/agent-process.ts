@@ -1,22 +1,18 @@
 import { isAbsolute } from "node:path";
 import { execa } from "execa";
-import type { AgentSettings } from "../artifacts/config.js";
 import { type Agent, type AgentEnding, agentOf, asPlainPrompt, withoutCredentials } from "../models/agents.js";
 import { isInside, realPath } from "../support/paths.js";
 import { stringsIn } from "../support/text.js";
 import type { AgentStart } from "../task/events.js";
+import type { AgentWalls } from "../wall/sandbox/agent-walls.js";
 import { INSIDE } from "../wall/sandbox/layout.js";
 import { endpointOf } from "../wall/sandbox/relay.js";
 import { whereIs } from "../wall/sandbox/stacks/host.js";
 import { veil } from "../wall/sandbox/veil.js";
 import { Channel } from "./agent-channel.js";
 import { loginText } from "./agent-login.js";
-import { AgentSandbox, SEAT_FOLDER, type Walls } from "./agent-sandbox.js";
+import { AgentSandbox, SEAT_FOLDER } from "./agent-sandbox.js";
 import type { Service } from "./mcp.js";
-
-export interface AgentWalls extends Walls {
-  settings: AgentSettings | undefined;
-}
 
 export interface AgentJob {
   command: string;

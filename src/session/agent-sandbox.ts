@@ -4,19 +4,11 @@ import { ModelError } from "../models/model.js";
 import { homeOf, type SeatServer } from "../models/presets/preset.js";
 import { proxyFor } from "../models/proxy.js";
 import { type AgentView, agentView } from "../wall/sandbox/agent-view.js";
+import type { Walls } from "../wall/sandbox/agent-walls.js";
 import { bareHost, endpointOf, isLocal, portOf, relayTo } from "../wall/sandbox/relay.js";
-import type { Sandbox, Toolchain } from "../wall/sandbox/sandbox.js";
+import type { Sandbox } from "../wall/sandbox/sandbox.js";
 import type { Channel } from "./agent-channel.js";
 import { keepLoginInStep, loginText } from "./agent-login.js";
-
-/** What stands between an agent and the host. */
-export interface Walls {
-  sandbox: Sandbox;
-  /** The folders of the original and of the task. */
-  roots: string[];
-  /** All else that must look empty among a toolchain's folders and the system's, such as other copies of the original. */
-  hiddenIn(toolchain: Toolchain): string[];
-}
 
 /** The channel's folder, inside. */
 export const SEAT_FOLDER = "/work/seat";

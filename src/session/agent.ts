@@ -1,6 +1,7 @@
 import { agentFault } from "../models/agents.js";
 import { serial } from "../support/serial.js";
-import { type AgentWalls, runAgentProcess } from "./agent-process.js";
+import type { AgentWalls } from "../wall/sandbox/agent-walls.js";
+import { runAgentProcess } from "./agent-process.js";
 import { handover } from "./handover.js";
 import { loadImage } from "./images.js";
 import type { Reply, Service } from "./mcp.js";

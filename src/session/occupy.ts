@@ -3,7 +3,7 @@ import { connect } from "../models/connect.js";
 import type { Model } from "../models/model.js";
 import { costOf } from "../models/prices.js";
 import { parseSeat } from "../models/seat.js";
-import type { AgentWalls } from "./agent-process.js";
+import type { AgentWalls } from "../wall/sandbox/agent-walls.js";
 import { answerCalls, type Session } from "./session.js";
 import type { SessionEnd } from "./transcript.js";
 import { type Halt, runSession, type Seated } from "./turn-loop.js";

@@ -1,6 +1,5 @@
 import { Listr, ListrLogger, ProcessOutput } from "listr2";
 import { printable } from "../support/text.js";
-import type { Display } from "./display.js";
 import type { Activity } from "./narrator.js";
 import { type Line, note } from "./output.js";
 
@@ -10,7 +9,7 @@ const REDRAW_MS = 80;
  * A log with a spinner below it. listr2 draws the spinner alone, and is ended for each new line of the log,
  * so a long run scrolls like any other output and a prompt can have the terminal to itself.
  */
-export class LiveDisplay implements Display {
+export class LiveDisplay {
   private activity: Activity = { title: "", details: [] };
   private spinner: Spinner | undefined;
   private queue = Promise.resolve();

@@ -5,7 +5,6 @@ import type { Config, SandboxSettings } from "../artifacts/config.js";
 import { ExecutionPolicy, type Goal } from "../artifacts/goal.js";
 import type { Progress } from "../artifacts/progress.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
-import type { AgentWalls } from "../session/agent-process.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
 import { isInside, packagePath, realPath } from "../support/paths.js";
@@ -16,9 +15,10 @@ import { CopyFinder } from "./copies.js";
 import { decompilerPaths } from "./denied.js";
 import { readDenylist } from "./denylist.js";
 import { withEnvironment } from "./dependencies/environment.js";
+import type { Machine } from "./machine.js";
 import type { Mount } from "./mounts.js";
 import { hashOfFile } from "./safe-files.js";
-import { openSandbox } from "./sandbox/open.js";
+import type { AgentWalls } from "./sandbox/agent-walls.js";
 import { proveRunner } from "./sandbox/runner.js";
 import type { CommandResult, Sandbox, SandboxCommand, Toolchain } from "./sandbox/sandbox.js";
 import { systemPaths } from "./sandbox/system.js";
@@ -31,6 +31,7 @@ export interface Premises {
   goal: Goal;
   config: Config;
   roots: Roots;
+  machine: Machine;
   signal: AbortSignal | undefined;
   isUnsafe(): boolean;
   index(): SourceIndex;
@@ -55,9 +56,9 @@ export class Confinement {
   }
 
   sandbox(): Promise<Sandbox> {
-    const { goal, config, isUnsafe } = this.premises;
+    const { goal, config, machine, isUnsafe } = this.premises;
     const backend = isUnsafe() ? "none" : backendOf(goal, config);
-    this.opened ??= openSandbox({ backend });
+    this.opened ??= machine.sandbox(backend);
     return this.opened;
   }
 
@@ -152,10 +153,12 @@ export class Confinement {
 
   /** A package that is installed during the run is a new mount, or a changed one, so that is searched each time. */
   private copiesIn({ mounts }: Toolchain): string[] {
-    const { task, goal } = this.premises;
+    const { task, goal, machine } = this.premises;
     const finder = this.finder ?? new CopyFinder(this.premises.index(), goal.blocklist);
     this.finder = finder;
-    return [...new Set([...systemPaths(), ...mounts.map(({ host }) => host)].map(realPath))].flatMap((host) => {
+    const system = new Set(systemPaths().map(realPath));
+    return [...new Set([...system, ...mounts.map(({ host }) => realPath(host))])].flatMap((host) => {
+      if (system.has(host)) return machine.copiesIn(host, finder);
       const copies = this.copies.get(host) ?? finder.findIn(host);
       if (!isInside(realPath(task.dir), host)) this.copies.set(host, copies);
       return copies;
@@ -177,8 +180,10 @@ export class Confinement {
         }
         return this.execute(argv, folder);
       });
-    const { working, broken, runnerStarts } = await proveRunner(attempt, toolchain, target_stack);
     const masked = this.copiesIn(toolchain);
+    const { working, broken, runnerStarts } = await this.premises.machine.runner([setup, masked], () =>
+      proveRunner(attempt, toolchain, target_stack),
+    );
     if (runnerStarts) return { proof: { setup, commands: working }, masked };
     const failures = broken.map(({ command, output }) => `${command}: ${output.trim().slice(-400)}`);
     const message = [`No test runner for ${target_stack.language} starts in the sandbox.`, ...failures].join("\n");

@@ -3,7 +3,7 @@ import { basename, dirname, extname, join } from "node:path";
 import type { GuardedFile, SourceFile, SourceIndex } from "../artifacts/source-index.js";
 import { readSourceText } from "../source/files.js";
 import { decodeText } from "../support/encoding.js";
-import { sha256 } from "../support/hash.js";
+import { digestOf, sha256 } from "../support/hash.js";
 import { readRegularFile } from "./safe-files.js";
 
 /** Folders whose entries are packages. */
@@ -21,6 +21,8 @@ const MAX_FILE_BYTES = 5_000_000;
 
 /** Knows other copies of the original by package name and by content, whatever their version. */
 export class CopyFinder {
+  /** Two finders with the same digest find the same. */
+  readonly digest: string;
   private readonly index: SourceIndex;
   private readonly names: Set<string>;
   private readonly fileNames: Map<string, (SourceFile | GuardedFile)[]>;
@@ -46,6 +48,7 @@ export class CopyFinder {
     this.extensions = new Set(code.map(({ path }) => extname(path)));
     this.sizes = new Set(indexed.map(({ metrics }) => metrics.bytes));
     this.hashes = new Set(indexed.map((file) => file.sha256));
+    this.digest = digestOf([[...this.names], code.map((file) => [file.path, file.sha256])]);
   }
 
   /** The copies below a host path. Links are not followed: what they lead to is found where it lies. */

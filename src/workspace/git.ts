@@ -69,7 +69,7 @@ export class Git {
     await this.checkIdle();
     const prefix = await this.run(["rev-parse", "--show-prefix"]);
     const parent = await this.head();
-    const noBlob = "0".repeat((await this.run(["hash-object", "--stdin"], "")).length);
+    const noBlob = "0".repeat((parent ?? (await this.run(["hash-object", "--stdin"], ""))).length);
     let entries = "";
     for (const [path, file] of files) {
       const blob = file && (await this.run(["hash-object", "-w", "--no-filters", "--stdin"], file.bytes));

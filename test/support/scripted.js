@@ -6,12 +6,15 @@ import { createTask } from "../../src/admin/init/create-task.js";
 import { transcriptOf } from "../../src/engine/spending.js";
 import { answerTask } from "../../src/runner/answer.js";
 import { runTask } from "../../src/runner/run.js";
+import { Machine } from "../../src/wall/machine.js";
 import { tempFolder, writeTree } from "./files.js";
-import "./known-copies.js";
 import { startLoopback } from "./loopback-server.js";
 import { goodFiles, ORIGINAL } from "./scripted-roles.js";
 
 export { ORIGINAL, unitDraft } from "./scripted-roles.js";
+
+/** No test changes the system's folders, so a worker looks into them once. */
+export const machine = new Machine();
 
 export const FOUNDATION = "unit-foundation";
 export const COUNTING = "unit-counting";
@@ -59,7 +62,7 @@ export async function scriptedTask(options = {}) {
     server,
     script,
     events,
-    run: (options) => runTask(task, { mode: "unattended", ...options }),
+    run: (options) => runTask(task, { mode: "unattended", machine, ...options }),
     approve: (reason) => answerTask(task, { decision: "approve", reason }),
     reject: (reason, unit) => answerTask(task, { decision: "reject", reason, unit }),
     read: (ref) => task.store.read(ref),

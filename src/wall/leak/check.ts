@@ -93,7 +93,7 @@ export function checkInstalled(corpus: Corpus, text: string, { publicNames }: Ch
   return withLines(text, strongest(hits.length > 0 ? hits : corpus.wholeFiles.own().find(subject.text, [])));
 }
 
-function tokenHits(subject: Subject, tokens: Stream, path: string): Hit[] {
+function tokenHits(subject: Subject<Corpus>, tokens: Stream, path: string): Hit[] {
   const { code, supporting, examples, installed, helpers, wholeFiles } = subject.corpus;
   const { exact, example, renamed, afar, renamedAfar } = LEAST_IN_CODE;
   const suspects = new Set<string>();
@@ -113,7 +113,7 @@ function tokenHits(subject: Subject, tokens: Stream, path: string): Hit[] {
   return [...hits, ...wholeFiles.own().find(subject.text, suspects), ...wholeFiles.installed().find(subject.text, [])];
 }
 
-function listingHits(subject: Subject): Hit[] {
+function listingHits(subject: Subject<Corpus>): Hit[] {
   const { quoted } = streamsOf(subject.text, lexCode);
   const search = { kind: "exact", least: LEAST_IN_CODE.afar, judge: copyFromAfar } as const;
   return findRuns(subject, quoted, { ...search, among: subject.corpus.code, allowed: subject.corpus.helpers });
@@ -136,7 +136,7 @@ export function checkJson(corpus: Corpus, value: unknown, options: TextOptions):
   });
 }
 
-function textHits(subject: Subject, { testCases }: TextOptions): Hit[] {
+function textHits(subject: Subject<Corpus>, { testCases }: TextOptions): Hit[] {
   const { code, supporting, installed } = subject.corpus;
   const { text } = subject;
   const bare = text.replace(GUTTER, (gutter) => " ".repeat(gutter.length));

@@ -28,7 +28,7 @@ export function indexImages(images: { path: string; sha256: string }[]): Images 
 }
 
 /** The names, refs, hashes and data of screenshots. Only a name can be made public. */
-export function findImages(subject: Subject): Hit[] {
+export function findImages(subject: Subject<{ images?: Images }>): Hit[] {
   const { images } = subject.corpus;
   if (!images) return [];
   const { text } = subject;

@@ -11,7 +11,7 @@ const MIN_NAME_LENGTH = 6;
 /** With this many content words, a name is no longer something that prose says by chance. */
 const DISTINCTIVE_WORDS = 3;
 
-export function findPrivateNames(subject: Subject): Hit[] {
+export function findPrivateNames(subject: Subject<{ privateNames(): PrivateNames }>): Hit[] {
   const { sortedKeys, contentWords } = subject.corpus.privateNames();
   return subject.phrases(sortedKeys).flatMap((phrase) => {
     const level = levelOfName(phrase, contentWords.get(phrase.key) ?? 0);
@@ -20,7 +20,7 @@ export function findPrivateNames(subject: Subject): Hit[] {
 }
 
 /** Finds a term in any casing, also as part of an identifier. Neither a reference nor a public name exempts it. */
-export function findDeniedTerms({ corpus, phrases, text }: Subject): Hit[] {
+export function findDeniedTerms({ corpus, phrases, text }: Subject<{ deniedTerms: DeniedTerms }>): Hit[] {
   const { sortedKeys, severalWords, symbolic } = corpus.deniedTerms;
   const spelled = phrases(sortedKeys)
     .filter((phrase) => severalWords.has(phrase.key) || linksOf(phrase).every(isTight))

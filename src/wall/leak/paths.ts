@@ -18,7 +18,7 @@ const JOINT = /[/\\]([\w.@+-]+|(?=[\u0080-\uffff]))([\u0080-\uffff]?)/g;
 const MAX_SEGMENTS = 32;
 
 /** Absolute paths at or below a source root. Nothing exempts them. */
-export function findRoots({ corpus, text }: Subject): Hit[] {
+export function findRoots({ corpus, text }: Subject<{ roots: string[] }>): Hit[] {
   if (!corpus.roots.some((root) => text.includes(root.slice(root.lastIndexOf("/") + 1)))) return [];
   const slashed = text.replaceAll("\\", "/");
   const hits: Hit[] = [];
@@ -34,7 +34,7 @@ export function findRoots({ corpus, text }: Subject): Hit[] {
 }
 
 /** Paths of source files, unless each segment is public or ordinary, as in `lib/index.js`. */
-export function findRelativePaths(subject: Subject): Hit[] {
+export function findRelativePaths(subject: Subject<{ paths(): SourcePaths }>): Hit[] {
   const { tails, fileNames } = subject.corpus.paths();
   const hits: Hit[] = [];
   for (const { path, index } of pathsIn(subject.text, fileNames)) {
@@ -48,7 +48,7 @@ export function findRelativePaths(subject: Subject): Hit[] {
 }
 
 /** The name of a source root. One plain word may well be English, so it is only for review, and only once. */
-export function findFolderNames(subject: Subject): Hit[] {
+export function findFolderNames(subject: Subject<{ paths(): SourcePaths }>): Hit[] {
   const { folderKeys, plainWordKeys } = subject.corpus.paths();
   const reviewed = new Set<string>();
   // Far quicker than splitting a text into words, and most texts hold no such name.

@@ -1,4 +1,4 @@
-import type { Channel, Channels } from "./corpus.js";
+import type { Channel, Channels, Corpus } from "./corpus.js";
 import type { Finding, Hit } from "./finding.js";
 import { BOUNDARY, type Run } from "./gram-index.js";
 import type { Subject } from "./subject.js";
@@ -12,7 +12,7 @@ export type Search = {
   among: Channels;
   /** The shortest run that the judge can object to, where that is longer than the channel's own. */
   least?: number;
-  judge(run: SharedRun, subject: Subject): Finding["level"] | undefined;
+  judge(run: SharedRun, subject: Subject<Corpus>): Finding["level"] | undefined;
   /** Exempt in this search, beside the references and licences. */
   allowed?: Channels;
   /** Told of each file of the source whose tokens are all in one run. */
@@ -22,7 +22,7 @@ export type Search = {
 /** Stands for a token that a reference or a licence accounts for. No token and no boundary has this id. */
 const EXEMPT = 1 << 30;
 
-export function findRuns(subject: Subject, stream: Stream, search: Search): Hit[] {
+export function findRuns(subject: Subject<Corpus>, stream: Stream, search: Search): Hit[] {
   const { kind, among, least: asked, judge, allowed, onWholeFile } = search;
   if (stream.ids.length < (asked ?? 1)) return [];
   const { index, view, least: usual, stream: source } = among[kind]();

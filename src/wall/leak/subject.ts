@@ -1,5 +1,4 @@
 import { lazy } from "./columns.js";
-import type { Corpus } from "./corpus.js";
 import { foldLookAlikes } from "./look-alikes.js";
 import { findPhrases, keyOf, type Phrase, partsOf } from "./phrases.js";
 
@@ -11,9 +10,9 @@ const QUALIFIED_NAME = /^[\p{L}\p{N}_$]+(?:(?:\.|::|#)[\p{L}\p{N}_$]+)+(?:\(\))?
 
 export type PublicNames = { keys: ReadonlySet<string>; sortedKeys: readonly string[] };
 
-/** One text under check, with what the channels share. */
-export type Subject = {
-  corpus: Corpus;
+/** One text under check, with what the channels share. `Known` is the part of the corpus that a rule reads. */
+export type Subject<Known> = {
+  corpus: Known;
   /** With look-alike letters folded. Offsets are those of the text as written. */
   text: string;
   /** Where the text spells one of these keys. */
@@ -24,7 +23,11 @@ export type Subject = {
   withinPublic(start: number, end: number): boolean;
 };
 
-export function subjectOf(corpus: Corpus, written: string, names: ReadonlySet<string>): Subject {
+export function subjectOf<Known extends { publicNames: WeakMap<ReadonlySet<string>, PublicNames> }>(
+  corpus: Known,
+  written: string,
+  names: ReadonlySet<string>,
+): Subject<Known> {
   const publicNames = corpus.publicNames.get(names) ?? readPublicNames(names);
   corpus.publicNames.set(names, publicNames);
   const text = foldLookAlikes(written);

@@ -1,3 +1,4 @@
+import type { Corpus } from "./corpus.js";
 import type { Finding } from "./finding.js";
 import { KIND, kindOf, renamedId } from "./lexer.js";
 import { keyOf } from "./phrases.js";
@@ -18,18 +19,18 @@ const TABLE = { review: 12, block: 40 };
 const ONE_PATTERN = /^[^\s;]{1,200}$/;
 
 /** Any 12 tokens of code block. A declaration (a signature, a list of options) does only with private names in it. */
-export function exactInText(run: SharedRun, subject: Subject): Level {
+export function exactInText(run: SharedRun, subject: Subject<Corpus>): Level {
   const { logic, distinct, names, literals } = measure(run, subject);
   if ((logic > 0 && distinct >= 4) || names >= OWN_TO_BLOCK) return "block";
   return levelOfTable(literals);
 }
 
-export function renamedInText(run: SharedRun, subject: Subject): Level {
+export function renamedInText(run: SharedRun, subject: Subject<Corpus>): Level {
   const { logic, shapes, names } = measure(run, subject);
   return shapes >= 6 && (logic > 0 || names >= OWN_TO_BLOCK) ? "block" : undefined;
 }
 
-export function exactInCode(run: SharedRun, subject: Subject): Level {
+export function exactInCode(run: SharedRun, subject: Subject<Corpus>): Level {
   const { length } = run.ids;
   const { logic, distinct, names, literals } = measure(run, subject);
   if (distinct < 6) return undefined;
@@ -37,7 +38,7 @@ export function exactInCode(run: SharedRun, subject: Subject): Level {
   return levelOfLogic(run, subject, length >= 24 && names + literals >= OWN_TO_BLOCK);
 }
 
-export function renamedInCode(run: SharedRun, subject: Subject): Level {
+export function renamedInCode(run: SharedRun, subject: Subject<Corpus>): Level {
   const { length } = run.ids;
   const { logic, shapes, names, literals } = measure(run, subject);
   if (shapes < 8 || logic === 0) return undefined;
@@ -45,7 +46,7 @@ export function renamedInCode(run: SharedRun, subject: Subject): Level {
 }
 
 /** New code against the source's tests, docs and configuration, whose calls and results are facts. */
-export function exampleInCode(run: SharedRun, subject: Subject): Level {
+export function exampleInCode(run: SharedRun, subject: Subject<Corpus>): Level {
   return run.ids.length >= BEYOND_CONVERGENCE && measure(run, subject).names >= OWN_TO_BLOCK ? "block" : "review";
 }
 
@@ -53,12 +54,12 @@ export function exampleInCode(run: SharedRun, subject: Subject): Level {
  * For long runs where shorter ones prove nothing: installed dependencies are vast and full of common idiom, and tests
  * all look alike once their names are gone.
  */
-export function copyFromAfar(run: SharedRun, subject: Subject): Level {
+export function copyFromAfar(run: SharedRun, subject: Subject<Corpus>): Level {
   const { logic, shapes, names } = measure(run, subject);
   return logic > 0 && shapes >= 8 && names >= OWN_TO_BLOCK ? "block" : undefined;
 }
 
-function levelOfLogic({ ids, starts, ends }: SharedRun, subject: Subject, distinctive: boolean): Level {
+function levelOfLogic({ ids, starts, ends }: SharedRun, subject: Subject<Corpus>, distinctive: boolean): Level {
   if (ONE_PATTERN.test(subject.text.slice(starts[0], ends.at(-1)))) return "review";
   return distinctive || ids.length >= BEYOND_CONVERGENCE ? "block" : "review";
 }
@@ -72,7 +73,7 @@ function levelOfTable(literals: number): Level {
  * All counts are of distinct tokens. `names` and `literals` leave out what is public, built in or trivial;
  * `shapes` counts all names as one.
  */
-function measure({ ids, starts, ends }: SharedRun, subject: Subject) {
+function measure({ ids, starts, ends }: SharedRun, subject: Subject<Corpus>) {
   const seen = new Set<number>();
   const counts = { logic: 0, names: 0, literals: 0 };
   for (const [at, id] of ids.entries()) {

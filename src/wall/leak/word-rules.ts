@@ -1,4 +1,5 @@
 import { isUnspaced } from "./characters.js";
+import type { Corpus } from "./corpus.js";
 import type { Finding } from "./finding.js";
 import { keyOf } from "./phrases.js";
 import type { SharedRun } from "./runs.js";
@@ -19,14 +20,14 @@ const WORD = /\p{L}[\p{L}\p{N}_]*/gu;
 const LEGAL_WORD = /^(?:copyright|licen[sc]|sublicense|warrant|liab|merchantab|permission|redistribut|hereby)/;
 const LEGAL_WORDS = 3;
 
-export function wordsInText(run: SharedRun, subject: Subject): Level {
+export function wordsInText(run: SharedRun, subject: Subject<Corpus>): Level {
   const words = measure(run, subject);
   if (isSentence(words)) return words.legal ? "review" : "block";
   if (words.length < LISTING.length || words.own === 0) return undefined;
   return words.own >= LISTING.distinct && words.spoken > 0 ? "block" : "review";
 }
 
-export function wordsInCode(run: SharedRun, subject: Subject): Level {
+export function wordsInCode(run: SharedRun, subject: Subject<Corpus>): Level {
   const words = measure(run, subject);
   if (!isSentence(words)) return undefined;
   return words.length >= TRANSLATED_LENGTH && !words.legal ? "block" : "review";
@@ -36,7 +37,7 @@ export function wordsInCode(run: SharedRun, subject: Subject): Level {
  * Whole lines, repeated to the character, are a copy even where comments and brackets leave too few tokens or words in
  * a row. Closing brackets, bare names, a short public declaration and a legal notice are not.
  */
-export function linesInText({ starts, ends }: SharedRun, subject: Subject): Level {
+export function linesInText({ starts, ends }: SharedRun, subject: Subject<Corpus>): Level {
   const lines = [...new Set(Array.from(starts, (start, at) => subject.text.slice(start, ends[at])))];
   const words = lines.join("\n").match(WORD) ?? [];
   if (words.filter((word) => LEGAL_WORD.test(word.toLowerCase())).length >= LEGAL_WORDS) return undefined;
@@ -56,7 +57,7 @@ function isSentence({ length, spoken }: { length: number; spoken: number }): boo
  * Counts distinct words that are not public. `spoken` ones stand in a sentence in the source, so that no layout of the
  * checked text changes the count; `own` ones are not built in. `legal` marks a notice that no licence file accounts for.
  */
-function measure({ starts, ends, sourceIds }: SharedRun, subject: Subject) {
+function measure({ starts, ends, sourceIds }: SharedRun, subject: Subject<Corpus>) {
   const [spoken, own] = [new Set<string>(), new Set<string>()];
   let length = 0;
   let legalWords = 0;

@@ -1,7 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readSync } from "node:fs";
 
 const CLOSE_ON_EXEC = 0o2000000;
+/** Every process is read ten times a second, and `readFileSync` would allocate anew for each. */
+const CHUNK = Buffer.alloc(16_384);
 
 export interface ProcessInfo {
   pid: number;
@@ -74,7 +76,15 @@ function describe(pid: string): ProcessInfo {
 /** Empty for an entry that went away after it was listed. */
 function readProc(path: string): string {
   try {
-    return readFileSync(`/proc/${path}`, "latin1");
+    const fd = openSync(`/proc/${path}`, "r");
+    try {
+      let text = "";
+      for (let size = readSync(fd, CHUNK); size > 0; size = readSync(fd, CHUNK))
+        text += CHUNK.toString("latin1", 0, size);
+      return text;
+    } finally {
+      closeSync(fd);
+    }
   } catch {
     return "";
   }
