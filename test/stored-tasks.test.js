@@ -13,7 +13,7 @@ import { startLoopback } from "./support/loopback-server.js";
 import { COUNTING, FOUNDATION, handIn, turnsFor } from "./support/scripted.js";
 
 const FROZEN = packagePath("fixtures/tasks");
-const RELEASES = readdirSync(FROZEN).filter((name) => name.startsWith("format-"));
+const RELEASES = readdirSync(FROZEN).filter((name) => /^format-\d+$/.test(name));
 const OPEN_SESSION = `implement.${COUNTING}.1`;
 /** The tasks name their source by a real path below /tmp, which on macOS is a link. */
 const canResume = realPath("/tmp") === "/tmp";
