@@ -156,7 +156,7 @@ test("accepting an incident needs a reason, and brings the work back", async () 
   await expect(room.approve()).rejects.toMatchObject({ code: "REASON_NEEDED" });
   await room.approve("That file is ours to reuse.");
   expect((await room.run()).id).toBe("coverage-complete");
-  expect(steps(room).join(" ")).toBe("decompose analyse sanitize plan implement");
+  expect(steps(room).join(" ")).toBe("decompose analyse sanitize plan implement verify");
   expect(room.git("ls-files")).toBe("checks/foundation.js\npackage.json\nsrc/copy.js");
 });
 

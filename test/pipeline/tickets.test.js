@@ -162,7 +162,7 @@ const LEAD = { description: "Texts can be abbreviated.", priority: "high", sourc
 const leads = (room) => room.read(REFS.coverage).source_units.flatMap((row) => row.discovery_leads);
 
 test("an urgent lead holds back the handoff until the manager has placed it", async () => {
-  const placed = { leads: [{ lead_id: "lead-001", follow_up_unit: INITIALS, notes: "A unit of its own." }] };
+  const placed = { leads: [{ lead_id: "lead-foundation-001", follow_up_unit: INITIALS, notes: "A unit of its own." }] };
   const room = await scriptedTask({
     config: QUICK,
     script: {
@@ -172,7 +172,7 @@ test("an urgent lead holds back the handoff until the manager has placed it", as
   });
   expect((await room.run()).id).toBe("coverage-complete");
   expect(room.sessions().slice(1, 4)).toEqual([`analyse.${FOUNDATION}.1`, "decompose.2", `sanitize.${FOUNDATION}.1`]);
-  expect(room.results("decompose.2", "submit")[0].text).toContain("Give lead-001 to one of the units");
+  expect(room.results("decompose.2", "submit")[0].text).toContain("Give lead-foundation-001 to one of the units");
   expect(room.brief(`analyse.${INITIALS}.1`)).toContain(LEAD.description);
   expect(room.sentToDenied()).not.toContain(LEAD.description);
   expect(leads(room)).toMatchObject([{ status: "resolved", follow_up_unit: INITIALS }]);
@@ -187,7 +187,9 @@ test.each([
     units: [FOUNDATION, COUNTING],
     script: {
       [`analyse.${COUNTING}.1`]: sets("analysis", { discovery_leads: [LEAD] }),
-      "decompose.2": sets("units", { leads: [{ lead_id: "lead-001", follow_up_unit: unit, notes: "It fits there." }] }),
+      "decompose.2": sets("units", {
+        leads: [{ lead_id: "lead-counting-001", follow_up_unit: unit, notes: "It fits there." }],
+      }),
     },
   });
   expect((await room.run()).id).toBe("coverage-complete");
