@@ -3,7 +3,7 @@ import { referenceMount } from "../artifacts/clean-context.js";
 import { type Hold, SeatStepName } from "../artifacts/progress.js";
 import { isLegalQuestion } from "../artifacts/stops.js";
 import { sectionsOf } from "../engine/question.js";
-import { giveFeedback, sendBack } from "../engine/rounds.js";
+import { giveFeedback, judgeAgain, sendBack } from "../engine/rounds.js";
 import { isInLane, stationOf, type Transaction, type Work } from "../engine/snapshot.js";
 import { openTickets } from "../engine/tickets.js";
 import { markUnit } from "../engine/units.js";
@@ -150,7 +150,10 @@ const codeEdits: Pause = {
   },
   async approve(view) {
     const edits = await handEdits(view);
-    return (tx) => adoptEdits(tx, edits);
+    return (tx) => {
+      adoptEdits(tx, edits);
+      if (isInLane(tx)) judgeAgain(tx);
+    };
   },
   reject: () => undefined,
 };

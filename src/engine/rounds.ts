@@ -17,7 +17,7 @@ import {
   workflowOf,
 } from "./snapshot.js";
 import { openTickets } from "./tickets.js";
-import { restart, stepsAhead } from "./transitions.js";
+import { restart, returnToChecks, stepsAhead } from "./transitions.js";
 import { markUnit, planOf, specOf } from "./units.js";
 
 /** Where an iteration's work begins. Each includes all that comes after it. */
@@ -86,6 +86,14 @@ export function windBack(tx: LaneTransaction, depth: Depth): "back" {
 export function sendBack(tx: LaneTransaction, depth: Depth): void {
   windBack(tx, depth);
   restart(tx);
+}
+
+/** A verdict is of the code that the manager read, so it does not outlast an edit by hand. */
+export function judgeAgain(tx: LaneTransaction): void {
+  const verdict = iterationRef("contaminated", tx.lane.round, "coverage-verdict");
+  tx.setAside(verdict, `superseded/${tx.task.store.journal.length}`);
+  tx.lane.landing = false;
+  returnToChecks(tx);
 }
 
 /** A spec that tickets revised, and that has the obligations of its committed plan, is only a repair: the plan stands. */

@@ -49,9 +49,9 @@ const UNIT: Table = {
   weigh: { when: ({ state }) => workflowOf(state) > 1, done: "verify", judged: "merge" },
   verify: { done: "merge", split: "settle" },
 
-  merge: { done: "commit", merged: "screen-merge", conflict: "implement", moved: "merge" },
-  "screen-merge": { done: "score-merge", failed: "settle" },
-  "score-merge": { when: hasCases, done: "commit" },
+  merge: { done: "commit", merged: "screen-merge", conflict: "implement", moved: "merge", changed: "screen" },
+  "screen-merge": { done: "score-merge", failed: "settle", changed: "screen" },
+  "score-merge": { when: hasCases, done: "commit", changed: "screen" },
   commit: { done: "settle", moved: "merge", changed: "screen" },
   settle: { done: ({ unit, lane }) => (unit.status === "complete" && !lane.hold ? null : "begin") },
 };
@@ -88,6 +88,11 @@ export function advance(tx: LaneTransaction, result: StepResult): LaneStep | nul
 /** For a person's decision, which comes from outside the steps. Each step whose work still stands is passed over. */
 export function restart(tx: LaneTransaction): void {
   if (tx.lane.step !== "begin") enter(tx, rowOf(tx, "begin").done);
+}
+
+/** For code that was changed from outside the steps. A lane that was about to land takes its checks again. */
+export function returnToChecks(tx: LaneTransaction): void {
+  if (rowOf(tx, tx.lane.step).changed) advance(tx, "changed");
 }
 
 /** The steps that the lane will take if each is done. */

@@ -7,7 +7,7 @@ import { costLines } from "../../src/ui/spending.js";
 import { costsOf } from "../../src/views/costs.js";
 import { estimateTask } from "../../src/views/estimate-task.js";
 import { summarize } from "../../src/views/summary.js";
-import { COUNTING, call, FOUNDATION, handIn, readTree, scriptedTask } from "../support/scripted.js";
+import { COUNTING, call, FOUNDATION, handIn, INITIALS, readTree, scriptedTask } from "../support/scripted.js";
 
 const PRICE = { input: 3, output: 15, cache_read: 0.3 };
 const pipeline = { polish: false, commit: false };
@@ -84,13 +84,13 @@ describe("budgets", () => {
 });
 
 test("cost rows add up to the journal's usage at the config's price, and sharpen the estimate", async () => {
-  const room = await scriptedTask({ config: priced(), units: [FOUNDATION, COUNTING] });
+  const room = await scriptedTask({ config: priced(), units: [FOUNDATION, COUNTING, INITIALS] });
   const files = readTree(room.home);
   const before = await estimateTask(room.task);
   expect(readTree(room.home)).toEqual(files);
   expect(before).toMatchObject({ split: false, units: 2, measured_units: 0, iterations: { low: 2, high: 4 } });
 
-  await room.run({ maxIterations: 1 });
+  await room.run({ maxIterations: 2 });
   const replies = room.events("model.replied");
   const used = (kind) => sum(replies.map(({ usage }) => usage[kind]));
   const { costs } = summarize(room.task);
@@ -104,12 +104,12 @@ test("cost rows add up to the journal's usage at the config's price, and sharpen
   }
 
   const after = await estimateTask(room.task);
-  expect(after).toMatchObject({ split: true, units: 1, measured_units: 1 });
+  expect(after).toMatchObject({ split: true, units: 1, measured_units: 2 });
   expect(after.tokens.high / after.tokens.low).toBeLessThan(before.tokens.high / before.tokens.low);
-  // The tiny unit that is left takes a little more than the foundation did.
-  const foundation = costs.by_unit.find(({ unit_id }) => unit_id === FOUNDATION).cost_usd;
-  expect(after.cost_usd.expected).toBeGreaterThan(foundation);
-  expect(after.cost_usd.expected).toBeLessThan(foundation * 1.5);
+  // The unit that is left is as small as the last one.
+  const last = costs.by_unit.find(({ unit_id }) => unit_id === COUNTING).cost_usd;
+  expect(after.cost_usd.expected).toBeGreaterThan(last * 0.75);
+  expect(after.cost_usd.expected).toBeLessThan(last * 1.25);
 });
 
 test("the scope pause shows the estimate and a low cap, and its approval holds under another cap", async () => {
