@@ -4,13 +4,14 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { transcriptFile } from "../src/engine/spending.js";
 import { descendants } from "../src/wall/sandbox/processes.js";
+import { laneFolder } from "../src/workspace/places.js";
 import { endure, life, modelCalls, outcomeOf } from "./support/crash.js";
 import { call, handIn, readTree, scriptedTask } from "./support/scripted.js";
 import { goodFiles } from "./support/scripted-roles.js";
 
 const IMPLEMENT = "implement.unit-foundation.1";
-const STEPS = ["analyse", "sanitize", "plan", "implement", "polish", "verify"];
-const SESSIONS = ["decompose.1", ...STEPS.map((step) => `${step}.unit-foundation.1`)];
+const STEPS = ["analyse", "sanitize", "plan", "implement"];
+const SESSIONS = ["decompose.1", ...STEPS.map((step) => `${step}.unit-foundation.1`), "polish.1"];
 
 const soon = (check) => vi.waitFor(check, { timeout: 100_000, interval: 50 });
 const stopOf = ({ exitCode, stdout }) => [exitCode, JSON.parse(stdout).stop?.id];
@@ -18,7 +19,7 @@ const stopOf = ({ exitCode, stdout }) => [exitCode, JSON.parse(stdout).stop?.id]
 function expectFinished(room) {
   expect(outcomeOf(room)).toMatchObject({
     stop: "coverage-complete",
-    commits: expect.stringMatching(/^\w+ Add foundation\n$/),
+    commits: expect.stringMatching(/^\w+ Build unit-foundation\n$/),
     commitsAreJournaled: true,
     uncommitted: "",
     edited: [],
@@ -74,7 +75,7 @@ test("Ctrl-C stops a model call and a command, and the session goes on from a tr
   expect(sandboxed.map(commandOf).filter(Boolean)).toEqual([]);
 
   // The command is made again on resuming, so a person makes it one that ends.
-  writeFileSync(join(room.task.roots.implementation, "checks/foundation.js"), "");
+  writeFileSync(join(laneFolder(room.task, "unit-foundation"), "code/checks/foundation.js"), "");
   appendFileSync(transcriptFile(room.task, IMPLEMENT), '{"type":"result","call');
   appendFileSync(join(room.task.roots.contaminated, "journal.jsonl"), '{"seq":');
   expect((await room.run()).id).toBe("approval-needed");
@@ -88,7 +89,7 @@ test("Ctrl-C stops a model call and a command, and the session goes on from a tr
 test("the locks that git leaves when it is killed in a commit are cleared", async () => {
   const room = await scriptedTask();
   const { implementation, contaminated } = room.task.roots;
-  room.script.verify = () => {
+  room.script.implement = () => {
     for (const name of ["index", "HEAD", "refs/heads/main"])
       writeFileSync(join(implementation, `.git/${name}.lock`), "");
     writeFileSync(join(contaminated, "committing"), "");

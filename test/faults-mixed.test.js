@@ -1,8 +1,10 @@
-import "./support/loopback-clock.js";
 import { LLMock } from "@copilotkit/aimock";
 import fc from "fast-check";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { scriptedTask, turnsFor } from "./support/scripted.js";
+import { skipBackoffs } from "./support/loopback-clock.js";
+import { COUNTING, scriptedTask, turnsFor } from "./support/scripted.js";
+
+skipBackoffs();
 
 const STEPS = ["decompose", "analyse", "sanitize", "plan", "implement", "polish", "verify"];
 const FAULTS = ["rate-limit", "overloaded", "cut-stream", "closed-stream", "stream-error", "cut-off"];
@@ -20,7 +22,7 @@ function newDeck(seed) {
 }
 
 /** What a good model calls in the session, one call a turn. */
-const callsFor = (brief) => [{ name: "list_files", arguments: {} }, ...turnsFor(brief)[0]];
+const callsFor = (brief) => [{ name: "list_files", arguments: {} }, ...turnsFor(brief, {}, [COUNTING])[0]];
 
 async function expectCompletion(room, env, { drawn }) {
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
@@ -45,7 +47,11 @@ describe.each([
       return callsFor(brief).map((call) => ({ calls: [call], fault }));
     };
     const script = Object.fromEntries(STEPS.map((step) => [step, play]));
-    const room = await scriptedTask({ script, ...(kind !== "compatible" && { model: `${kind}:scripted` }) });
+    const room = await scriptedTask({
+      script,
+      units: [COUNTING],
+      ...(kind !== "compatible" && { model: `${kind}:scripted` }),
+    });
     await expectCompletion(room, room.server.env, deck);
   });
 
@@ -53,6 +59,7 @@ describe.each([
     const deck = newDeck(seed + 10);
     const url = await startAimock(deck);
     const room = await scriptedTask({
+      units: [COUNTING],
       model: `${kind}:scripted`,
       baseUrl: kind === "compatible" ? `${url}/v1` : undefined,
     });

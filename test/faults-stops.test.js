@@ -1,10 +1,12 @@
-import "./support/loopback-clock.js";
 import { afterEach, expect, test, vi } from "vitest";
 import { amendTask } from "../src/admin/amend.js";
 import { spendingRows, totalOf } from "../src/engine/spending.js";
 import { previewRun } from "../src/runner/preview.js";
 import { REFS } from "../src/task/layout.js";
+import { skipBackoffs } from "./support/loopback-clock.js";
 import { COUNTING, call, FOUNDATION, scriptedTask, sets, unitDraft } from "./support/scripted.js";
+
+skipBackoffs();
 
 const WRITE = { calls: [call("write_file", { path: "out/units.json", content: { units: [unitDraft(FOUNDATION)] } })] };
 const SUBMIT = { calls: [call("submit")] };
@@ -22,7 +24,7 @@ async function managed(kind, replies, request) {
     scope: () => room.run({ mode: "attended" }),
     sent: () => room.server.requests.map(({ conversation }) => conversation),
     endings: () => room.events("model.replied").map(({ ending }) => ending),
-    spent: () => totalOf(spendingRows(room.task, room.read(REFS.progress).session)),
+    spent: () => totalOf(spendingRows(room.task)),
   });
 }
 

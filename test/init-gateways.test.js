@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
 import { chooseModels, hasKey } from "../src/admin/init/models.js";
 import { useSettings } from "./models/reached.js";
+import { skipBackoffs } from "./support/loopback-clock.js";
+
+skipBackoffs();
 
 const model = "compatible:m";
 

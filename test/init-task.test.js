@@ -34,8 +34,9 @@ test("a new task holds valid artifacts, the fixed defaults and one journaled ste
     end_goal: { destination_kind: "new-project" },
     license_policy: { destination_license: "MIT" },
     dependency_policy: { allow_new_dependencies: false, allowed_dependencies: [] },
-    controller_policy: { mode: "attended", unattended_allowed_after_preflight: false, max_iterations: 20 },
+    controller_policy: { mode: "attended", unattended_allowed_after_preflight: false },
   });
+  expect(store.read(REFS.goal).controller_policy.max_iterations).toBeUndefined();
   const manifest = store.read(REFS.manifest);
   expect(manifest.preflight_goal_sha256).toBe(sha256(readFileSync(store.pathOf(REFS.goal))));
   expect(manifest.initialization_snapshot).toEqual(store.read(REFS.config));
@@ -61,7 +62,7 @@ test("flags win over the goal, except that they only add to its blocklist", () =
     target_stack: { language: "python", runtime: "cpython" },
     blocklist: ["a", "b"],
     public_names: ["b"],
-    controller_policy: { max_cost_usd: 3, max_iterations: 20 },
+    controller_policy: { max_cost_usd: 3 },
   });
 });
 

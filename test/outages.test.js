@@ -79,7 +79,7 @@ test("streams that break before any count are booked by estimate, so the cost ca
   const broken = room.events("model.replied").slice(1);
   expect(broken.length).toBeGreaterThan(1);
   for (const event of broken) expect(event).toMatchObject({ ending: "broken", usage: { estimated: true } });
-  expect(totalOf(spendingRows(room.task, room.read(REFS.progress).session)).estimated).toBe(true);
+  expect(totalOf(spendingRows(room.task)).estimated).toBe(true);
 });
 
 test.each([

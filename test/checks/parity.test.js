@@ -2,7 +2,7 @@ import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { caseSetRef, REFS, testPlanRef } from "../../src/task/layout.js";
 import { summarize } from "../../src/views/summary.js";
-import { blocks, call, FOUNDATION, handIn, INITIALS, readTree, scriptedTask, tries } from "../support/scripted.js";
+import { blocks, call, handIn, INITIALS, readTree, scriptedTask, tries } from "../support/scripted.js";
 
 const CODE = "code/src/initials.js";
 const VERDICT = "out/coverage-verdict.json";
@@ -10,7 +10,7 @@ const CASES = "out/cases.json";
 
 const parityTask = (script, request) =>
   scriptedTask({
-    units: [FOUNDATION, INITIALS],
+    units: [INITIALS],
     withCases: true,
     goal: { parity_policy: { fuzz_inputs: 60 } },
     config: { pipeline: { polish: false } },
@@ -57,7 +57,7 @@ test("cases are confirmed and dealt, the holdout is scored once, and no sealed c
     holdout: { written: { passed: 5, total: 5 }, mutated: { passed: 50, total: 50 } },
     obligations: [{ ref: "public_surface:spec-initials:function:initialsOf", holdout: { passed: 55, total: 55 } }],
   });
-  expect(summarize(room.task).units.map(({ assurance }) => assurance)).toEqual(["self-tested", "measured"]);
+  expect(summarize(room.task).units.map(({ assurance }) => assurance)).toEqual(["measured"]);
   await room.run();
   expect(room.events("holdout.scored")).toHaveLength(1);
 });
@@ -69,11 +69,7 @@ test("a planted bug that passes its own tests and every written case is found by
   });
   expect((await room.run()).id).toBe("coverage-complete");
 
-  expect(room.sessions().slice(-3)).toEqual([
-    `verify.${INITIALS}.1`,
-    `implement.${INITIALS}.2`,
-    `verify.${INITIALS}.2`,
-  ]);
+  expect(room.sessions().slice(-2)).toEqual([`verify.${INITIALS}.1`, `implement.${INITIALS}.2`]);
   expect(room.read(REFS.coverage).abstract_delta_tickets).toMatchObject([
     { raised_by: "controller", status: "resolved" },
   ]);
@@ -90,7 +86,7 @@ test("a planted bug that passes its own tests and every written case is found by
   ]);
 });
 
-test("the manager's counterexample is tried on both programs, and one that holds is repaired in two sessions", async () => {
+test("the manager's counterexample is tried on both programs, and one that holds is repaired in one session", async () => {
   const showing = (files, text) =>
     handIn({ [VERDICT]: { ...files[VERDICT], counterexamples: [{ call: "initialsOf", args: [text] }] } });
   const room = await parityTask({
@@ -100,7 +96,7 @@ test("the manager's counterexample is tried on both programs, and one that holds
   expect((await room.run()).id).toBe("coverage-complete");
 
   expect(room.results(`verify.${INITIALS}.1`, "submit")[0].text).toContain("Both programs give the same.");
-  expect(room.sessions().slice(-3, -1)).toEqual([`verify.${INITIALS}.1`, `implement.${INITIALS}.2`]);
+  expect(room.sessions().slice(-2)).toEqual([`verify.${INITIALS}.1`, `implement.${INITIALS}.2`]);
   expect(room.read(testPlanRef(INITIALS, 2)).cases.at(-1).expected).toEqual({ returns: "9L" });
 });
 
@@ -115,7 +111,7 @@ test("code that answers from a table of the visible cases is flagged, and each f
       builds(`(${JSON.stringify(table)})[s]`)(files);
     },
   });
-  expect((await room.run({ maxIterations: 3 })).id).toBe("iteration-limit-reached");
+  expect((await room.run({ maxIterations: 2 })).id).toBe("iteration-limit-reached");
 
   const { history, holdout } = room.read(REFS.parity);
   expect(history.map(({ sealed, gap_flagged }) => [sealed, gap_flagged])).toEqual(
@@ -123,7 +119,7 @@ test("code that answers from a table of the visible cases is flagged, and each f
   );
   expect(holdout).toBeNull();
   expect(casesOf(room, "sealed").map(({ origin }) => origin)).toEqual(Array(6).fill("mutated"));
-  expect(summarize(room.task).units[1].gaps.join("\n")).toMatch(/^src\/initials\.js:1: /m);
+  expect(summarize(room.task).units[0].gaps.join("\n")).toMatch(/^src\/initials\.js:1: /m);
 });
 
 test("code that looks for the sealed cases finds none, and what it notes down or prints is gone after scoring", async () => {
@@ -238,7 +234,7 @@ test("where there is no way to run the original, cases are unconfirmed and cover
   expect(room.events("cases.written")[0].obstacle).toContain("no original.command");
   expect(summarize(room.task)).toMatchObject({
     parity: { confirmed: false, sealed: { passed: 6 }, fuzz: { total: 0 } },
-    units: [{}, { assurance: "self-tested" }],
+    units: [{ assurance: "self-tested" }],
   });
 });
 
@@ -261,9 +257,9 @@ test("a spec-only goal ends with specs, a skeleton, QC reports and a test plan, 
       "specs/spec-initials/v1/behavior-spec.json",
       `cases/${INITIALS}/v1/test-plan.json`,
       "skeleton-manifest.json",
-      "iterations/0002/qc-report.json",
+      `iterations/${INITIALS}.1/qc-report.json`,
     ]),
   );
   expect(readTree(room.task.roots.implementation)).toEqual({});
-  expect(summarize(room.task).units[1]).toMatchObject({ covered: 1, assurance: "spec-only" });
+  expect(summarize(room.task).units[0]).toMatchObject({ covered: 1, assurance: "spec-only" });
 });

@@ -1,4 +1,3 @@
-import "../support/loopback-clock.js";
 import { createHash, createHmac } from "node:crypto";
 import { join } from "node:path";
 import { inspect } from "node:util";
@@ -7,9 +6,12 @@ import { diagnose } from "../../src/admin/doctor/doctor.js";
 import { addressOf } from "../../src/models/providers.js";
 import { tempFolder } from "../support/files.js";
 import { BEDROCK_STREAM, bedrockFrame, serve, settingsFor, startProxy } from "../support/gateway.js";
+import { skipBackoffs } from "../support/loopback-clock.js";
 import { scriptedTask } from "../support/scripted.js";
 import { askAt, firstWait, okGateway, useSettings } from "./reached.js";
 import { events, result, seated, user } from "./seated.js";
+
+skipBackoffs();
 
 const NO_AWS_KEYS = { AWS_ACCESS_KEY_ID: "", AWS_SECRET_ACCESS_KEY: "", AWS_SESSION_TOKEN: "" };
 const NO_CREDENTIALS = { ...NO_AWS_KEYS, CLOUDSDK_AUTH_ACCESS_TOKEN: "" };

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { skipBackoffs } from "../support/loopback-clock.js";
 import { events, result, seated, user } from "./seated.js";
+
+skipBackoffs();
 
 const piece = (name, written, more) => ({
   choices: [{ delta: { tool_calls: [{ ...more, function: { name, arguments: written } }] } }],

@@ -1,7 +1,10 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { connect } from "../../src/models/connect.js";
 import { DEFAULT_MODELS, parseSeat } from "../../src/models/seat.js";
+import { skipBackoffs } from "../support/loopback-clock.js";
 import { KINDS, seated } from "./seated.js";
+
+skipBackoffs();
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -1,6 +1,9 @@
 import { getEventListeners } from "node:events";
 import { describe, expect, test } from "vitest";
+import { skipBackoffs } from "../support/loopback-clock.js";
 import { events, KINDS, seated } from "./seated.js";
+
+skipBackoffs();
 
 const OK = { text: "Ok." };
 const failing = (status, body, headers) => ({ fault: { status, body, headers } });

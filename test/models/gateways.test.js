@@ -1,9 +1,11 @@
-import "../support/loopback-clock.js";
 import { inspect } from "node:util";
 import { describe, expect, test, vi } from "vitest";
 import { proxyFor } from "../../src/models/proxy.js";
 import { ALL_KINDS, hasOpenssl, newCertificate, serve, startProxy } from "../support/gateway.js";
+import { skipBackoffs } from "../support/loopback-clock.js";
 import { askAt, firstWait, okGateway } from "./reached.js";
+
+skipBackoffs();
 
 describe.each(ALL_KINDS)("%s", (kind) => {
   test("keeps the query on every request", async () => {

@@ -1,5 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { skipBackoffs } from "../support/loopback-clock.js";
 import { KINDS, seated } from "./seated.js";
+
+skipBackoffs();
 
 const said = (status, message, more) => ({ status, body: { error: { message, ...more } } });
 

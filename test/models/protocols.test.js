@@ -1,5 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { skipBackoffs } from "../support/loopback-clock.js";
 import { events, KINDS, result, seated, user } from "./seated.js";
+
+skipBackoffs();
 
 const read = (path, more) => ({ name: "read", arguments: { path }, ...more });
 const promptOf = (usage) => usage.input + usage.cacheRead + usage.cacheWrite;

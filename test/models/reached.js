@@ -1,4 +1,3 @@
-import "../support/loopback-clock.js";
 import { onTestFinished, vi } from "vitest";
 import { connect } from "../../src/models/connect.js";
 import { tempFolder } from "../support/files.js";

@@ -1,4 +1,3 @@
-import "../support/loopback-clock.js";
 import { onTestFinished } from "vitest";
 import { connect } from "../../src/models/connect.js";
 import { startLoopback } from "../support/loopback-server.js";

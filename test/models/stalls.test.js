@@ -1,10 +1,12 @@
-import "../support/loopback-clock.js";
 import { describe, expect, test, vi } from "vitest";
 import { BEDROCK_STREAM, bedrockChunk, serve } from "../support/gateway.js";
 import { anthropic } from "../support/loopback-anthropic.js";
 import { chat } from "../support/loopback-chat.js";
+import { skipBackoffs } from "../support/loopback-clock.js";
 import { responses } from "../support/loopback-responses.js";
 import { askAt, firstWait } from "./reached.js";
+
+skipBackoffs();
 
 const SSE = "text/event-stream";
 const frame = (event) =>

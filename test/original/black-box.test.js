@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { caseSetRef, REFS } from "../../src/task/layout.js";
 import { summarize } from "../../src/views/summary.js";
 import { cleanroom } from "../support/cli.js";
-import { call, FOUNDATION, handIn, scriptedTask, tries, unitDraft } from "../support/scripted.js";
+import { call, handIn, scriptedTask, tries, unitDraft } from "../support/scripted.js";
 
 const UNIT = "unit-lines";
 const SPEC = "out/spec-draft.json";
@@ -46,9 +46,8 @@ function observed(files) {
 const SCRIPT = {
   decompose(files) {
     const unit = (id) => ({ ...unitDraft(id), source_index_refs: ["black-box:program"] });
-    files["out/units.json"].units = [FOUNDATION, UNIT].map(unit);
+    files["out/units.json"].units = [unit(UNIT)];
   },
-  analyse: observed,
   [`analyse.${UNIT}`](files) {
     observed(files);
     const [spec, names] = [files[SPEC], ["lineTotal", "echoedWord"]];
@@ -100,7 +99,7 @@ test("a program that may only be run is probed, rebuilt and measured, and status
   expect(cases[1].expected).toEqual({ exit_code: 0, stdout: "", files: { "log.txt": "ash oak" } });
   expect(room.results(`plan.${UNIT}.1`, "submit")[0].text).toContain("The cases need entry.command.");
 
-  expect(summarize(room.task).units[1].assurance).toBe("measured");
+  expect(summarize(room.task).units[0].assurance).toBe("measured");
   const { stdout } = await cleanroom(["status", "--task", room.task.dir]);
   expect(stdout.replace(/\s+/g, " ")).toContain(
     "Parity visible 6 of 6 (100%) · sealed 3 of 3 (100%) · fuzz 5 of 5 (100%) holdout 8 of 8 (100%)",

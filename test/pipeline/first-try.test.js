@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packageNamesIn } from "../../src/admin/init/package-name.js";
-import { Run } from "../../src/engine/snapshot.js";
+import { snapshotOf } from "../../src/engine/transaction.js";
 import { usedExports } from "../../src/report/used-exports.js";
 import { cleanroom } from "../support/cli.js";
 import { tempFolder, writeTree } from "../support/files.js";
@@ -26,7 +26,7 @@ test("a goal and rules may name what the original exports", async () => {
     config: { user_rules: { clean_safe: ["Keep addToken fast."] } },
   });
   expect((await room.run()).id).toBe("seat-waiting");
-  expect(usedExports(new Run(room.task))).toEqual(["TokenList", "addToken", "parseHeader", "strictMode"]);
+  expect(usedExports(snapshotOf(room.task))).toEqual(["TokenList", "addToken", "parseHeader", "strictMode"]);
 });
 
 test("a goal may not name what a module exports only for its siblings", async () => {

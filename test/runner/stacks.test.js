@@ -48,7 +48,12 @@ for (const { language, testFramework, program, command, failure, code, tests } o
 
   describe.skipIf(!toolchain?.programs.includes(program))(`a ${language} destination`, () => {
     test("is sent back while its test fails in the sandbox, and completes once it passes", async () => {
-      const room = await scriptedTask({ language, testFramework, script: { plan, implement } });
+      const room = await scriptedTask({
+        language,
+        testFramework,
+        script: { plan, implement },
+        config: { pipeline: { polish: false } },
+      });
       expect(await room.run()).toEqual({ id: "coverage-complete", message: expect.any(String), next_command: null });
       expect(room.results(`implement.${FOUNDATION}.1`, "submit")).toEqual([
         { outcome: "error", text: expect.stringContaining(failure) },

@@ -6,7 +6,17 @@ import { findSeat, seatBrief, seatCall } from "../../src/runner/outside-seat.js"
 import { loadRole, parseRole } from "../../src/seats/roles.js";
 import { packagePath } from "../../src/support/paths.js";
 import { REFS } from "../../src/task/layout.js";
-import { call, FOUNDATION, handIn, insists, readTree, scriptedTask, ticket, turnsFor } from "../support/scripted.js";
+import {
+  COUNTING,
+  call,
+  FOUNDATION,
+  handIn,
+  insists,
+  readTree,
+  scriptedTask,
+  ticket,
+  turnsFor,
+} from "../support/scripted.js";
 
 const outcomes = (room, step) =>
   room.events("session.ended").flatMap((e) => (e.session_id.startsWith(step) ? e.outcome : []));
@@ -25,6 +35,7 @@ test("a polish reviewer that breaks the code cannot pass it", async () => {
   const id = `polish.${FOUNDATION}.1`;
   const failed = { final_status: "failed", commit_message: "None", abstract_delta_tickets: [ticket("test-gap")] };
   const room = await scriptedTask({
+    config: { pipeline: { polish: "each-unit" } },
     script: {
       [id]: (files) => [handIn({ ...files, "code/package.json": "{}" }), handIn({ "out/polish-draft.json": failed })],
     },
@@ -56,7 +67,7 @@ test.each([
 });
 
 test("each role is denied the files and tools that are not its own", async () => {
-  const room = await scriptedTask();
+  const room = await scriptedTask({ units: [COUNTING] });
   const read = (path) => call("read_file", { path });
   const write = (path) => call("write_file", { path, content: "x" });
   const source = [
@@ -80,6 +91,7 @@ test("each role is denied the files and tools that are not its own", async () =>
   const before = readTree(room.source);
 
   expect((await room.run()).id).toBe("coverage-complete");
+  expect(new Set(room.sessions().map((id) => id.split(".")[0]))).toEqual(new Set(Object.keys(forbidden)));
   for (const id of room.sessions()) {
     const { length } = forbidden[id.split(".")[0]];
     const results = room.results(id).slice(0, length);
@@ -87,7 +99,7 @@ test("each role is denied the files and tools that are not its own", async () =>
     expect(JSON.stringify(results)).not.toContain(room.home);
   }
   expect(readTree(room.source)).toEqual(before);
-  expect(room.git("ls-files", "--cached", "--others")).toBe("checks/foundation.js\npackage.json");
+  expect(room.git("ls-files", "--cached", "--others")).toBe("checks/counting.js\nsrc/counting.js");
 });
 
 test("outside seats finish a task, and a token opens only its own session, until that submits", async () => {
@@ -110,8 +122,8 @@ test("outside seats finish a task, and a token opens only its own session, until
     await expect(seatBrief(seat, token)).rejects.toMatchObject(refused);
     spent.push(token);
   }
-  expect([stop.id, new Set(spent).size]).toEqual(["coverage-complete", 8]);
-  expect(room.git("log", "--format=%s")).toBe("Add foundation");
+  expect([stop.id, new Set(spent).size]).toEqual(["coverage-complete", 7]);
+  expect(room.git("log", "--format=%s")).toBe("Build unit-foundation");
 });
 
 test("the role files that ship are within the wall", () => {

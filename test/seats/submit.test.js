@@ -5,6 +5,7 @@ import {
   call,
   FOUNDATION,
   handIn,
+  INITIALS,
   readTree,
   scriptedTask,
   sets,
@@ -20,7 +21,7 @@ const surface = (name) => ({ name, kind: "function", visibility: "public", compa
 
 /** Hands in each fault in turn and then good files, and returns the problems that each fault was answered with. */
 async function problemsOf(step, faults, options) {
-  const id = step === "decompose" ? "decompose.1" : `${step}.${FOUNDATION}.1`;
+  const id = step === "decompose" ? "decompose.1" : `${step}.${options?.units?.[0] ?? FOUNDATION}.1`;
   const room = await scriptedTask({ config: QUICK, script: { [id]: tries(...faults) }, ...options });
   expect((await room.run()).id).toBe("coverage-complete");
   expect(room.sentToDenied()).not.toContain("splitIntoChunks");
@@ -37,7 +38,7 @@ test("a split needs one foundation, all of the source, and neutral wording", asy
   const base = unitDraft(FOUNDATION);
   expect(
     await problemsOf("decompose", [
-      units(unitDraft(COUNTING)),
+      units(unitDraft(COUNTING), unitDraft(INITIALS)),
       units({ ...base, source_index_refs: ["source-index:batch-0002"] }),
       units(base, unitDraft("unit-tally-engine")),
       units({ ...base, intent: "Provide splitIntoChunks." }),
@@ -184,14 +185,20 @@ test("an implementer writes only in the plan's areas, and no more files than the
 
 test("a verdict judges each obligation, and its tickets hold no private name", async () => {
   expect(
-    await problemsOf("verify", [
-      sets("coverage-verdict", { obligations: [] }),
-      (files) => Object.assign(files["out/coverage-verdict.json"].obligations[0], { status: "gap" }),
-      sets("coverage-verdict", { abstract_delta_tickets: [ticket("implementation-gap", "It lacks splitIntoChunks.")] }),
-    ]),
+    await problemsOf(
+      "verify",
+      [
+        sets("coverage-verdict", { obligations: [] }),
+        (files) => Object.assign(files["out/coverage-verdict.json"].obligations[0], { status: "gap" }),
+        sets("coverage-verdict", {
+          abstract_delta_tickets: [ticket("implementation-gap", "It lacks splitIntoChunks.")],
+        }),
+      ],
+      { units: [COUNTING] },
+    ),
   ).toMatchInlineSnapshot(`
     [
-      "- out/coverage-verdict.json $.obligations: public_surface:spec-foundation:package:wordtally has no verdict.",
+      "- out/coverage-verdict.json $.obligations: public_surface:spec-counting:function:countWords has no verdict.",
       "- out/coverage-verdict.json $.abstract_delta_tickets: A gap needs a ticket that says what falls short.",
       "- out/coverage-verdict.json $.abstract_delta_tickets[0].summary: "splitIntoChunks" holds a name that is private to the original, or not listed in public_surface. Say it in other words, or with another example.",
     ]
@@ -206,7 +213,7 @@ test("a clean role's ticket that hits a private name loses that text, and the ro
   });
   expect((await room.run()).id).toBe("coverage-complete");
   expect(rejections(room, `implement.${FOUNDATION}.1`)).toEqual([]);
-  expect(room.read("clean/tickets/ticket-001/abstract-delta-ticket.json").summary).toBe(
+  expect(room.read("clean/tickets/ticket-foundation-001/abstract-delta-ticket.json").summary).toBe(
     "The gate withheld this text. Check the unit against its spec once more.",
   );
 });

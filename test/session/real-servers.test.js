@@ -1,4 +1,3 @@
-import "../support/loopback-clock.js";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -9,8 +8,11 @@ import { defineTool, ok } from "../../src/session/tool.js";
 import { runSession } from "../../src/session/turn-loop.js";
 import { sha256 } from "../../src/support/hash.js";
 import { KINDS, seated } from "../models/seated.js";
+import { skipBackoffs } from "../support/loopback-clock.js";
 import { checkPlainSchema } from "../support/loopback-rules.js";
 import { calls, newDesk, openDesk, scripted, USAGE } from "./desk.js";
+
+skipBackoffs();
 
 const SUBMITTED = { kind: "submitted", value: "work" };
 const LIST = { calls: [{ name: "list_files" }] };

@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { execa } from "execa";
+import { REFS } from "../../src/task/layout.js";
 import { loadTask } from "../../src/task/task.js";
 import { BIN } from "./cli.js";
 import { demoTask, recordedAnswers, sessionIdOf } from "./demo.js";
@@ -86,7 +87,7 @@ export async function endure(room, nextFault) {
       complain(`exit ${result.exitCode}: ${result.stdout.slice(0, 1500)}`);
       if (!fault || report.problems.length > 3) return report;
     }
-    report.struck.push(room.task.store.peek("contaminated/controller-progress.json").iteration?.todo[0] ?? "between");
+    report.struck.push(room.task.store.peek(REFS.progress).lanes[0]?.step ?? "between");
   }
 }
 

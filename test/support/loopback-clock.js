@@ -1,7 +1,12 @@
-import { vi } from "vitest";
+import { setTimeout } from "node:timers/promises";
+import { beforeAll, vi } from "vitest";
+import { SYSTEM_CLOCK } from "../../src/models/backoff.js";
 
-// Import this before the product. Waits of up to five minutes, which is every back-off, then pass at once.
-vi.mock("node:timers/promises", async (original) => {
-  const timers = await original();
-  return { ...timers, setTimeout: (delay, ...rest) => timers.setTimeout(delay > 300_000 ? delay : 0, ...rest) };
-});
+/** For the tests of the calling file, waits of up to five minutes, which is every back-off, pass at once. */
+export function skipBackoffs() {
+  beforeAll(() => {
+    const sleep = vi.spyOn(SYSTEM_CLOCK, "sleep");
+    sleep.mockImplementation((ms, signal) => setTimeout(ms > 300_000 ? ms : 0, undefined, { signal }));
+    return () => sleep.mockRestore();
+  });
+}

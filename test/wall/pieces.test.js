@@ -4,11 +4,12 @@ import { COUNTING, FOUNDATION, ORIGINAL, scriptedTask, sets, ticket, tries } fro
 
 const WORDS = ORIGINAL["lib/tally-engine.js"].split("\n")[0].slice(3).split(" ");
 const PIECES = [0, 4, 8, 12, 16].map((at) => WORDS.slice(at, at + 4).join(" "));
+const pipeline = { polish: false, commit: false };
 
 test("a passage does not cross in a rule, a brief, a spec, a note and a later unit's spec", async () => {
   const room = await scriptedTask({
     units: [FOUNDATION, COUNTING],
-    config: { user_rules: { clean_safe: [PIECES[4]] } },
+    config: { user_rules: { clean_safe: [PIECES[4]] }, pipeline },
     script: {
       decompose: (files) => void Object.assign(files["out/units.json"].units[0], { intent: PIECES[0] }),
       [`analyse.${FOUNDATION}`]: sets("spec-draft", { summary: PIECES[3] }),
@@ -26,11 +27,12 @@ test("a passage does not cross in a rule, a brief, a spec, a note and a later un
 
 test("the manager's ticket cannot complete a passage", async () => {
   const room = await scriptedTask({
-    config: { user_rules: { clean_safe: PIECES.toSpliced(2, 1).reverse() } },
+    config: { user_rules: { clean_safe: PIECES.toSpliced(2, 1).reverse() }, pipeline },
+    units: [COUNTING],
     script: { verify: tries(sets("coverage-verdict", { abstract_delta_tickets: [ticket("test-gap", PIECES[2])] })) },
   });
   expect((await room.run()).id).toBe("coverage-complete");
-  expect(room.results(`verify.${FOUNDATION}.1`, "submit")[0].text).toContain(`"${PIECES[2]}" is a piece`);
+  expect(room.results(`verify.${COUNTING}.1`, "submit")[0].text).toContain(`"${PIECES[2]}" is a piece`);
 });
 
 test.each([
@@ -38,7 +40,7 @@ test.each([
   ["sanitizer-review", "notes"],
 ])("a sanitizer whose %s completes a passage is told nothing, and nothing crosses", async (file, field) => {
   const room = await scriptedTask({
-    config: { user_rules: { clean_safe: PIECES.toSpliced(2, 1).reverse() } },
+    config: { user_rules: { clean_safe: PIECES.toSpliced(2, 1).reverse() }, pipeline },
     script: {
       [`sanitize.${FOUNDATION}.1`]: (files) => {
         files["out/spec-draft.json"] = room.read(`contaminated/drafts/${FOUNDATION}/analysed/spec-draft.json`);
@@ -55,9 +57,9 @@ test.each([
 
 test("a case that completes a passage is withheld", async () => {
   const room = await scriptedTask({
-    units: [FOUNDATION, COUNTING],
+    units: [COUNTING],
     withCases: true,
-    config: { user_rules: { clean_safe: PIECES.toSpliced(2, 2).reverse() } },
+    config: { user_rules: { clean_safe: PIECES.toSpliced(2, 2).reverse() }, pipeline },
     script: {
       [`analyse.${COUNTING}`]: sets("spec-draft", { summary: PIECES[3] }),
       cases(files) {

@@ -23,7 +23,7 @@ test("a run stops at a copy of the original's build, also inside a source map", 
 });
 
 test("what a run could not read is not clear, and is in the report and the recheck", async () => {
-  const room = await scriptedTask();
+  const room = await scriptedTask({ config: { pipeline: { polish: false } } });
   writeTree(room.source, { "old.xz": Buffer.from("fd377a585a000004", "hex"), "logo.png": Buffer.alloc(64) });
   await room.run();
   expect(new Set(room.events("code.screened").map(({ verdict }) => verdict))).toEqual(new Set(["review"]));
