@@ -29,22 +29,22 @@ events.addEventListener("closed", () => {
 
 main.addEventListener("submit", async (event) => {
   event.preventDefault();
+  const reason = event.target.elements.reason.id;
   const body = JSON.stringify(Object.fromEntries(new FormData(event.target, event.submitter)));
   try {
     const response = await fetch(route("answer"), { method: "POST", body });
     const { message, error } = await response.json();
     say(error ? `${error.message} ${error.code === "REASON_NEEDED" ? "" : error.remedy}` : message, !error);
     // Focus leaves the buttons, so that a second key press cannot answer the next question unread.
-    (error ? (document.getElementById("reason") ?? said) : said).focus();
+    (error ? (document.getElementById(reason) ?? said) : said).focus();
   } catch {
     say("The answer was not taken. The dashboard has stopped, or the reason is too long.", false);
   }
 });
 
-/** What the reader has opened, scrolled, typed and focused outlasts an update, unless the question is another. */
+/** What the reader has opened, scrolled, typed and focused outlasts an update. A new question has new ids. */
 function redraw(section, markup) {
-  const digest = () => section.querySelector("[name=digest]")?.value;
-  const [asked, focused] = [digest(), document.activeElement.id];
+  const focused = document.activeElement.id;
   const states = [...section.querySelectorAll("[id]")].map(({ id, open, scrollTop, value }) => ({
     id,
     open,
@@ -52,7 +52,6 @@ function redraw(section, markup) {
     value,
   }));
   section.innerHTML = markup;
-  if (digest() !== asked) return;
   for (const { id, open, scrollTop, value } of states) {
     const element = document.getElementById(id);
     if (!element) continue;

@@ -23,10 +23,21 @@ export default class Status extends CleanroomCommand {
     const { costLines } = await import("../src/ui/spending.js");
     const task = findTask(flags);
     const summary = summarize(task);
+    const asks = summary.lanes.length > 1 && summary.lanes.some(({ waits_for }) => waits_for === "person");
+    const reviews = asks && !flags.json ? await (await import("../src/runner/answer.js")).pendingReviews(task) : [];
     const costs = flags.costs ? costLines(summary.costs) : [];
     return {
       json: summary,
-      lines: [taskHeading(task), ...summaryLines(summary), ...costs, ...nextLines(task, summary)],
+      lines: [
+        taskHeading(task),
+        ...summaryLines(summary),
+        ...costs,
+        ...nextLines(
+          task,
+          summary,
+          reviews.map(({ question }) => question),
+        ),
+      ],
     };
   }
 }

@@ -18,7 +18,7 @@ test.skipIf(!hasTmux)("an attended run asks at each pause, and takes a rejection
   await answer("What is wrong?", "The README lacks an example.", "Enter");
   await decide("The README lacks an example", "Enter");
   await decide(`Implementation of ${FOUNDATION}`, "Enter");
-  await decide(`Polish of ${FOUNDATION}`, "Enter");
+  await decide("Polish of", "Enter");
   await decide("Final coverage", "Enter");
   await shows("coverage-complete");
   await shows("exit 0");

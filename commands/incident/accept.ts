@@ -1,5 +1,5 @@
 import { CleanroomCommand, taskFlags } from "../../src/ui/command.js";
-import { textFlag } from "../../src/ui/flags.js";
+import { textFlag, unitFlag } from "../../src/ui/flags.js";
 import type { Outcome } from "../../src/ui/output.js";
 
 export default class IncidentAccept extends CleanroomCommand {
@@ -9,12 +9,13 @@ export default class IncidentAccept extends CleanroomCommand {
   static override examples = ['cleanroom incident accept --reason "The table is fixed by the public standard."'];
   static override flags = {
     reason: textFlag({ summary: "Why the work may stay. No model sees it.", required: true }),
+    unit: unitFlag,
     ...taskFlags,
   };
 
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(IncidentAccept);
     const { showDecision } = await import("../../src/ui/incidents.js");
-    return showDecision(flags, "accept", flags.reason);
+    return showDecision(flags, "accept");
   }
 }

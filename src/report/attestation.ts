@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Envelope, statementOf } from "../artifacts/envelope.js";
 import type { JournalEntry } from "../task/events.js";
+import { presentTree } from "./landed.js";
 import { entriesOf } from "./seating.js";
 import { openEnvelope } from "./signing.js";
 
@@ -50,6 +51,6 @@ export function attestationsOf(entries: JournalEntry[]): Attestation[] {
 /** The digests of the original and of the code as it was last compared with it, as far as there are any. */
 export function stateOf(entries: JournalEntry[]): Subject[] {
   const source = entriesOf(entries, "source.indexed").at(-1)?.source_digest;
-  const code = entriesOf(entries, "code.screened").at(-1)?.tree_sha256;
+  const code = presentTree(entries);
   return [...(source ? [{ name: "source", sha256: source }] : []), ...(code ? [{ name: "code", sha256: code }] : [])];
 }

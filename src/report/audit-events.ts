@@ -101,7 +101,7 @@ function sentenceOf(entry: JournalEntry): string {
     case "code.adopted":
       return `${plural(entry.paths.length, "file")} from outside any session became part of the new code`;
     case "code.verified":
-      return `The new code${on(entry)} ${entry.passed ? "passed" : "failed"} its own checks`;
+      return `The new code${on(entry)} ${entry.passed ? "passed" : "failed"} its own checks${entry.unlanded ? ", in its lane" : ""}`;
     case "code.screened":
       return `The new code${on(entry)} was searched for text of the original, with the verdict "${entry.verdict}"`;
     case "cases.written": {

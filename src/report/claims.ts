@@ -4,6 +4,7 @@ import { identityOf } from "../support/user.js";
 import type { JournalEntry } from "../task/events.js";
 import { type NotChecked, sinceWords } from "../views/freshness.js";
 import { attestationsOf } from "./attestation.js";
+import { presentTests, presentTree } from "./landed.js";
 import { orderOf } from "./order.js";
 import { type EntryOf, entriesOf, sittingsOf } from "./seating.js";
 
@@ -178,7 +179,13 @@ function sandbox(entries: JournalEntry[]): Finding {
 
 function noCopy(entries: JournalEntry[]): Finding {
   const events = entriesOf(entries, "code.screened");
-  const last = events.at(-1);
+  const closed = new Set(entriesOf(entries, "incident.closed").map(({ incident_id }) => incident_id));
+  const open = entriesOf(entries, "incident.opened").findLast(
+    ({ cause, incident_id }) => cause === "code-match" && !closed.has(incident_id),
+  );
+  // While a match awaits a decision, the clear code of another lane does not answer for it.
+  const last =
+    events.findLast(({ unit_id, verdict }) => open && unit_id === open.unit_id && verdict === "block") ?? events.at(-1);
   if (!last) return untested("There is no code to compare.");
   const matched = new Set(
     entriesOf(entries, "incident.opened").flatMap((open) => (open.cause === "code-match" ? open.incident_id : [])),
@@ -251,8 +258,9 @@ function order(entries: JournalEntry[]): Finding {
 }
 
 function tests(entries: JournalEntry[]): Finding {
-  const last = entriesOf(entries, "code.verified").at(-1);
-  if (!last) return untested("No tests have run.");
+  if (entriesOf(entries, "code.verified").length === 0) return untested("No tests have run.");
+  const last = presentTests(entries);
+  if (!last) return untested("Tests have run only on code that has not landed in the implementation.");
   const detail = `The controller ran them itself, and they ${last.passed ? "passed" : "failed"}. Models wrote them.`;
   return { basis: "observed", holds: last.passed, detail, events: [last] };
 }
@@ -264,8 +272,7 @@ function parity(entries: JournalEntry[]): Finding {
   const figures = `${holdout.passed} of ${holdout.total} held-out inputs agree`;
   if (entriesOf(entries, "cases.written").some(({ obstacle }) => obstacle))
     return untested(`${figures} with the specs, but the original could not be run to confirm them all.`);
-  if (entriesOf(entries, "code.screened").at(-1)?.tree_sha256 !== holdout.tree_sha256)
-    return untested(`${figures}, but the code has changed since.`);
+  if (presentTree(entries) !== holdout.tree_sha256) return untested(`${figures}, but the code has changed since.`);
   const again = holdout.again ? " They were scored before, on earlier code or under an earlier goal." : "";
   const detail = `${figures}.${again} A sample proves no equivalence.`;
   const failed = entriesOf(entries, "task.rechecked")

@@ -77,15 +77,28 @@ export function matchesOf(dossier: Dossier): ShownMatch[] {
 export function codeChecksOf({ run }: Dossier) {
   return refsOf<"code-check">(run.task.store.inventory, /\/code-check\.json$/).map((ref) => ({
     ref,
-    place: ref === REFS.recheck ? "the last recheck" : `iteration ${Number(ref.split("/").at(-2))}`,
+    place: ref === REFS.recheck ? "the last recheck" : roundWords(roundOf(ref)),
     check: run.read(ref),
   }));
 }
 
-function dispositionAt({ run }: Dossier, ref: string): string {
+function roundOf(ref: string): string {
+  return ref.split("/").at(-2) ?? "";
+}
+
+/** A round is `<unit>.<n>`, or `polish`, or under workflow 1 a number. */
+function roundWords(round: string): string {
+  return round === "polish" ? "the final polish" : `iteration ${/^\d+$/.test(round) ? Number(round) : round}`;
+}
+
+function dispositionAt({ run, entries }: Dossier, ref: string): string {
   if (ref === REFS.recheck) return "Found when the whole code was checked again. No manager has judged it.";
   if (ref.startsWith("quarantine/")) return "Too short to stop the work. That attempt was later set aside.";
   const verdict = run.find(beside(ref, "coverage-verdict"));
+  const tree = run.find(beside(ref, "code-check"))?.tree_sha256;
+  if (verdict && entriesOf(entries, "verdict.derived").some(({ tree_sha256 }) => tree_sha256 === tree))
+    return "Too short to stop the work. The manager, a model, had seen it in an earlier round. The checks alone gave this round's verdict.";
+  if (roundOf(ref) === "polish") return "Too short to stop the work. No manager judges the final polish.";
   return verdict
     ? `Too short to stop the work. The manager, a model, judged the code ${verdict.resemblance.verdict}: ${verdict.resemblance.notes}`
     : "Too short to stop the work, and not yet judged.";
@@ -94,7 +107,9 @@ function dispositionAt({ run }: Dossier, ref: string): string {
 /** The hash that the file had when `ref` was published, from the builders' transcripts. */
 function writtenBefore({ run, entries, sessions }: Dossier, ref: string, path: string): string | null | undefined {
   const published = entriesOf(entries, "artifacts.published").findLast(({ files }) => files[ref])?.seq ?? 0;
+  const unit = /^(.+)\.\d+$/.exec(roundOf(ref))?.[1];
   for (const { start, calls } of sessions.toReversed()) {
+    if (unit && start.unit_id !== unit) continue;
     if (start.seq > published || !calls.some((call) => call.path?.endsWith(`code/${path}`))) continue;
     const write = transcriptOf(run.task, start.session_id).writes.findLast((one) => one.path === `code/${path}`);
     if (write) return write.after;

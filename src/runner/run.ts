@@ -28,6 +28,8 @@ import { publishRenderings, recordStatus } from "./status.js";
 export interface Invocation extends RunOptions {
   /** Takes in edits by hand and checks the result again, whether or not it is stale. No model is called. */
   recheck?: boolean;
+  /** `ask` takes the questions of several lanes at a time. */
+  asksAtOnce?: boolean;
 }
 
 /** `run` and `resume`: goes on from wherever the task stands, until it must stop. */
@@ -58,7 +60,9 @@ async function start(task: Task, options: Invocation): Promise<Halt> {
   const engine = openForWork(task, {
     ...options,
     signal,
-    ask: ask && ((question) => inTurn(async () => (signal.aborted ? undefined : ask(question)))),
+    ask: options.asksAtOnce
+      ? ask
+      : ask && ((question) => inTurn(async () => (signal.aborted ? undefined : ask(question)))),
   });
   const rehearsal = engine.rehearsal();
   applyOptions(rehearsal);

@@ -17,16 +17,12 @@ export async function openDisplay(): Promise<Display> {
 }
 
 function plainDisplay(): Display {
-  let last: Activity | undefined;
+  let said = new Set<string>();
   return {
-    show(lines, activity) {
-      const { title, milestone } = activity;
-      const news = [
-        ...(title && title !== last?.title ? [`› ${title}`] : []),
-        ...(milestone && milestone !== last?.milestone ? [`  ${milestone}`] : []),
-      ];
-      note(...lines, ...news);
-      last = activity;
+    show(lines, { work }) {
+      const now = work.flatMap(({ title, milestone }) => [`› ${title}`, ...(milestone ? [`  ${milestone}`] : [])]);
+      note(...lines, ...now.filter((line) => !said.has(line)));
+      said = new Set(now);
     },
     async release() {},
   };

@@ -10,28 +10,31 @@ const DECISIONS = { open: "open", rebuild: "rebuilt", accept: "accepted" };
 export function showIncidents(selector: TaskSelector): Outcome {
   const task = findTask(selector);
   const incidents = listIncidents(task);
-  const choices: Line[] = [
-    "",
-    `To keep the work as it is: ${commandFor(task, "incident", "accept", "--reason", "<why>")}`,
-    nextLine(commandFor(task, "incident", "rebuild")),
-  ];
+  const open = incidents.filter(({ decision }) => decision === "open");
+  const choices = open.flatMap(({ unit_id }): Line[] => {
+    const unit = open.length > 1 && unit_id ? ["--unit", unit_id] : [];
+    return [
+      "",
+      `To keep the work as it is: ${commandFor(task, "incident", "accept", ...unit, "--reason", "<why>")}`,
+      nextLine(commandFor(task, "incident", "rebuild", ...unit)),
+    ];
+  });
   return {
     json: { task_id: task.id, incidents },
     lines: [
       taskHeading(task),
       ...(incidents.length > 0 ? incidents.flatMap(incidentLines) : ["No incidents."]),
-      ...(incidents.some(({ decision }) => decision === "open") ? choices : []),
+      ...choices,
     ],
   };
 }
 
 export async function showDecision(
-  selector: TaskSelector,
+  { reason, unit, ...selector }: TaskSelector & { reason?: string; unit?: string },
   decision: "rebuild" | "accept",
-  reason?: string,
 ): Promise<Outcome> {
   const task = findTask(selector);
-  const result = await decideIncident(task, decision, reason);
+  const result = await decideIncident(task, decision, reason, unit);
   return {
     json: { task_id: task.id, decision, ...result },
     lines: [

@@ -10,7 +10,7 @@ const REDRAW_MS = 80;
  * so a long run scrolls like any other output and a prompt can have the terminal to itself.
  */
 export class LiveDisplay {
-  private activity: Activity = { title: "", details: [] };
+  private activity: Activity = { work: [], lanes: [], totals: [] };
   private spinner: Spinner | undefined;
   private queue = Promise.resolve();
   private drawnAt = 0;
@@ -23,7 +23,7 @@ export class LiveDisplay {
   }
 
   show(lines: Line[], activity: Activity): void {
-    const changed = activity.title !== this.activity.title;
+    const changed = titlesOf(activity) !== titlesOf(this.activity);
     this.activity = activity;
     this.queue = this.queue.then(async () => {
       if (lines.length > 0) {
@@ -49,6 +49,19 @@ export class LiveDisplay {
   }
 }
 
+function titlesOf({ work }: Activity): string {
+  return work.map(({ title }) => title).join();
+}
+
+/** What is taller than the terminal cannot be erased again. */
+function linesOf({ work, lanes, totals }: Activity, rows: number): string[] {
+  const width = Math.max(0, ...work.map(({ title }) => title.length));
+  const all = [...work.map(({ title, detail }) => `${title.padEnd(width)}  ${detail}`), ...lanes];
+  const room = Math.max((rows || 24) - 4, 1);
+  const shown = all.length > room + 1 ? [...all.slice(0, room), `and ${all.length - room} more`] : all;
+  return [...(shown.length > 0 ? shown : ["working"]), ...(totals.length > 0 ? [totals.join(" · ")] : [])];
+}
+
 /** listr2 would hold back all other output until it ends, and so lose a crash's message and leave the cursor hidden. */
 class SharedOutput extends ProcessOutput {
   override hijack(): void {}
@@ -70,8 +83,7 @@ function spin(current: () => Activity): Promise<Spinner> {
         task: (_context, task) =>
           new Promise<void>((finish) => {
             const draw = () => {
-              const { title, details } = current();
-              task.title = [title || "working", ...details].map(oneLine).join("\n");
+              task.title = linesOf(current(), process.stderr.rows).map(oneLine).join("\n");
             };
             const timer = setInterval(draw, REDRAW_MS);
             const stop = async () => {

@@ -2,6 +2,8 @@ import { type Answer, type Question, type Section, sectionsOf } from "../engine/
 import { printable } from "../support/text.js";
 import { type Line, note, styled } from "./output.js";
 
+export const LATER = "The run stops when no other unit can go on. Nothing is lost.";
+
 /** Shows the question and waits for a decision. Undefined means "later", which is also what Ctrl-C says. */
 export async function askPerson(question: Question, signal: AbortSignal): Promise<Answer | undefined> {
   const { isCancel, select, text } = await import("@clack/prompts");
@@ -11,7 +13,7 @@ export async function askPerson(question: Question, signal: AbortSignal): Promis
     options: [
       { value: "approve", label: "Approve", hint: printable(question.onApprove) },
       { value: "reject", label: "Reject, with a reason", hint: printable(question.onReject) },
-      { value: "later", label: "Decide later", hint: "The run stops here, and nothing is lost." },
+      { value: "later", label: "Decide later", hint: LATER },
     ],
     signal,
   });

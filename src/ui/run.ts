@@ -34,12 +34,13 @@ export async function showRun(task: Task, options: Invocation, staging: Staging)
 
   const exit = exitCodeOf(stop.id);
   const summary = { ...summarize(task), stop };
-  // At a terminal, the person has just seen the question.
-  const unasked = !interactive && (exit === EXIT.stopped || exit === EXIT.refused);
-  const question = unasked ? (await pendingReviews(task))[0]?.question : undefined;
+  const questions =
+    exit === EXIT.stopped || exit === EXIT.refused ? (await pendingReviews(task)).map(({ question }) => question) : [];
+  // At a terminal, the person has just seen them.
+  const unasked = interactive ? [] : questions;
   return {
-    json: { ...summary, question },
-    lines: [...summaryLines(summary), ...closing, ...nextLines(task, summary, question)],
+    json: { ...summary, question: unasked[0], questions: unasked.length > 0 ? unasked : undefined },
+    lines: [...summaryLines(summary), ...closing, ...nextLines(task, summary, questions, { inFull: !interactive })],
     exit,
   };
 }

@@ -1,12 +1,14 @@
-import { exitCodeOf, type Stop } from "../artifacts/stops.js";
+import { exitCodeOf, type Stop, type WaitingSeat } from "../artifacts/stops.js";
 import { commandFor } from "../engine/commands.js";
 import type { Question } from "../engine/question.js";
+import { titleOf } from "../engine/stops.js";
 import { parityLines } from "../parity/tally.js";
 import { EXIT } from "../support/errors.js";
 import { plural } from "../support/text.js";
 import type { Task } from "../task/task.js";
 import type { Freshness } from "../views/freshness.js";
 import type { TaskSummary } from "../views/summary.js";
+import { laneName, laneWords } from "./lane-words.js";
 import { type Line, MARKS, type Span, styled, table } from "./output.js";
 import { questionLines } from "./question.js";
 import { usageWords } from "./spending.js";
@@ -19,15 +21,28 @@ export function taskHeading(task: Task): Line {
 
 /** What was built, where it is, and why the run stopped. */
 export function summaryLines(summary: TaskSummary): Line[] {
-  return paragraphs(unitLines(summary.units), factLines(summary), standingLines(summary));
+  return paragraphs(unitLines(summary.units), laneLines(summary), factLines(summary), standingLines(summary));
 }
 
 /** What the person can do now. The command that goes on comes last. */
-export function nextLines(task: Task, { stop, next_command }: TaskSummary, question?: Question): Line[] {
-  if (question) return paragraphs(questionLines(question), answerLines(task, question));
-  if (stop?.token) return paragraphs(seatLines(task, stop.token));
+export function nextLines(
+  task: Task,
+  { stop, next_command }: TaskSummary,
+  questions: Question[] = [],
+  { inFull = false } = {},
+): Line[] {
   const command = stop ? stop.next_command : next_command;
-  return command ? ["", nextLine(command)] : [];
+  const seats = stop?.seats ?? [];
+  const isOnlyStop = stop && questions.length === 1 && seats.length === 0;
+  const listed = isOnlyStop && !inFull ? [] : questions;
+  const asking = listed.flatMap((question) => [
+    inFull ? questionLines(question) : [styled("bold", question.title)],
+    answerLines(task, question, listed.length > 1),
+  ]);
+  const isListed = listed.length + seats.length > 0 && /^cleanroom (approve|incident|seat) /.test(command ?? "");
+  if (seats.length === 0) return paragraphs(...asking, command && !isListed ? [nextLine(command)] : []);
+  const goOn = step("Then go on:", command && !isListed ? command : commandFor(task, "resume"));
+  return paragraphs(...asking, [...seatLines(task, seats), ...goOn]);
 }
 
 export function nextLine(command: string): Line {
@@ -44,6 +59,13 @@ function unitLines(units: Unit[]): Line[] {
     not_checked ? styled("yellow", "not checked since") : styled("dim", assurance ?? ""),
   ]);
   return table(rows).flatMap((line, at) => [line, ...(units[at]?.gaps ?? []).map((gap) => `     - ${gap}`)]);
+}
+
+/** Who waits for whom. Of a single lane, the stop or the step says all. */
+function laneLines({ lanes }: TaskSummary): Line[] {
+  if (lanes.length < 2) return [];
+  const rows = lanes.map((lane) => [laneName(lane), styled("dim", lane.step), laneWords(lane)]);
+  return [styled("dim", "Lanes"), ...table(rows, "  ")];
 }
 
 function factLines(summary: TaskSummary): Line[] {
@@ -75,7 +97,7 @@ function standingLines(summary: TaskSummary): Line[] {
   const { stop, current } = summary;
   const stale = cautionsBeyondStop(summary).map((caution) => [MARKS.warning, ` ${caution}`]);
   if (stop) return [...stale, stopLine(stop)];
-  if (!current) return stale;
+  if (!current || summary.lanes.length > 1) return stale;
   return [...stale, `At the step "${current.step}"${current.unit_id ? ` of ${current.unit_id}` : ""}.`];
 }
 
@@ -101,21 +123,31 @@ export function stopLine({ id, message }: Stop): Line {
   return [mark, " ", styled("bold", id), `: ${message}`];
 }
 
-function answerLines(task: Task, { onApprove, onReject, reasonNeeded }: Question): Line[] {
+function answerLines(
+  task: Task,
+  { unit_id, onApprove, onReject, reasonNeeded }: Question,
+  isOneOfSeveral: boolean,
+): Line[] {
   const reason = ' --reason "..."';
+  const unit = isOneOfSeveral && unit_id ? ["--unit", unit_id] : [];
   return [
-    ...step(`To reject: ${onReject}`, commandFor(task, "reject") + reason),
-    ...step(`To approve: ${onApprove}`, commandFor(task, "approve") + (reasonNeeded ? reason : "")),
+    ...step(`To reject: ${onReject}`, commandFor(task, "reject", ...unit) + reason),
+    ...step(`To approve: ${onApprove}`, commandFor(task, "approve", ...unit) + (reasonNeeded ? reason : "")),
   ];
 }
 
-function seatLines(task: Task, token: string): Line[] {
-  const seat = (...words: string[]) => commandFor(task, "seat", ...words, "--token", token);
+function seatLines(task: Task, seats: WaitingSeat[]): Line[] {
+  const command = (token: string, ...words: string[]) => commandFor(task, "seat", ...words, "--token", token);
+  const [only] = seats.length === 1 ? seats : [];
+  if (!only)
+    return seats.flatMap((seat) => step(`${titleOf(seat)} begins with its brief:`, command(seat.token, "brief")));
   return [
-    ...step("To take the seat, or to give it to an agent, read its brief:", seat("brief")),
-    ...step("Work with the tools that it lists, giving their arguments as --args JSON:", seat("call", "list_files")),
-    ...step("Hand the work in:", seat("call", "submit")),
-    ...step("Then go on:", commandFor(task, "resume")),
+    ...step("To take the seat, or to give it to an agent, read its brief:", command(only.token, "brief")),
+    ...step(
+      "Work with the tools that it lists, giving their arguments as --args JSON:",
+      command(only.token, "call", "list_files"),
+    ),
+    ...step("Hand the work in:", command(only.token, "call", "submit")),
   ];
 }
 

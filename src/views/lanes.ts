@@ -1,6 +1,8 @@
 import { modelFor } from "../artifacts/config.js";
+import type { Unit } from "../artifacts/manifest.js";
 import { freshLane, openSessions } from "../artifacts/progress.js";
 import type { WaitingSeat } from "../artifacts/stops.js";
+import { sliceOf } from "../engine/graph.js";
 import { peekState, unlessDamaged } from "../engine/peek.js";
 import { type Action, ready } from "../engine/schedule.js";
 import { laneOf, type State } from "../engine/snapshot.js";
@@ -16,6 +18,18 @@ export interface LaneSummary {
   /** Null: it can move. */
   waits_for: "seat" | "person" | "units" | null;
   units: string[];
+}
+
+export interface Standing {
+  lanes: LaneSummary[];
+  /** Those that the run is to work on. */
+  units: Pick<Unit, "unit_id" | "unit_kind" | "status">[];
+}
+
+/** What a display needs between two steps. It takes no lock. */
+export function standingOf(task: Task): Standing {
+  const state = unlessDamaged(() => peekState(task));
+  return state ? { lanes: lanesOf(task, state), units: sliceOf(state.manifest) } : { lanes: [], units: [] };
 }
 
 /** Each unit that is under way or may begin or must wait, in the manifest's order. */

@@ -3,43 +3,49 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { transcriptOf } from "../../src/engine/spending.js";
-import { runTask } from "../../src/runner/run.js";
+import { exportRecording } from "../../src/runner/recording.js";
 import { packagePath } from "../../src/support/paths.js";
 import { shellLine } from "../../src/support/text.js";
-import { loadTask } from "../../src/task/task.js";
 import { cleanroom } from "../support/cli.js";
-import { DEMO, demoTask, ORIGINAL, recording } from "../support/demo.js";
-import { tempFolder } from "../support/files.js";
-import { readTree, scriptedTask } from "../support/scripted.js";
+import { tempFolder, writeTree } from "../support/files.js";
+import { COUNTING, readTree, scriptedTask, turnsFor } from "../support/scripted.js";
 
-const standIn = (notes) =>
-  `agent:${shellLine([process.execPath, packagePath("test", "support", "stand-in.js"), DEMO, notes])}`;
+const standIn = (recording, notes) =>
+  `agent:${shellLine([process.execPath, packagePath("test", "support", "stand-in.js"), recording, notes])}`;
 
-test("one unattended command gives each session of the demo to a fresh agent in an empty folder", async () => {
-  const base = tempFolder();
-  const notes = join(base, "notes");
-  const { exitCode, json } = await cleanroom(["demo", "--model", standIn(notes), "--json"], {
-    env: { CLEAN_ROOM_BASE: base },
+test("one unattended command gives each session to a fresh agent in an empty folder", async () => {
+  const tiny = { units: [COUNTING], config: { pipeline: { polish: false } } };
+  const [recording, notes] = ["recording", "notes"].map((name) => join(tempFolder(), name));
+  const recorded = await scriptedTask(tiny);
+  await recorded.run();
+  await exportRecording(recorded.task, recording);
+
+  const room = await scriptedTask({ ...tiny, model: standIn(recording, notes) });
+  const { exitCode, json } = await cleanroom(["run", "--unattended", "--task", room.task.dir, "--json"], {
+    env: { CLEAN_ROOM_BASE: join(room.home, "tasks") },
   });
   expect([exitCode, json.stop.id, json.replay]).toEqual([0, "coverage-complete", false]);
 
   const seen = readFileSync(notes, "utf8").trim().split("\n").map(JSON.parse);
-  expect(seen.map(({ session }) => session)).toEqual(recording().sessions);
+  expect(seen.map(({ session }) => session)).toEqual(recorded.sessions());
   expect(new Set(seen.map(({ pid }) => pid)).size).toBe(seen.length);
   for (const { files, servers, env, tools, session } of seen) {
     expect([files, servers]).toEqual([[], ["cleanroom"]]);
-    for (const path of [base, ORIGINAL]) expect(JSON.stringify(env)).not.toContain(path);
+    expect(JSON.stringify(env)).not.toContain(room.home);
     expect(tools.includes("run_check")).toBe(/^(implement|polish)/.test(session));
   }
-  expect(JSON.stringify(readTree(loadTask(json.task_dir).roots.clean))).not.toContain("stand-in");
+  expect(JSON.stringify(readTree(room.task.roots.clean))).not.toContain("stand-in");
 });
 
 test("a usage limit is a stop, and a fresh agent goes on in the same session", async () => {
-  const base = tempFolder();
-  const notes = join(base, "notes");
+  const calls = turnsFor("Session decompose.1. ")
+    .flat()
+    .map((call) => ({ tool: call.name, arguments: call.arguments }));
+  const recording = writeTree(tempFolder(), { "sessions/decompose.1.json": JSON.stringify({ calls }) });
+  const notes = join(recording, "notes");
   writeFileSync(`${notes}.limit`, "");
-  const task = demoTask(base, { model: standIn(notes) });
-  const stop = await runTask(task, { mode: "attended" });
+  const { task, run } = await scriptedTask({ model: standIn(recording, notes) });
+  const stop = await run({ mode: "attended" });
   expect(stop).toMatchObject({
     id: "provider-unavailable",
     message: expect.stringMatching(/usage limit.*resets at 3pm/s),
@@ -48,7 +54,7 @@ test("a usage limit is a stop, and a fresh agent goes on in the same session", a
   expect(transcriptOf(task, "decompose.1").exchanges).toHaveLength(1);
 
   rmSync(`${notes}.limit`);
-  expect((await runTask(task, {})).id).toBe("approval-needed");
+  expect((await run({ mode: "attended" })).id).toBe("approval-needed");
   expect(transcriptOf(task, "decompose.1").end.kind).toBe("submitted");
 });
 

@@ -6,7 +6,7 @@ import { specRef } from "../../src/task/layout.js";
 import { openDashboard } from "../../src/ui/dashboard/server.js";
 import { BROWSER, launchBrowser } from "../support/browser.js";
 import { BIN, cleanroom } from "../support/cli.js";
-import { call, FOUNDATION, handIn, ORIGINAL, scriptedTask, sets } from "../support/scripted.js";
+import { COUNTING, call, FOUNDATION, handIn, INITIALS, ORIGINAL, scriptedTask, sets } from "../support/scripted.js";
 import { hasTmux, inTerminal } from "../support/terminal.js";
 
 const DRAFTED = "A wordy summary that says zebra.";
@@ -149,7 +149,7 @@ test.skipIf(!BROWSER)(
       analyse: sets("spec-draft", { summary: DRAFTED }),
       sanitize: rewords(`A ${HOSTILE} summary.`),
     };
-    const room = await scriptedTask({ script });
+    const room = await scriptedTask({ script, config: { pipeline: { polish: false } } });
     const run = execa(
       process.execPath,
       [BIN, "run", "--attended", "--dashboard", "--port", "0", "--task", room.task.dir],
@@ -173,7 +173,7 @@ test.skipIf(!BROWSER)(
     }
     const [bridge, dirty, clean] = pages;
     const tabTo = async (page, id) => {
-      for (let presses = 0; (await page.evaluate(() => document.activeElement.id)) !== id; presses++) {
+      for (let presses = 0; !(await page.evaluate(() => document.activeElement.id)).startsWith(id); presses++) {
         expect(presses).toBeLessThan(30);
         await page.keyboard.press("Tab");
       }
@@ -202,7 +202,7 @@ test.skipIf(!BROWSER)(
     await clean.getByText(HOSTILE).first().waitFor();
     await tabTo(clean, "spec-foundation-summary");
     await clean.keyboard.press("Space");
-    for (const title of ["Implementation", "Polish", "Final coverage"]) await decide(title, "approve");
+    for (const title of ["Implementation", "Final coverage"]) await decide(title, "approve");
 
     expect((await run).exitCode).toBe(0);
     for (const page of pages) await page.getByText("Stopped", { exact: true }).waitFor();
@@ -216,6 +216,35 @@ test.skipIf(!BROWSER)(
     expect([troubles, await clean.locator("img").count()]).toEqual([[], 0]);
   },
 );
+
+test("the Bridge shows each lane, and takes a run's questions in any order", async () => {
+  const room = await scriptedTask({ units: [FOUNDATION, COUNTING, INITIALS] });
+  const { urls, ...dashboard } = await openDashboard(room.task, 0);
+  onTestFinished(dashboard.close);
+  const stopping = new AbortController();
+  const isForBridge = ({ unit_id }) => unit_id === COUNTING || unit_id === INITIALS;
+  const ask = (question) =>
+    isForBridge(question)
+      ? dashboard.ask(question, stopping.signal)
+      : question.pause === "review-implementation"
+        ? undefined
+        : { decision: "approve" };
+  const running = room.run({ mode: "attended", jobs: 4, asksAtOnce: true, ask });
+  const page = async () => (await fetch(urls.bridge)).text();
+  const forms = async () => [
+    ...(await page()).matchAll(/name="digest" value="([\w-]+)">\s*<input type="hidden" name="unit" value="([\w-]+)"/g),
+  ];
+  await expect.poll(forms, { timeout: 60_000, interval: 500 }).toHaveLength(2);
+  expect(await page()).toMatch(/id="lanes".*unit-counting.*Hand off.*waits for a decision.*unit-initials/s);
+
+  const [[, first, parked], [, second, unit]] = await forms();
+  const answer = (body) => fetch(urls.bridge.replace("?", "/answer?"), { method: "POST", body: JSON.stringify(body) });
+  await answer({ digest: second, unit, decision: "approve" });
+  await answer({ digest: first, decision: "later" });
+  await running;
+  expect(room.events("gate.crossed").flatMap(({ unit_id }) => unit_id ?? [])).toEqual([FOUNDATION, unit]);
+  expect((await forms()).map((form) => form[2]).sort()).toEqual([FOUNDATION, parked].sort());
+});
 
 test.skipIf(!hasTmux)("the terminal and the Bridge are asked at once, and either may answer", async () => {
   const room = await scriptedTask();

@@ -10,7 +10,7 @@ import { judge } from "../../src/wall/hook/judge.js";
 import { Denial } from "../../src/wall/hook/reach.js";
 import { BIN, cleanroom } from "../support/cli.js";
 import { tempFolder, writeTree } from "../support/files.js";
-import { scriptedTask } from "../support/scripted.js";
+import { FOUNDATION, scriptedTask } from "../support/scripted.js";
 
 const hook = (env, input, ...args) =>
   cleanroom(["hook", ...args], { env, input: typeof input === "string" ? input : JSON.stringify(input) });
@@ -21,7 +21,7 @@ async function seated(role) {
     config: { model_preferences: { role_overrides: [{ role, model: "external" }] } },
   });
   const { token } = await room.run();
-  const code = room.task.roots.implementation;
+  const code = join(room.task.dir, "lanes", FOUNDATION, "code");
   return { room, token, code, event: (tool_name, tool_input) => ({ tool_name, tool_input, cwd: code }) };
 }
 
@@ -94,6 +94,7 @@ test("an analyst's seat gets the whole block, the source and the web, but no new
   expect(allows("WebFetch", { url: "https://example.org/package/wordtally" })).toBe(false);
   expect(allows("WebSearch", { query: "install ghidra" })).toBe(false);
   expect(allows("Read", { file_path: join(code, "package.json") })).toBe(false);
+  expect(allows("Read", { file_path: join(room.task.roots.implementation, "package.json") })).toBe(false);
   expect(allows("Write", { file_path: "lib/tally-engine.js" })).toBe(false);
 });
 
@@ -126,8 +127,8 @@ function statedBlock(role = "clean-qa-editor") {
 }
 
 describe("with a block that was set by hand", () => {
-  const allows = (tool, input, role) => {
-    const { env, cwd } = statedBlock(role);
+  const allows = (tool, input) => {
+    const { env, cwd } = statedBlock();
     return allowed(env, { tool, input, cwd });
   };
 

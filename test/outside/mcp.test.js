@@ -1,38 +1,21 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { makePackage } from "../../src/report/package/make.js";
 import { renderReport } from "../../src/report/report.js";
 import { verifyTask } from "../../src/report/verify-task.js";
 import { loadTask, withTaskLock } from "../../src/task/task.js";
-import { BIN, cleanroom } from "../support/cli.js";
-import { DEMO, demoTask, ORIGINAL } from "../support/demo.js";
+import { cleanroom } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
-import { connectMcp } from "../support/mcp.js";
-import { scriptedTask } from "../support/scripted.js";
+import { COUNTING, scriptedTask } from "../support/scripted.js";
+import { as, play, serve } from "./clients.js";
 
-async function serve(args, env = {}) {
-  const server = await connectMcp({
-    command: process.execPath,
-    args: [BIN, "mcp", ...args],
-    env: { ...process.env, ...env },
-  });
-  onTestFinished(() => server.client.close());
-  const json = async (name, input) => {
-    const { text, isError } = await server.call(name, input);
-    if (isError) throw new Error(text);
-    return JSON.parse(text);
-  };
-  return { ...server, json };
-}
-
-const as = (task, role, user, ...more) => serve(["--role", role, "--user", user, "--task", task.dir, ...more]);
 const events = (task, type) => [...loadTask(task.dir).store.journal.entries()].filter((entry) => entry.type === type);
 const outside = (role) => ({ config: { model_preferences: { role_overrides: [{ role, model: "external" }] } } });
 
-test("the official client plays the demo through role-gated servers, and each role is refused the others' tools", async () => {
-  const task = demoTask(tempFolder(), { model: "external" });
-  const names = ["lead", "monitor", "manager", "analyst", "sanitizer", "case-writer", "implementer"];
+test("the official client plays a task through role-gated servers, and each role is refused the others' tools", async () => {
+  const { task, source } = await scriptedTask({ model: "external", config: { pipeline: { polish: false } } });
+  const names = ["lead", "monitor", "manager", "analyst", "sanitizer", "implementer"];
   const servers = Object.fromEntries(
     await Promise.all(names.map(async (name) => [name, await as(task, name, `user-${name}`)])),
   );
@@ -51,9 +34,7 @@ test("the official client plays the demo through role-gated servers, and each ro
       const seat = waiting_for.startsWith("clean-")
         ? implementer
         : servers[names.find((name) => waiting_for.includes(name))];
-      const session = /^Session (\S+)\. You are/m.exec((await seat.call("take_seat")).text)[1];
-      for (const call of JSON.parse(readFileSync(join(DEMO, "sessions", `${session}.json`), "utf8")).calls)
-        expect((await seat.call(call.tool, call.arguments)).isError).toBe(call.outcome === "error");
+      await play(seat, (await seat.call("take_seat")).text, [COUNTING]);
     } else {
       expect(stop.id).toBe("coverage-complete");
       break;
@@ -61,13 +42,8 @@ test("the official client plays the demo through role-gated servers, and each ro
   }
 
   const { resources } = await implementer.client.listResources();
-  expect(resources.map(({ uri }) => uri)).toEqual([
-    "cleanroom://specs/spec-foundation/v1",
-    "cleanroom://specs/spec-size-conversion/v1",
-  ]);
-  expect((await implementer.client.readResource({ uri: resources[0].uri })).contents[0].text).toContain(
-    "unit-foundation",
-  );
+  expect(resources.map(({ uri }) => uri)).toEqual(["cleanroom://specs/spec-counting/v1"]);
+  expect((await implementer.client.readResource({ uri: resources[0].uri })).contents[0].text).toContain(COUNTING);
   expect((await analyst.client.listResources()).resources).toHaveLength(6);
   expect(await lead.json("compare")).toMatchObject({ verdict: "clear" });
   expect(await monitor.json("audit_verify")).toMatchObject({ ok: true });
@@ -76,7 +52,7 @@ test("the official client plays the demo through role-gated servers, and each ro
     analyst: ["run_check", "approve", "compare", resources[0].uri],
     implementer: ["probe", "audit_log", "review", "cleanroom://specs/../../contaminated/source-index"],
     monitor: ["write_file", "take_seat", "advance", resources[0].uri],
-    lead: ["write_file", "take_seat", "switch_role", `file://${ORIGINAL}/index.js`],
+    lead: ["write_file", "take_seat", "switch_role", `file://${source}/README.md`],
   };
   for (const [role, asked] of Object.entries(forbidden)) {
     const { client, call, tools } = servers[role];
@@ -96,7 +72,7 @@ test("the official client plays the demo through role-gated servers, and each ro
   const builders = events(task, "tool.called").filter(({ role }) => role.startsWith("clean-"));
   expect(new Set(builders.map(({ user }) => user))).toEqual(new Set(["user-implementer"]));
   expect((await lead.json("team_list")).find(({ name }) => name === "user-implementer").side).toBe("clean");
-}, 300_000);
+});
 
 test("whoever has seen the source or the journal is refused the sanitizer's seat, by any way in", async () => {
   const room = await scriptedTask(outside("contaminated-handoff-sanitizer"));

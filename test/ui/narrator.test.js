@@ -17,13 +17,59 @@ function narrate(...events) {
 test("shows the role, unit, turn, tokens, cache share and cost of a session", () => {
   const called = { ...seat, type: "tool.called", tool: "read_file", path: "source/a.js", outcome: "ok" };
   expect(narrate(started, replied(1, 0.1), replied(2, 0.25), called).activity).toEqual({
-    title: "analyst      describing the original (parsing)",
-    details: [
-      "turn 2 · 9K tokens · 75% cached · $0.35 · read_file source/a.js",
-      "this run: 9K tokens · 75% cached · $0.35",
+    work: [
+      {
+        title: "analyst      describing the original (parsing)",
+        detail: "turn 2 · 9K tokens · 75% cached · $0.35 · read_file source/a.js",
+        milestone: "turn 2 · 9K tokens · 75% cached · $0.35 (parsing)",
+      },
     ],
-    milestone: "turn 2 · 9K tokens · 75% cached · $0.35",
+    lanes: [],
+    totals: ["9K tokens", "75% cached", "$0.35"],
   });
+});
+
+test("keeps each lane's session apart, and says who waits for whom", () => {
+  const narrator = new Narrator();
+  const other = { session_id: "s2", unit_id: "printing" };
+  const lane = (unit_id, step, waits_for = null, units = []) => ({ unit_id, step, waits_for, units, whole: false });
+  narrator.stand({
+    units: [],
+    lanes: [lane("parsing", "analyse"), lane("printing", "sanitize"), lane("cli", "branch", "units", ["parsing"])],
+  });
+  for (const event of [started, replied(1, 0.1), { ...replied(5, 0.3), ...other }, replied(2, 0.1)])
+    narrator.read(event);
+  const { work, lanes, totals } = narrator.activity;
+  expect(work.map(({ title, detail }) => `${title} ${detail}`)).toEqual([
+    expect.stringMatching(/describing the original \(parsing\) turn 2 .*\$0.20$/),
+    expect.stringMatching(/reviewing what may cross \(printing\) turn 5 .*\$0.30$/),
+  ]);
+  expect([lanes, totals.at(-1)]).toEqual([["cli          waits for parsing"], "$0.50"]);
+});
+
+test("says nothing of the time left until this run has covered a unit that is no foundation", () => {
+  const narrator = new Narrator();
+  const at = (minute) => new Date(minute * 60_000).toISOString();
+  const totalsWith = (covered) => {
+    const units = ["base", "parsing", "a", "b", "c", "d"].map((unit_id, index) => ({
+      unit_id,
+      unit_kind: index === 0 ? "foundation" : "behavior",
+      status: index < covered ? "complete" : "pending",
+    }));
+    narrator.stand({ units, lanes: [] });
+    return narrator.activity.totals;
+  };
+  narrator.read({ type: "run.started", jobs: 2 });
+  for (const [unit_id, minutes] of [
+    ["base", 1],
+    ["parsing", 10],
+  ]) {
+    narrator.read({ ...started, unit_id, attempt: 1, time: at(0) });
+    narrator.read({ ...ended, unit_id, time: at(minutes) });
+  }
+  expect(totalsWith(1)).toEqual(["1 of 6 units covered"]);
+  expect(totalsWith(2)).toEqual(["2 of 6 units covered", "about 20 min left"]);
+  expect(totalsWith(6)).toEqual(["6 of 6 units covered"]);
 });
 
 test.each([
@@ -43,12 +89,14 @@ test.each([
     "1 tool call",
   ],
 ])("claims no more than it knows of the cost, given %s", (_name, events, effort) => {
-  expect(narrate(started, ...events, ended).log).toEqual([`✔ analyst      described the original  ${effort}`]);
+  expect(narrate(started, ...events, ended).log).toEqual([
+    `✔ analyst      described the original (parsing)  ${effort}`,
+  ]);
 });
 
 test("picks up a resumed session, and says when it ends badly", () => {
   expect(narrate(replied(7, 0.1), { ...ended, outcome: "blocked" }).log).toEqual([
-    "✖ analyst      could not go on  7 turns · 4.5K tokens · 75% cached · $0.10",
+    "✖ analyst      could not go on (parsing)  7 turns · 4.5K tokens · 75% cached · $0.10",
   ]);
 });
 
@@ -56,15 +104,15 @@ test("logs waits and denials, with outside text made harmless", () => {
   const waiting = { ...seat, type: "model.waiting", seconds: 1.2, attempt: 1, reason: "busy\n✔ done" };
   const denied = { ...seat, type: "tool.called", tool: "read_file", path: "\x1b[2J", outcome: "denied" };
   expect(narrate(waiting, denied).log).toEqual([
-    "! analyst      waits 2 s to try again: busy ✔ done",
-    "! wall         denied the analyst: read_file \\u001b[2J",
+    "! analyst      waits 2 s to try again: busy ✔ done (parsing)",
+    "! wall         denied the analyst: read_file \\u001b[2J (parsing)",
   ]);
 });
 
 test("draws a bar while indexing", () => {
   const narrator = new Narrator();
   narrator.index({ done: 500, total: 2000 });
-  expect(narrator.activity.details).toEqual([`${"█".repeat(6)}${"░".repeat(18)} 500 of 2,000 files`]);
+  expect(narrator.activity.work[0].detail).toBe(`${"█".repeat(6)}${"░".repeat(18)} 500 of 2,000 files`);
   narrator.read({ type: "source.indexed", files: 2000 });
-  expect(narrator.activity).toEqual({ title: "", details: [] });
+  expect(narrator.activity).toEqual({ work: [], lanes: [], totals: [] });
 });

@@ -14,7 +14,7 @@ import { shortDigest, timeWords, when } from "./words.js";
 const MOST_PATHS = 30;
 /** What the other sections show, or what only says that the machinery worked. */
 const ROUTINE =
-  /^(agent|artifacts|model|context|session|tool|gate|runner|sandbox|source|team|access)\.|^(person\.attested|user\.called)$/;
+  /^(agent|artifacts|model|context|session|tool|gate|runner|sandbox|source|step|team|access)\.|^(person\.attested|user\.called)$/;
 
 export function team({ entries }: Dossier): Content {
   const members = teamOf(entries);

@@ -20,19 +20,32 @@ const ASSURANCES: Record<string, string> = {
   "spec-only": "specs only, no code",
 };
 
-export function coverage({ run, summary }: Dossier): Content {
+export function coverage({ run, summary, entries }: Dossier): Content {
+  const derived = unjudgedUnits(entries);
   const rows = summary.units.map(({ unit_id, intent, status, covered, obligations, assurance, not_checked }) => [
     [unit_id, small(intent)],
     charted({ passed: covered, total: obligations }),
     [
       not_checked ? badge("warn", "not checked since") : badge(status === "complete" ? "good" : "warn", status),
       small(ASSURANCES[assurance ?? ""]),
+      status === "complete" && derived.has(unit_id) && small("last verdict by the checks alone"),
     ],
   ]);
   const parity = run.find(REFS.parity);
-  return html`<p>A public name is covered when it has a scenario, a planned piece of work, that work done, and the manager's check.</p>
+  return html`<p>A public name is covered when it has a scenario, a planned piece of work, that work done, and a verdict.
+The manager, a model, gives that. For a foundation or a repair in which the checks show nothing new, they give it alone.</p>
 ${table(["Part (its purpose is model-written)", "Public names covered", "State"], rows, "The work has not been split into parts yet.")}
 <h3>Agreement with the original</h3>${parity && staleNote(summary, "parity")}${parity ? parityCharts(parity) : html`<p class="soft">No code has been scored on cases.</p>`}`;
+}
+
+/** The units whose latest verdict no model gave. */
+function unjudgedUnits(entries: Dossier["entries"]): Set<string> {
+  const units = new Set<string>();
+  for (const entry of entries) {
+    if (entry.type === "verdict.derived") units.add(entry.unit_id);
+    if (entry.type === "session.started" && entry.step === "verify") units.delete(entry.unit_id ?? "");
+  }
+  return units;
 }
 
 function staleNote({ not_checked }: Dossier["summary"], topic: Topic): Content {
@@ -148,7 +161,9 @@ function parityCharts({
     ),
   ].filter(Boolean);
   const rounds = history.map((round) => [
-    [round.iteration, small(round.unit_id)],
+    round.round === "polish"
+      ? "The final polish"
+      : [round.iteration, small(round.round?.includes(".") ? round.round : round.unit_id)],
     charted(round.visible),
     charted(round.sealed),
     charted(round.fuzz),

@@ -6,6 +6,7 @@ import { html } from "../../support/html.js";
 import { note } from "../../support/page.js";
 import { loadTask, type Task } from "../../task/task.js";
 import { failureOf } from "../failure.js";
+import { LATER } from "../question.js";
 import { bridge } from "./bridge.js";
 import { cleanRoom } from "./clean.js";
 import { dirtyRoom } from "./dirty.js";
@@ -25,7 +26,8 @@ export interface Panel {
 /** A task as the dashboard shows it, and the way back for a decision. */
 export class Board {
   readonly task: Task;
-  private asked: (Review & { settle(answer: Answer | undefined): void }) | undefined;
+  /** What a run in this process asks, by digest. */
+  private readonly asked = new Map<string, Review & { settle(answer: Answer | undefined): void }>();
 
   constructor(task: Task) {
     this.task = task;
@@ -33,19 +35,19 @@ export class Board {
 
   /** While it stays the same, so does each view. */
   get version(): string {
-    return `${this.task.store.journal.size} ${this.asked?.digest} ${Math.floor(Date.now() / LOOK_AGAIN_MS)}`;
+    return `${this.task.store.journal.size} ${[...this.asked.keys()]} ${Math.floor(Date.now() / LOOK_AGAIN_MS)}`;
   }
 
   /** Throws when the task cannot be read, as it may not while a step is being published. */
   async panels(name: ViewName): Promise<Panel[]> {
     // Opened afresh, since another process may be writing to it.
     const task = loadTask(this.task.dir);
-    const review = async () => {
-      const found = this.asked ?? (await pendingReviews(task))[0];
-      return found && { ...found, live: found === this.asked };
+    const reviews = async () => {
+      const live = this.asked.size > 0;
+      return (live ? [...this.asked.values()] : await pendingReviews(task)).map((review) => ({ ...review, live }));
     };
     const view = VIEWS[name];
-    return Object.entries(await view.panels({ task, review })).map(([heading, body]) => ({
+    return Object.entries(await view.panels({ task, reviews })).map(([heading, body]) => ({
       id: heading.toLowerCase().replace(/\W+/g, "-"),
       wide: view.wide.includes(heading),
       markup: html`<h2>${heading}</h2>${body}`.markup,
@@ -62,13 +64,14 @@ export class Board {
   /** Puts a live run's question on the Bridge. Undefined means "later". */
   ask(question: Question, signal: AbortSignal): Promise<Answer | undefined> {
     return new Promise((resolve) => {
+      const digest = randomUUID();
       const withdraw = () => settle(undefined);
       const settle = (answer: Answer | undefined) => {
         signal.removeEventListener("abort", withdraw);
-        this.asked = undefined;
+        this.asked.delete(digest);
         resolve(answer);
       };
-      this.asked = { question, digest: randomUUID(), settle };
+      this.asked.set(digest, { question, digest, settle });
       if (signal.aborted) withdraw();
       else signal.addEventListener("abort", withdraw);
     });
@@ -76,11 +79,12 @@ export class Board {
 
   /** Takes an answer to what was shown as `digest`, and says what follows. */
   async answer(digest: string, answer: Answer | undefined): Promise<string> {
-    if (this.asked?.digest === digest) {
-      this.asked.settle(answer);
-      return answer ? "Your answer went to the run." : "The run stops here.";
+    const asked = this.asked.get(digest);
+    if (asked) {
+      asked.settle(answer);
+      return answer ? "Your answer went to the run." : LATER;
     }
-    if (this.asked || !answer)
+    if (this.asked.size > 0 || !answer)
       throw new UserError("APPROVAL_VOID", "That question no longer waits.", {
         remedy: "Look at the queue as it is now.",
       });

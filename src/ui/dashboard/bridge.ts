@@ -10,15 +10,15 @@ import { cautionsBeyondStop } from "../summary.js";
 import { eventList } from "./events.js";
 import { pipeline } from "./pipeline.js";
 import { reviewPanel } from "./review.js";
-import type { View } from "./view.js";
+import { orNone, type View } from "./view.js";
 
-const ROUTINE = /^(artifacts|model)\./;
+const ROUTINE = /^(artifacts|model|step)\./;
 
 export const bridge: View = {
   title: "Bridge",
   notice: "Sees both sides. Keep it from the clean one.",
   wide: ["Pipeline", "Review queue", "Audit trail"],
-  async panels({ task, review }) {
+  async panels({ task, reviews }) {
     const { faults, events, head } = verifyTask(task);
     if (faults.length > 0) {
       const faulty = faults.slice(0, 5).map(({ place, fault }) => `${place}: ${fault}`);
@@ -30,14 +30,17 @@ export const bridge: View = {
         ),
       };
     }
-    const [summary, waiting] = [summarize(task), await review()];
+    const [summary, waiting] = [summarize(task), await reviews()];
     return {
       Pipeline: [
         summary.ceremonial && note("warn", "The wall was ceremonial: one user switched roles."),
         cautionsBeyondStop(summary).map((caution) => note("warn", caution)),
         pipeline(summary),
       ],
-      "Review queue": waiting ? reviewPanel(task, waiting) : html`<p class="soft">Nothing waits for a decision.</p>`,
+      "Review queue": orNone(
+        waiting.map((review) => reviewPanel(task, review)),
+        "Nothing waits for a decision.",
+      ),
       Incidents: incidents(task),
       Cost: cost({ summary }),
       "Audit trail": [

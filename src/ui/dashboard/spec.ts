@@ -19,7 +19,7 @@ export function sizeOf(spec: SpecDraft): string {
 }
 
 /** What the sanitizer changed, side by side, and then all that will cross. */
-export function comparison(draft: SpecDraft, sanitized: SpecDraft): Content {
+export function comparison(draft: SpecDraft, sanitized: SpecDraft, key: string): Content {
   const [before, after] = [partsOf(draft), partsOf(sanitized)];
   const changed = [...new Set([...before.keys(), ...after.keys()])].filter((id) => before.get(id) !== after.get(id));
   const rows = changed.map((id) => {
@@ -33,7 +33,7 @@ export function comparison(draft: SpecDraft, sanitized: SpecDraft): Content {
   });
   return html`<h3>Draft against sanitized spec</h3>
 ${table(["Part", "The analyst's draft", "Sanitized"], rows, "The sanitizer changed no text.")}
-${fold("whole-spec", `The whole sanitized spec: ${sizeOf(sanitized)}`, specTable(sanitized))}`;
+${fold(`whole-spec-${key}`, `The whole sanitized spec: ${sizeOf(sanitized)}`, specTable(sanitized))}`;
 }
 
 function partsOf(spec: SpecDraft): Map<string, string> {

@@ -5,10 +5,10 @@ import type { Task } from "../../task/task.js";
 export const VIEW_NAMES = ["bridge", "dirty", "clean"] as const;
 export type ViewName = (typeof VIEW_NAMES)[number];
 
-/** What a view is drawn from. `live` says that a run in this process waits for the review's answer. */
+/** What a view is drawn from. `live` says that a run in this process waits for that review's answer. */
 export interface Scene {
   task: Task;
-  review(): Promise<(Review & { live: boolean }) | undefined>;
+  reviews(): Promise<(Review & { live: boolean })[]>;
 }
 
 export interface View {

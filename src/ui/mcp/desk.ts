@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import { RoleId } from "../../artifacts/common.js";
 import type { Sitter } from "../../seats/exposure.js";
 import { roleNamed } from "../../seats/roles.js";
 import { UserError } from "../../support/errors.js";
+import { acquire } from "../../task/lock.js";
 import { findTask, loadTask, type Task, type TaskSelector } from "../../task/task.js";
 
 /** A role of the MCP server: the seats that it takes, or the powers that it has over the task. */
@@ -21,6 +23,7 @@ export class Desk {
   token: string | undefined;
   private readonly selector: TaskSelector;
   private dir: string | undefined;
+  private unreserve: (() => unknown) | undefined;
 
   constructor(post: Post, sitter: Sitter, selector: TaskSelector) {
     this.post = post;
@@ -38,6 +41,25 @@ export class Desk {
 
   set task({ dir }: Task) {
     this.dir = dir;
+  }
+
+  /** Keeps other clients from being given the seat, until this one leaves it or ends. False if another has it. */
+  async reserve(sessionId: string): Promise<boolean> {
+    this.leave();
+    try {
+      this.unreserve = await acquire(join(this.task.dir, `lock.taken.${sessionId}`), "The seat");
+      process.once("exit", this.unreserve);
+      return true;
+    } catch (error) {
+      if (error instanceof UserError && error.code === "LOCKED") return false;
+      throw error;
+    }
+  }
+
+  leave(): void {
+    if (this.unreserve) process.off("exit", this.unreserve);
+    this.unreserve?.();
+    [this.token, this.unreserve] = [undefined, undefined];
   }
 
   /** Undefined until there is a task, which the lead may have yet to create. */

@@ -53,8 +53,12 @@ export function leadTools(desk: Desk, signal?: AbortSignal): Tool[] {
     }),
     defineTool(
       "advance",
-      "Run the task until it must stop: for a seat, a decision, or its end.",
-      { mode: Mode.optional().describe("Left out: as before."), maxIterations: Positive.optional() },
+      "Run the task until it must stop: for seats, decisions, or its end. `stop.seats` lists all that wait.",
+      {
+        mode: Mode.optional().describe("Left out: as before."),
+        maxIterations: Positive.optional(),
+        jobs: Positive.max(64).optional().describe("How many units may work at once."),
+      },
       async (options) => {
         const stop = await runTask(desk.task, { ...options, signal });
         const waiting_for = stop.id === "seat-waiting" ? stop.seats?.[0]?.role : undefined;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Text } from "../../artifacts/common.js";
+import type { Stop } from "../../artifacts/stops.js";
 import { checkedEntries, entryFilter } from "../../report/audit.js";
 import { describeEvent, oneLine } from "../../report/audit-events.js";
 import { verifyLiveTask } from "../../report/verify.js";
@@ -11,6 +12,7 @@ import { summarize } from "../../views/summary.js";
 import type { Desk } from "./desk.js";
 
 const digest = Text.describe("As `review` gave it, so that your answer is to what you saw.");
+const unit = Text.optional().describe("Where several wait: the unit that it concerns.");
 const names = z.array(Text).optional();
 
 export const asJson = (value: unknown): ToolResult => ok(serialize(value));
@@ -31,28 +33,37 @@ export function monitorTools(desk: Desk): Tool[] {
     defineTool("status", "Where the task stands.", {}, () => asJson(withoutToken(summarize(desk.task)))),
     defineTool(
       "review",
-      "What waits for a decision. At a handoff, also the analyst's draft and the sanitized spec.",
-      {},
-      async () => {
+      "What waits for a decision. At a handoff, also the analyst's draft and the sanitized spec. `waiting` lists every question.",
+      { unit },
+      async (asked) => {
         const { task } = desk;
-        const [review] = await pendingReviews(task);
-        if (!review) return ok("Nothing waits for a decision.");
+        const reviews = await pendingReviews(task);
+        if (reviews.length === 0) return ok("Nothing waits for a decision.");
+        const waiting = reviews.map(({ question: { unit_id, pause, title } }) => ({ unit_id, pause, title }));
+        const review = reviews.find(({ question }) => (asked.unit ?? question.unit_id) === question.unit_id);
+        if (!review) return failed(`That unit does not wait for a decision. These questions do: ${serialize(waiting)}`);
         const drafts =
           review.question.pause === "review-handoff" ? draftsOf(task, review.question.unit_id ?? "") : undefined;
-        return asJson({ ...review, drafts });
+        return asJson({ ...review, drafts, waiting });
       },
     ),
-    defineTool("approve", "Approve what `review` showed.", { digest, reason: Text.optional() }, (given) =>
+    defineTool("approve", "Approve what `review` showed.", { digest, reason: Text.optional(), unit }, (given) =>
       answer("approve", given),
     ),
     defineTool(
       "reject",
       "Reject what `review` showed. Your reason is the feedback, and is sanitized before a builder sees it.",
-      { digest, reason: Text, unit: Text.optional().describe("At final coverage: the unit to open again.") },
+      {
+        digest,
+        reason: Text,
+        unit: Text.optional().describe(
+          "Where several wait: the unit that it concerns. At final coverage: the unit to open again.",
+        ),
+      },
       (given) => answer("reject", given),
     ),
-    defineTool("hand_off", "Take an approved spec across the wall.", {}, async () =>
-      ok(await handOffApproved(desk.task)),
+    defineTool("hand_off", "Take an approved spec across the wall.", { unit }, async (given) =>
+      ok(await handOffApproved(desk.task, given.unit)),
     ),
     defineTool(
       "audit_log",
@@ -85,8 +96,11 @@ export function monitorTools(desk: Desk): Tool[] {
 }
 
 /** A token would give its reader the seat. */
-export function withoutToken<T extends { stop: { id: string; message: string } | null }>(summary: T) {
-  const { stop } = summary;
-  const next = stop?.id === "seat-waiting" ? { stop: { id: stop.id, message: stop.message }, next_command: null } : {};
-  return { ...summary, ...next };
+export function withoutToken<T extends { stop: Stop | null }>(summary: T) {
+  if (!summary.stop) return summary;
+  const { token: _first, seats: all, next_command, ...stop } = summary.stop;
+  const seats = all?.map(({ token: _token, ...seat }) => seat);
+  return stop.id === "seat-waiting"
+    ? { ...summary, stop: { ...stop, seats }, next_command: null }
+    : { ...summary, stop: { ...stop, next_command, seats } };
 }

@@ -5,6 +5,7 @@ import { noteExposure, switchRole } from "../../seats/exposure.js";
 import type { Reply, Service } from "../../session/mcp.js";
 import { defineTool, failed, ok, type Tool } from "../../session/tool.js";
 import { EXIT, UserError } from "../../support/errors.js";
+import { isSameSecret } from "../../support/hash.js";
 import { packagePath } from "../../support/paths.js";
 import { serial } from "../../support/serial.js";
 import { currentUser, personName, statedUser } from "../../support/user.js";
@@ -75,7 +76,7 @@ function deskFor({ role, user, solo, ...selector }: McpRequest): Desk {
   if (solo)
     throw new UserError("BAD_USAGE", "A token opens one seat, and no other role.", { remedy: "Leave out --solo." });
   const task = findSeat(selector, role);
-  const seat = waitingSeats(task)[0];
+  const seat = waitingSeats(task).find(({ token }) => isSameSecret(token, role));
   if (!seat)
     throw new UserError("BAD_TOKEN", "This token's session is over.", {
       remedy: "Resume the task.",
@@ -100,7 +101,8 @@ function switchTool(desk: Desk): Tool {
     async ({ role }) => {
       const post = postNamed(role);
       await switchRole(desk.task, desk.sitter.user, desk.post.name, post.name);
-      [desk.post, desk.token, desk.sitter.solo] = [post, undefined, true];
+      desk.leave();
+      [desk.post, desk.sitter.solo] = [post, true];
       return ok(promptOf(desk));
     },
   );
