@@ -103,7 +103,7 @@ test("--solo lets one user cross, and status, report and package say that the wa
   const room = await scriptedTask(outside("contaminated-handoff-sanitizer"));
   const { task } = room;
   await room.run();
-  const alone = await as(task, "lead", "alone", "--solo");
+  const alone = await serve(["--role", "lead", "--user", "alone", "--solo", "--task", task.dir]);
   expect(await alone.json("status")).toMatchObject({ ceremonial: false });
   await alone.call("switch_role", { role: "sanitizer" });
   expect(await alone.tools()).not.toContain("advance");
@@ -120,7 +120,7 @@ test("--solo lets one user cross, and status, report and package say that the wa
 
 test("the lead creates a task, and the monitor's rejection goes back as feedback", async () => {
   const room = await scriptedTask();
-  const lead = await serve(["--role", "lead", "--user", "head", "--base", join(room.home, "other")]);
+  const lead = await as(undefined, "lead", "head", { base: join(room.home, "other") });
   expect((await lead.call("status")).text).toMatch(/no task/);
   const request = {
     sources: [room.source],
@@ -145,7 +145,7 @@ test("the lead creates a task, and the monitor's rejection goes back as feedback
 
 test("a denial reaches the journal while a run holds the task", async () => {
   const { task } = await scriptedTask();
-  const implementer = await as(task, "implementer", "builder");
+  const implementer = await serve(["--role", "implementer", "--user", "builder", "--task", task.dir]);
   await withTaskLock(task, async () => {
     await implementer.call("audit_log");
     await expect.poll(() => events(task, "access.denied"), { timeout: 30_000 }).toHaveLength(1);

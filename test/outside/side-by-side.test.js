@@ -1,9 +1,12 @@
 import { expect, test } from "vitest";
 import { verifyTask } from "../../src/report/verify-task.js";
 import { loadTask } from "../../src/task/task.js";
+import { paint } from "../../src/ui/output.js";
+import { nextLines } from "../../src/ui/summary.js";
+import { summarize } from "../../src/views/summary.js";
 import { cleanroom } from "../support/cli.js";
 import { COUNTING, FOUNDATION, INITIALS, scriptedTask, turnsFor } from "../support/scripted.js";
-import { as, play } from "./clients.js";
+import { as, play, serve } from "./clients.js";
 
 const LENGTHS = "unit-lengths";
 const unitOf = (brief) => /^Session sanitize\.([a-z-]+)\./m.exec(brief)[1];
@@ -15,25 +18,25 @@ test("seats are filled at once through the command and MCP, beside a resume, and
     config: { model_preferences: { role_overrides } },
   });
   const cli = (args, options) => cleanroom([...args, "--task", room.task.dir], options);
-  const [lead, ...clients] = await Promise.all([
-    as(room.task, "lead", "head"),
-    as(room.task, "sanitizer", "one"),
-    as(room.task, "sanitizer", "two"),
-  ]);
-  await room.run({ jobs: 4 });
+  const sanitizer = (user) => serve(["--role", "sanitizer", "--user", user, "--task", room.task.dir]);
+  const [lead, ...clients] = await Promise.all([as(room.task, "lead", "head"), sanitizer("one"), sanitizer("two")]);
+  const approving = { mode: "attended", jobs: 4, ask: () => ({ decision: "approve" }) };
+  await room.run(approving);
   const first = await clients[0].call("take_seat");
   expect(await clients[1].call("take_seat")).toEqual({
     isError: true,
     text: expect.stringContaining("Other clients have taken"),
   });
   await play(clients[0], first.text);
-  const { seats } = await room.run();
+  const { seats } = await room.run(approving);
 
-  const { stop } = await lead.json("advance", { mode: "attended" });
+  const { stop } = await lead.json("advance");
   expect(stop.seats.map(({ unit_id }) => unit_id).sort()).toEqual([COUNTING, INITIALS, LENGTHS]);
   expect(JSON.stringify([stop, await lead.json("status")])).not.toMatch(/seat-[0-9a-f]{32}/);
-  const { stdout } = await cli(["status"]);
-  for (const { token } of seats) expect(stdout).toContain(`seat brief --token ${token}`);
+  const status = nextLines(room.task, summarize(room.task))
+    .map((line) => paint(line, {}))
+    .join("\n");
+  for (const { token } of seats) expect(status).toContain(`seat brief --token ${token}`);
 
   const briefs = await Promise.all(clients.map(async (client) => (await client.call("take_seat")).text));
   const left = seats.filter(({ unit_id }) => !briefs.map(unitOf).includes(unit_id));
