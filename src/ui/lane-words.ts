@@ -28,6 +28,7 @@ const CHORES: Partial<Record<LaneStep, string>> = {
   "screen-merge": "checking the merged code",
   "score-merge": "scoring the merged code",
   commit: "landing",
+  settle: "ending its iteration",
 };
 
 export function laneName({ whole, unit_id }: LaneSummary): string {

@@ -44,6 +44,9 @@ export function taskLines(event: Exclude<TaskEvent, SessionRef>, unit: string | 
       return [event.passed ? inLane(done, "checks", "passed") : inLane(failed, "checks", "failed")];
     case "code.screened":
       if (event.verdict === "block") return [inLane(failed, "leak check", "the code matches the original")];
+      // A final polish often changes nothing.
+      if (event.verdict === "nothing-read" && event.unit_id && !unit)
+        return [row(" ", "leak check", "had no changed text to compare")];
       if (event.verdict === "nothing-read") return [inLane(warning, "leak check", "had no text to compare")];
       if (event.verdict === "clear") return [inLane(done, "leak check", "found no match in the code")];
       return [inLane(warning, "leak check", "found something in the code to review")];

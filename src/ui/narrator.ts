@@ -64,7 +64,7 @@ export class Narrator {
         .filter((lane) => !seated.has(lane) && (lane.step !== "begin" || lane.waits_for === "person"))
         .map(
           (lane) =>
-            `${laneName(lane).padEnd(ACTOR_WIDTH)} ${!lane.waits_for && WORK[lane.step] ? "waits for its turn" : laneWords(lane)}`,
+            `${laneName(lane)}: ${!lane.waits_for && WORK[lane.step] ? `next is ${laneWords(lane)}` : laneWords(lane)}`,
         ),
       totals: [
         ...(units.length > 0 ? [`${covered} of ${plural(units.length, "unit")} covered`] : []),

@@ -44,7 +44,7 @@ test("keeps each lane's session apart, and says who waits for whom", () => {
     expect.stringMatching(/describing the original \(parsing\) turn 2 .*\$0.20$/),
     expect.stringMatching(/reviewing what may cross \(printing\) turn 5 .*\$0.30$/),
   ]);
-  expect([lanes, totals.at(-1)]).toEqual([["cli          waits for parsing"], "$0.50"]);
+  expect([lanes, totals.at(-1)]).toEqual([["cli: waits for parsing"], "$0.50"]);
 });
 
 test("says nothing of the time left until this run has covered a unit that is no foundation", () => {
