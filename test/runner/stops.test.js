@@ -2,6 +2,7 @@ import { appendFileSync, rmSync, symlinkSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { exitCodeOf, StopId } from "../../src/artifacts/stops.js";
 import { REFS } from "../../src/task/layout.js";
+import { Machine } from "../../src/wall/machine.js";
 import { tempFolder, writeTree } from "../support/files.js";
 import { blocks, COUNTING, FOUNDATION, insists, scriptedTask, sets, ticket } from "../support/scripted.js";
 
@@ -206,7 +207,7 @@ async function onSystemWithoutSandbox(room) {
   const { platform } = process;
   onTestFinished(() => void Object.defineProperty(process, "platform", { value: platform }));
   Object.defineProperty(process, "platform", { value: "aix" });
-  const stop = await room.run();
+  const stop = await room.run({ machine: new Machine() });
   expect(room.server.requests).toEqual([]);
   return stop;
 }
