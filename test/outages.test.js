@@ -3,7 +3,6 @@ import { spendingRows, totalOf } from "../src/engine/spending.js";
 import { Backoff } from "../src/models/backoff.js";
 import { connect } from "../src/models/connect.js";
 import { occupy } from "../src/session/occupy.js";
-import { REFS } from "../src/task/layout.js";
 import { newDesk } from "./session/desk.js";
 import { startLoopback } from "./support/loopback-server.js";
 import { call, handIn, scriptedTask } from "./support/scripted.js";

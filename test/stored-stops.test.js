@@ -16,8 +16,8 @@ import { acquire } from "../src/task/lock.js";
 import { loadTask } from "../src/task/task.js";
 import { summarize } from "../src/views/summary.js";
 import { tempFolder } from "./support/files.js";
-import "./support/known-copies.js";
 import { startLoopback } from "./support/loopback-server.js";
+import { machine } from "./support/scripted.js";
 
 const FROZEN = packagePath("fixtures/tasks");
 const RELEASES = readdirSync(FROZEN).filter((name) => /^format-\d+-/.test(name));
@@ -92,7 +92,7 @@ describe.each(RELEASES)("what %s stored", (release) => {
   test("the recording replays, with its repair, to the same commits and scores", async () => {
     const request = { base: tempFolder(), sources: original.sources, allowUnattended: true };
     const task = createReplayTask(join(home, "recording"), request);
-    expect(await runTask(task, { mode: "unattended" })).toMatchObject({ id: "coverage-complete" });
+    expect(await runTask(task, { mode: "unattended", machine })).toMatchObject({ id: "coverage-complete" });
     expect(resultOf(PRODUCT, loadTask(task.dir))).toMatchObject(replay);
     expect(await verifyLiveTask(loadTask(task.dir))).toMatchObject(SOUND);
   });

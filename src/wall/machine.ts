@@ -6,12 +6,12 @@ import type { Sandbox } from "./sandbox/sandbox.js";
 
 /** What was found out about this machine. Each run has its own, unless its caller knows that nothing there changes. */
 export class Machine {
-  private readonly sandboxes = new Map<Backend, Promise<Sandbox>>();
+  private readonly sandboxes = new Map<Backend, Sandbox>();
   private readonly copies = new Map<string, string[]>();
   private readonly runners = new Map<string, RunnerProof>();
 
-  sandbox(backend: Backend): Promise<Sandbox> {
-    const opened = this.sandboxes.get(backend) ?? openSandbox({ backend });
+  async sandbox(backend: Backend): Promise<Sandbox> {
+    const opened = this.sandboxes.get(backend) ?? (await openSandbox({ backend }));
     this.sandboxes.set(backend, opened);
     return opened;
   }
