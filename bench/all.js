@@ -7,6 +7,7 @@ const BENCHMARKS = [
   { name: "parity-speed" },
   { name: "journal-speed" },
   { name: "controller-speed" },
+  { name: "lanes" },
   { name: "index-speed" },
   { name: "scan-speed" },
   { name: "leak-accuracy" },
