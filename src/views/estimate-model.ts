@@ -27,7 +27,7 @@ export const SPLIT_LOAD: Load = [7800, 13_900, 1200];
 /** One iteration on each unit: the foundation's load for each, and more in proportion to its source. */
 export function loadOf(role: RoleId, units: Work[]): Load {
   const { foundation, behavior } = SAMPLE[role];
-  const samples = units.reduce((sum, { sourceTokens }) => sum + sourceTokens, 0) / SAMPLE_SOURCE_TOKENS;
+  const samples = sum(units.map(({ sourceTokens }) => sourceTokens)) / SAMPLE_SOURCE_TOKENS;
   const part = (at: 0 | 1 | 2) => units.length * foundation[at] + samples * (behavior[at] - foundation[at]);
   return [part(0), part(1), part(2)];
 }
@@ -36,4 +36,8 @@ export function loadOf(role: RoleId, units: Work[]): Load {
 export function spreadAfter(measuredUnits: number): { low: number; high: number } {
   const doubt = 1 / Math.sqrt(measuredUnits + 1);
   return { low: 1 / (1 + doubt), high: 1 + 2 * doubt };
+}
+
+export function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
 }

@@ -3,7 +3,8 @@ import { isMetered } from "./costs.js";
 import type { Estimate } from "./estimate.js";
 
 /** The estimate in a few lines, for the scope pause and for `estimate`. */
-export function describeEstimate({ split, units, measured_units, iterations, tokens, cost_usd, roles }: Estimate) {
+export function describeEstimate(estimate: Estimate) {
+  const { split, units, measured_units, iterations, tokens, cost_usd, roles } = estimate;
   const guess = split ? "" : " (a guess, until the manager has split the work)";
   const unpriced = new Set(roles.filter((role) => role.cost_usd === null).map(({ model }) => model));
   return [
@@ -12,10 +13,17 @@ export function describeEstimate({ split, units, measured_units, iterations, tok
     ...(cost_usd
       ? [`${dollars(cost_usd.low)} to ${dollars(cost_usd.high)}, likely about ${dollars(cost_usd.expected)}`]
       : new Set([...unpriced].map(whyUnpriced))),
+    describeSessions(estimate),
     measured_units > 0
       ? `Scaled from the usage of ${plural(measured_units, "finished unit")}`
       : "Scaled from one sample run, and never checked against a live bill",
   ];
+}
+
+function describeSessions({ sessions, longest_chain, jobs, sessions_in_a_row }: Estimate): string {
+  const all = `${plural(sessions, "session")} if nothing needs a repair`;
+  if (longest_chain === sessions) return `${all}, one after another`;
+  return `${all}: at least ${sessions_in_a_row} in a row at ${plural(jobs, "job")} (the longest chain has ${longest_chain})`;
 }
 
 /** Says so when the dollars that a cap still allows may not be enough. */

@@ -1,16 +1,20 @@
 import type { RoleId } from "../artifacts/common.js";
 import { type Config, modelFor, rolesOf } from "../artifacts/config.js";
+import { isSpecOnly } from "../artifacts/goal.js";
 import type { Spending } from "../artifacts/ledgers.js";
 import type { Manifest } from "../artifacts/manifest.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
+import { jobsOf } from "../engine/schedule.js";
+import { workflowOf } from "../engine/snapshot.js";
 import { totalOf } from "../engine/spending.js";
 import type { Usage } from "../models/model.js";
 import { baseCostOf } from "../models/prices.js";
-import { BATCH_IMAGES } from "../source/visual-index.js";
 import { REFS } from "../task/layout.js";
 import type { Task } from "../task/task.js";
 import { tokensOf, usageOf } from "./costs.js";
-import { type Load, loadOf, SPLIT_LOAD, spreadAfter, type Work } from "./estimate-model.js";
+import { type Load, loadOf, SPLIT_LOAD, spreadAfter, sum } from "./estimate-model.js";
+import { longestChain, polishesOnce, rolesOn } from "./estimate-sessions.js";
+import { type SizedUnit, sizedUnits } from "./estimate-units.js";
 
 export interface Range {
   low: number;
@@ -20,12 +24,19 @@ export interface Range {
 
 /** The work that is left. A unit under way counts whole. */
 export interface Estimate {
-  /** Until the manager has split the work, the units are a guess: the foundation, and one for each batch. */
+  /** Until the manager has split the work, the units are a guess from the size of the source. */
   split: boolean;
   units: number;
   /** The finished units whose reported usage went into the figures. */
   measured_units: number;
   iterations: { low: number; high: number };
+  /** If no unit needs a repair. */
+  sessions: number;
+  /** The most of them that must follow each other, however many jobs there are. */
+  longest_chain: number;
+  jobs: number;
+  /** At those jobs, the run lasts at least as long as this many sessions in a row. */
+  sessions_in_a_row: number;
   tokens: Range;
   /** Null when any role's is. */
   cost_usd: Range | null;
@@ -39,23 +50,28 @@ interface Known {
   config: Config;
 }
 
-type Unit = Work & { id: string | null; finished: boolean };
-
-/** Screenshots and a black box have no text to measure, so each of their units counts as half a batch of source. */
-const SEALED_UNIT_TOKENS = 10_000;
-
 /** Calls no model and changes nothing. docs/costs.md states the method. */
 export function estimateOf({ store }: Task, { index, manifest, config }: Known): Estimate {
   const rows = (store.peek(REFS.costs)?.rows ?? []).filter((row) => tokensOf(row) > 0);
   const split = manifest.units.length > 0;
-  const units = split ? unitsOf(index, manifest) : guessUnits(index);
+  const units = sizedUnits(index, manifest);
   const left = units.filter(({ finished }) => !finished);
   const measured = units.filter(({ id, finished }) => finished && rows.some(({ unit_id }) => unit_id === id));
 
+  const goal = store.peek(REFS.goal);
+  const route = { config, workflow: workflowOf({ manifest }), specOnly: goal !== undefined && isSpecOnly(goal) };
+  // The sessions of the whole task, which run beside no other.
+  const alone = new Map<RoleId, Load>(split ? [] : [["contaminated-manager-verifier", SPLIT_LOAD]]);
+  if (polishesOnce(route) && !store.peek(REFS.progress)?.polished) {
+    const largest = { sourceTokens: Math.max(...units.map(({ sourceTokens }) => sourceTokens)) };
+    alone.set("clean-polish-reviewer", loadOf("clean-polish-reviewer", [largest]));
+  }
+
   const roles = rolesOf(config).map((role) => {
     const model = modelFor(config, role);
-    const splitting = !split && role === "contaminated-manager-verifier" ? [SPLIT_LOAD] : [];
-    const usage = observedUsage(role, rows, measured, left) ?? assumedUsage(model, [loadOf(role, left), ...splitting]);
+    const own = left.filter((unit) => rolesOn(unit, route).includes(role));
+    const loads = [loadOf(role, own), alone.get(role) ?? ([0, 0, 0] as const)];
+    const usage = observedUsage(role, rows, measured, own) ?? assumedUsage(model, loads);
     const tokens = Math.round(usage.input + usage.cacheRead + usage.cacheWrite + usage.output);
     const cost_usd = baseCostOf(model, usage, config.model_preferences.prices) ?? null;
     return { role, model, tokens, output_tokens: Math.round(usage.output), cost_usd };
@@ -67,11 +83,17 @@ export function estimateOf({ store }: Task, { index, manifest, config }: Known):
     return { low: times(low), expected: times(1), high: times(high) };
   };
   const costs = roles.flatMap(({ cost_usd }) => cost_usd ?? []);
+  const inUnits = sum(left.map((unit) => rolesOn(unit, route).length));
+  const [chain, jobs] = [longestChain(left, route), jobsOf(manifest)];
   return {
     split,
     units: left.length,
     measured_units: measured.length,
     iterations: { low: left.length, high: 2 * left.length },
+    sessions: alone.size + inUnits,
+    longest_chain: alone.size + chain,
+    jobs,
+    sessions_in_a_row: alone.size + Math.max(chain, Math.ceil(inUnits / jobs)),
     tokens: range(
       roles.map(({ tokens }) => tokens),
       1,
@@ -81,40 +103,9 @@ export function estimateOf({ store }: Task, { index, manifest, config }: Known):
   };
 }
 
-function guessUnits({ recommended_batches, sealed }: SourceIndex): Unit[] {
-  const sealedUnits = sealed?.evidence === "screenshots" ? Math.ceil(sealed.files.length / BATCH_IMAGES) : 1;
-  const sizes = sealed
-    ? [0, ...Array<number>(sealedUnits).fill(SEALED_UNIT_TOKENS)]
-    : [0, ...recommended_batches.map(({ estimated_tokens }) => estimated_tokens)];
-  return sizes.map((sourceTokens) => ({ id: null, finished: false, sourceTokens }));
-}
-
-/** Behaviour units that name the same source share its tokens, since each rebuilds a part of it. */
-function unitsOf(index: SourceIndex, { units }: Manifest): Unit[] {
-  const sizes = new Map([
-    ...index.files.map(({ file_id, metrics }) => [file_id, metrics.estimated_tokens] as const),
-    ...index.file_segments.map(({ segment_id, metrics }) => [segment_id, metrics.estimated_tokens] as const),
-  ]);
-  const batches = new Map(index.recommended_batches.map((b) => [b.batch_id, [...b.file_ids, ...b.segment_ids]]));
-  const claims = units.map(({ unit_kind, source_index_refs }) => {
-    const ids = unit_kind === "foundation" ? [] : source_index_refs.map((ref) => ref.slice(ref.indexOf(":") + 1));
-    return [...new Set(ids.flatMap((id) => batches.get(id) ?? id))];
-  });
-  const sharers = new Map<string, number>();
-  for (const id of claims.flat()) sharers.set(id, (sharers.get(id) ?? 0) + 1);
-  return units.map(({ unit_id, unit_kind, status }, at) => ({
-    id: unit_id,
-    finished: status === "complete",
-    sourceTokens:
-      index.sealed && unit_kind !== "foundation"
-        ? SEALED_UNIT_TOKENS
-        : sum((claims[at] ?? []).map((id) => (sizes.get(id) ?? 0) / (sharers.get(id) ?? 1))),
-  }));
-}
-
 /** What the role used on finished units, with their retries and cache hits, scaled to the units that are left. */
-function observedUsage(role: RoleId, rows: Spending[], finished: Unit[], left: Unit[]): Usage | undefined {
-  const ids = new Set(finished.map(({ id }) => id));
+function observedUsage(role: RoleId, rows: Spending[], finished: SizedUnit[], left: SizedUnit[]): Usage | undefined {
+  const ids = new Set<string | null>(finished.map(({ id }) => id));
   const own = rows.filter((row) => row.role === role && ids.has(row.unit_id));
   if (own.length === 0) return undefined;
   const seen = finished.filter(({ id }) => own.some(({ unit_id }) => unit_id === id));
@@ -126,8 +117,4 @@ function assumedUsage(model: string, loads: Load[]): Usage {
   const part = (at: 0 | 1 | 2) => sum(loads.map((load) => load[at]));
   const cacheWrite = /^(anthropic|bedrock|vertex):/.test(model) ? part(0) : 0;
   return { input: part(0) - cacheWrite, cacheWrite, cacheRead: part(1), output: part(2), estimated: true };
-}
-
-function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
 }

@@ -88,7 +88,7 @@ test("cost rows add up to the journal's usage at the config's price, and sharpen
   const files = readTree(room.home);
   const before = await estimateTask(room.task);
   expect(readTree(room.home)).toEqual(files);
-  expect(before).toMatchObject({ split: false, units: 2, measured_units: 0, iterations: { low: 2, high: 4 } });
+  expect(before).toMatchObject({ split: false, units: 1, measured_units: 0, iterations: { low: 1, high: 2 } });
 
   await room.run({ maxIterations: 2 });
   const replies = room.events("model.replied");
