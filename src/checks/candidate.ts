@@ -32,7 +32,7 @@ async function build(view: Snapshot): Promise<(inputs: CaseInput[]) => Promise<O
   const { entry = {} } = skeletonOf(view);
   const scratch = syncScratch(view, currentTree(view));
   const spec = specMount(view).root;
-  const execute = (argv: string[]) => view.commands.execute(argv, scratch, spec);
+  const execute = (argv: string[]) => view.commands.execute(argv, scratch, spec, view.lane?.landing);
   const built = entry.build && (await execute(entry.build));
   if (built && built.exitCode !== 0) {
     return async (inputs) => inputs.map(() => ({ no_answer: `The build fails: ${headAndTail(built.output, 500)}` }));

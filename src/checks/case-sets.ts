@@ -86,8 +86,16 @@ export async function answered<T extends { input: CaseInput }>(
   view: Snapshot,
   items: T[],
 ): Promise<(T & { expected: Outcome })[]> {
+  return withOutcomes(view, items, await view.original.confirm(items.map(({ input }) => input)));
+}
+
+/** The same, where the original has answered already. */
+export function withOutcomes<T>(
+  view: Snapshot,
+  items: T[],
+  outcomes: (Outcome | "unstable")[],
+): (T & { expected: Outcome })[] {
   const earned = new Set(exemptNamesOf(view));
-  const outcomes = await view.original.confirm(items.map(({ input }) => input));
   return items.flatMap((item, at) => {
     const outcome = outcomes[at] ?? "unstable";
     return outcome === "unstable" || "no_answer" in outcome ? [] : { ...item, expected: demandOf(outcome, earned) };

@@ -1,10 +1,12 @@
 import type { Case, CaseInput, CaseSet, Outcome } from "../artifacts/cases.js";
 import { gateOf } from "../engine/sight.js";
-import type { Snapshot } from "../engine/snapshot.js";
+import { laneOf, type Snapshot } from "../engine/snapshot.js";
+import type { Original } from "../original/original.js";
 import { placesOptionsLike } from "../parity/drafts.js";
 import { mutants } from "../parity/mutate.js";
+import { digestOf } from "../support/hash.js";
 import type { Gate } from "../wall/gate.js";
-import { answered, nextCaseId } from "./case-sets.js";
+import { nextCaseId, withOutcomes } from "./case-sets.js";
 
 const TRIES_PER_REPLACEMENT = 6;
 
@@ -13,6 +15,13 @@ export interface Variant {
   input: CaseInput;
   expected: Outcome;
 }
+
+interface Brood {
+  made: { input: CaseInput; parent: number }[];
+  outcomes: (Outcome | "unstable")[];
+}
+
+const BROODS = new WeakMap<Original, Map<string, { key: string; brood: Brood }>>();
 
 interface Breeding {
   parents: Case[];
@@ -33,18 +42,33 @@ export async function variantsOf(view: Snapshot, breeding: Breeding, gate = gate
   const parents = breeding.parents.filter(isUsable);
   if (parents.length === 0 || count === 0) return [];
   const inputsOf = (cases: Case[]) => cases.map(({ input }) => input);
-  const made = mutants(inputsOf(parents), {
+  const options = {
     seed: `${view.state.manifest.seed}:${purpose}`,
     count,
     donors: inputsOf(known.filter((entry) => entry.tier === "visible" && isUsable(entry))),
     avoid: inputsOf(known),
+  };
+  const { made, outcomes } = await onceInLane(view, digestOf([inputsOf(parents), options]), async () => {
+    const isFair = view.original.strictness === "same-language" ? () => true : placesOptionsLike(inputsOf(known));
+    const made = mutants(inputsOf(parents), options).filter(({ input }) => isFair(input));
+    return { made, outcomes: await view.original.confirm(made.map(({ input }) => input)) };
   });
-  const bred = made.flatMap(({ input, parent: at }) => (parents[at] ? { input, parent: parents[at] } : []));
-  const isFair = view.original.strictness === "same-language" ? () => true : placesOptionsLike(inputsOf(known));
-  return answered(
-    view,
-    bred.filter(({ input }) => isFair(input)),
+  return withOutcomes(view, made, outcomes).flatMap(({ parent: at, ...variant }) =>
+    parents[at] ? { ...variant, parent: parents[at] } : [],
   );
+}
+
+/** A merged tree is scored on the same variants again, while other lanes wait to land. So a lane keeps its latest. */
+async function onceInLane(view: Snapshot, key: string, breed: () => Promise<Brood>): Promise<Brood> {
+  const { lane, state, original } = view;
+  if (!lane) return breed();
+  const kept = BROODS.get(original) ?? new Map<string, { key: string; brood: Brood }>();
+  BROODS.set(original, kept);
+  for (const unitId of kept.keys()) if (!laneOf(state, unitId)) kept.delete(unitId);
+  const latest = kept.get(lane.unit_id);
+  const brood = latest?.key === key ? latest.brood : await breed();
+  kept.set(lane.unit_id, { key, brood });
+  return brood;
 }
 
 /**

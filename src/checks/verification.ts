@@ -87,7 +87,12 @@ export async function runCommands(
   const spec = specMount(view).root;
   const results: VerificationResult[] = [];
   for (const { command_id, command, run_type } of commands) {
-    const { exitCode, output } = await view.commands.execute(command, syncScratch(view, tree), spec);
+    const { exitCode, output } = await view.commands.execute(
+      command,
+      syncScratch(view, tree),
+      spec,
+      view.lane?.landing,
+    );
     if (gateOf(view).outputLeaks(output, () => readableText(view))) throw new OutputLeak(output);
     if (exitCode !== 0) checkRoom([view.task.dir, tmpdir()]);
 

@@ -3,13 +3,13 @@ export function serial(): <T>(job: () => Promise<T>) => Promise<T> {
   return limited(1);
 }
 
-/** Returns a function that runs at most `most` jobs at once, in the order in which they came. */
-export function limited(most: number): <T>(job: () => Promise<T>) => Promise<T> {
+/** Returns a function that runs at most `most` jobs at once, in the order in which they came, but urgent ones first. */
+export function limited(most: number): <T>(job: () => Promise<T>, isUrgent?: boolean) => Promise<T> {
   const waiting: (() => void)[] = [];
   let running = 0;
-  return async (job) => {
+  return async (job, isUrgent) => {
     if (running < most) running += 1;
-    else await new Promise<void>((start) => waiting.push(start));
+    else await new Promise<void>((start) => (isUrgent ? waiting.unshift(start) : waiting.push(start)));
     try {
       return await job();
     } finally {

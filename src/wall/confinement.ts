@@ -24,7 +24,7 @@ import type { CommandResult, Sandbox, SandboxCommand, Toolchain } from "./sandbo
 import { systemPaths } from "./sandbox/system.js";
 import { findToolchain } from "./sandbox/toolchain.js";
 
-type Confined = Omit<SandboxCommand, "limits" | "signal">;
+type Confined = Omit<SandboxCommand, "limits" | "signal"> & { isUrgent?: boolean };
 
 export interface Premises {
   task: Task;
@@ -94,14 +94,15 @@ export class Confinement {
     }
   }
 
-  /** `spec` is the folder that holds what the command may know of the clean root. */
-  async execute(argv: string[], scratch: string, spec?: string): Promise<CommandResult> {
+  /** `spec` is the folder that holds what the command may know of the clean root. An urgent command is the next to start. */
+  async execute(argv: string[], scratch: string, spec?: string, isUrgent = false): Promise<CommandResult> {
     const { roots } = this.premises;
     const toolchain = await this.toolchain();
     const references = this.premises.references();
     return this.start({
       argv,
       scratch,
+      isUrgent,
       readOnly: {
         ...(spec && { spec }),
         schemas: packagePath("schemas"),
@@ -137,17 +138,19 @@ export class Confinement {
     return this.start({ ...command, hidden: Object.values(this.premises.task.roots) });
   }
 
-  private async start(command: Confined): Promise<CommandResult> {
+  private async start({ isUrgent, ...command }: Confined): Promise<CommandResult> {
     const { goal, config, signal } = this.premises;
     const limits = executionPolicyOf(goal, config).resource_limits;
     const sandbox = await this.sandbox();
-    return this.inTurn(() =>
-      sandbox.run({
-        ...command,
-        hidden: [...command.hidden, ...decompilerPaths(command.toolchain)],
-        limits: { timeoutSeconds: limits.timeout_seconds, memoryMb: limits.memory_mb, processes: limits.processes },
-        signal,
-      }),
+    return this.inTurn(
+      () =>
+        sandbox.run({
+          ...command,
+          hidden: [...command.hidden, ...decompilerPaths(command.toolchain)],
+          limits: { timeoutSeconds: limits.timeout_seconds, memoryMb: limits.memory_mb, processes: limits.processes },
+          signal,
+        }),
+      isUrgent,
     );
   }
 
