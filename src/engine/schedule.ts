@@ -168,14 +168,16 @@ function obstaclesIn(state: State, { busy, parked }: Known, followsOrder: boolea
     ({ unit_id, landing, hold, step, session }) =>
       (landing || (step === "outline" && session)) &&
       !hold &&
-      !step.startsWith("review-") &&
+      !(step.startsWith("review-") && manifest.controller_policy.mode === "attended") &&
       (parked.get(unit_id)?.id ?? "seat-waiting") === "seat-waiting",
   );
 
   return (unit: Unit, { step, sight, whole }: Lane): string[] => {
     const needs = needsOf(manifest, unit);
     const before: string[] = [];
-    if (step === "begin") before.push(...needs.filter(workflowOf(state) === 1 ? isUnbuilt : isUnspecified));
+    // A recording knows better: a lane may be sent back to its spec by a step that has no place in the order.
+    if (step === "begin" && !followsOrder)
+      before.push(...needs.filter(workflowOf(state) === 1 ? isUnbuilt : isUnspecified));
     if (step === "branch" || step === "outline") before.push(...needs.filter(isUnbuilt));
     // Git is ahead of the implementation's files while a commit is made.
     if (step === "branch") before.push(...busyAt(["commit"]));
