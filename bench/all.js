@@ -16,6 +16,7 @@ const BENCHMARKS = [
   { name: "agent-wall", needs: "unshare" },
   { name: "real-runs" },
   { name: "crash" },
+  { name: "crash", flags: ["--lanes"] },
   { name: "crash", flags: ["--full-disk"], under: ["unshare", "-Urm"], needs: "unshare" },
   { name: "llama", needs: "llama-server" },
 ];

@@ -1,5 +1,6 @@
 // Kills the demo at 200 seeded points, or with --full-disk fills its disk at 40, and checks that it always resumes to
 // the same result. Needs a build. --full-disk mounts a tmpfs: run it as `unshare -Urm node bench/crash.js --full-disk`.
+// With --lanes, a generated task of eight units runs at eight jobs in place of the demo, and is killed at 100 points.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
@@ -8,6 +9,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import "../test/support/environment.js";
+import { servedTariffs } from "./support/tariffs-task.js";
 
 // The tests' helpers import the sources, which Node can load only as built.
 const [sources, built] = ["../src/", "../dist/src/"].map((path) => JSON.stringify(new URL(path, import.meta.url)));
@@ -17,19 +19,19 @@ register(`data:text/javascript,${encodeURIComponent(hook)}`);
 const { countsOf, differences, endure, life, outcomeOf, servedDemo } = await import("../test/support/crash.js");
 
 const { values: flags } = parseArgs({
-  options: { "full-disk": { type: "boolean" }, seed: { type: "string", default: "1" } },
+  options: { "full-disk": { type: "boolean" }, lanes: { type: "boolean" }, seed: { type: "string", default: "1" } },
 });
-const POINTS = flags["full-disk"] ? 40 : 200;
-const LANES = flags["full-disk"] ? 1 : 2;
+const POINTS = flags["full-disk"] ? 40 : flags.lanes ? 100 : 200;
+const WORKERS = flags["full-disk"] ? 1 : 2;
 const work = realpathSync(mkdtempSync(join(tmpdir(), "cleanroom-crash-")));
 
 if (flags["full-disk"]) execFileSync("mount", ["-t", "tmpfs", "-o", "size=32m", "tmpfs", work]);
 try {
-  const reference = await inDemo(async (room) => ({ counts: countsOf(await life(room)), outcome: outcomeOf(room) }));
+  const reference = await inTask(async (room) => ({ counts: countsOf(await life(room)), outcome: resultOf(room) }));
   const { disk, program } = reference.counts;
-  console.log(`Left alone, the demo changes the disk ${disk} times, starts ${program} programs and makes`);
+  console.log(`Left alone, the task changes the disk ${disk} times, starts ${program} programs and makes`);
   console.log(`${reference.outcome.modelCalls.length} model calls. It ends with ${reference.outcome.stop}.`);
-  const runs = (await Promise.all(Array.from({ length: LANES }, (_, lane) => runLane(lane, reference)))).flat();
+  const runs = (await Promise.all(Array.from({ length: WORKERS }, (_, worker) => runTasks(worker, reference)))).flat();
 
   const struck = runs.flatMap((run) => run.struck);
   const steps = [...new Set(struck)].map((step) => `${step} ${struck.filter((other) => other === step).length}`);
@@ -40,7 +42,7 @@ try {
   if (!met) process.exitCode = 1;
   console.log(
     `  ${met ? "met   " : "MISSED"} ${sound} of ${runs.length} runs came through ${struck.length} faults with the same ` +
-      "commits, a valid journal, and at most one model call made again for each fault. All must.",
+      `${flags.lanes ? "tree" : "commits"}, a valid journal, and no booked reply asked for again. All must.`,
   );
 } finally {
   if (flags["full-disk"]) execFileSync("umount", [work]);
@@ -48,13 +50,13 @@ try {
 }
 
 /** One task after another, each cut short again and again until it ends, so the points spread over the whole run. */
-async function runLane(lane, { counts, outcome }) {
+async function runTasks(worker, { counts, outcome }) {
   const runs = [];
-  for (let left = POINTS / LANES; left > 0; left -= Math.max(1, runs.at(-1).struck.length)) {
-    const nextFault = (struck) => (struck < left ? faultAt(`${lane} ${runs.length} ${struck}`, counts) : undefined);
-    const run = await inDemo(async (room) => {
+  for (let left = POINTS / WORKERS; left > 0; left -= Math.max(1, runs.at(-1).struck.length)) {
+    const nextFault = (struck) => (struck < left ? faultAt(`${worker} ${runs.length} ${struck}`, counts) : undefined);
+    const run = await inTask(async (room) => {
       const report = await endure(room, nextFault);
-      if (report.problems.length === 0) report.problems = differences(outcome, outcomeOf(room));
+      if (report.problems.length === 0) report.problems = differences(outcome, resultOf(room));
       return report;
     });
     console.log([`${run.struck.length} faults, ${run.repeats} calls made again`, ...run.problems].join("\n  MISSED "));
@@ -74,8 +76,25 @@ function faultAt(point, { disk, program }) {
   return { ...kill, disk: upTo(disk / 20) };
 }
 
-async function inDemo(use) {
-  const room = await servedDemo(mkdtempSync(join(work, "run-")));
+/** Lanes may land in any order, so of their commits only the last tree and the subjects must agree. */
+function resultOf(room) {
+  const outcome = outcomeOf(room);
+  if (!flags.lanes) return outcome;
+  const commits = outcome.commits.trim().split("\n");
+  return {
+    ...outcome,
+    tree: commits[0].split(" ")[0],
+    commits: commits.map((line) => line.replace(/^\S+ /, "")).sort(),
+    sessions: outcome.sessions.toSorted(),
+    modelCalls: [...new Set(outcome.modelCalls)].sort(),
+  };
+}
+
+async function inTask(use) {
+  const home = mkdtempSync(join(work, "run-"));
+  const room = flags.lanes
+    ? { ...(await servedTariffs(home, { modules: 8, functions: 2, bands: 6 }, 200)), jobs: 8 }
+    : await servedDemo(home);
   try {
     return await use(room);
   } finally {

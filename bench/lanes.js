@@ -40,7 +40,7 @@ try {
 }
 
 async function measure(jobs) {
-  const { task, server, lines } = await servedTariffs(join(work, jobs), SIZE, () => DELAY_MS);
+  const { task, server, lines } = await servedTariffs(join(work, jobs), SIZE, DELAY_MS);
   const script = fileURLToPath(new URL("support/timed-run.js", import.meta.url));
   const { stdout } = await execaNode(script, [task.dir, jobs], { stderr: "inherit" }).finally(() => server.close());
   const { stop, steps, seconds, megabytes } = JSON.parse(stdout);

@@ -3,11 +3,11 @@ import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { createTask } from "../../dist/src/admin/init/create-task.js";
 import { startLoopback } from "../../test/support/loopback-server.js";
-import { seatOf, tariffs } from "./tariffs.js";
+import { tariffs } from "./tariffs.js";
 
 /**
  * A task in `home` on a generated original of that `size`, with every default. A loopback server plays its model, and
- * takes `delayMs(seat, turn)` over each reply.
+ * takes `delayMs` over each reply.
  */
 export async function servedTariffs(home, size, delayMs) {
   const { original, turnsFor } = tariffs(size);
@@ -16,7 +16,7 @@ export async function servedTariffs(home, size, delayMs) {
     const turn = messages.filter(({ role }) => role === "assistant").length;
     const summary = `The script ran out after: ${messages.at(-1).text}`.slice(0, 2000);
     const givingUp = [{ name: "block", arguments: { reason: "unit-blocked", summary } }];
-    await setTimeout(delayMs(seatOf(messages[0].text), turn));
+    await setTimeout(delayMs);
     return { calls: turnsFor(messages[0].text)[turn] ?? givingUp };
   });
   const task = createTask({

@@ -24,7 +24,9 @@ function moduleAt(at, functions, bands) {
   const stem = `zone${String(at + 1).padStart(2, "0")}`;
   const prices = range(functions).map((number) => {
     const name = `${stem}Price${number + 1}`;
-    const bytes = createHash("shake256", { outputLength: 2 * bands }).update(name).digest();
+    const bytes = createHash("shake256", { outputLength: 2 * bands })
+      .update(name)
+      .digest();
     return { name, bands: range(bands).map((band) => ({ rate: 2 + bytes[2 * band], fee: 1 + bytes[2 * band + 1] })) };
   });
   return { stem, unit: `unit-${stem}`, source: `lib/ladder-${at + 1}.js`, prices };
@@ -58,7 +60,8 @@ function turnsFor(modules, brief) {
   const files = goodFiles({ step, unit, units: [FOUNDATION, ...modules.map((module) => module.unit)], brief });
   (own ? BEHAVIOUR : WHOLE)[step]?.(files, own ?? modules);
   const call = (name, args = {}) => ({ name, arguments: args });
-  const reads = own && ["analyse", "verify"].includes(step) ? [call("read_file", { path: `source/${own.source}` })] : [];
+  const reads =
+    own && ["analyse", "verify"].includes(step) ? [call("read_file", { path: `source/${own.source}` })] : [];
   const edits = own && step === "implement" ? [call("edit_file", tickOff(own))] : [];
   const writes = Object.entries(files).map(([path, content]) => call("write_file", { path, content }));
   return [
@@ -99,7 +102,8 @@ const WHOLE = {
       files[path] = JSON.parse(text.replace(/source\/lib[^"]*/, "source/package.json"));
     }
   },
-  plan: (files, modules) => plan(files, ["src/index.js", "src/priced.js", ...modules.map(({ stem }) => `src/${stem}.js`)]),
+  plan: (files, modules) =>
+    plan(files, ["src/index.js", "src/priced.js", ...modules.map(({ stem }) => `src/${stem}.js`)]),
   implement(files, modules) {
     for (const path of ["code/package.json", "code/checks/foundation.js"])
       files[path] = files[path].replace("wordtally", "tariffs");
@@ -144,7 +148,11 @@ const BEHAVIOUR = {
       }),
     );
   },
-  plan: (files, { stem, prices }) => plan(files, partsOf(stem, prices).map(([part]) => `src/${part}`)),
+  plan: (files, { stem, prices }) =>
+    plan(
+      files,
+      partsOf(stem, prices).map(([part]) => `src/${part}`),
+    ),
   implement(files, { stem, prices }) {
     const tableOf = ({ name, bands }) => [
       `export const ${name} = priced([`,

@@ -26,10 +26,10 @@ export async function servedDemo(home) {
  * - "no-space": from then on, each call that needs room fails with ENOSPC;
  * - "fill": the file `ballast` takes all the room that its disk has.
  */
-export function life({ task, server, home }, fault = {}) {
+export function life({ task, server, home, jobs = 1 }, fault = {}) {
   const TMPDIR = join(home, "tmp");
   mkdirSync(TMPDIR, { recursive: true });
-  const args = ["--import", PRELOAD, BIN, "resume", "--unattended", "--json", "--task", task.dir];
+  const args = ["--import", PRELOAD, BIN, "resume", "--unattended", "--json", "--task", task.dir, "--jobs", `${jobs}`];
   const env = { ...server.env, TMPDIR, CRASH_FAULT: JSON.stringify(fault) };
   return execa(process.execPath, args, { env, detached: true, reject: false, stdin: "ignore" });
 }
@@ -74,11 +74,17 @@ export async function endure(room, nextFault) {
   for (;;) {
     const fault = nextFault(report.struck.length);
     const earlier = logsOf(room.task);
+    const [paid, asked] = [repliesIn(earlier), room.server.requests.length];
     const result = await life(room, fault);
     if (fault?.ballast) rmSync(fault.ballast, { force: true });
 
     const complain = (what) => report.problems.push(`${JSON.stringify(fault)}: ${what}`);
-    if (repeatsSoFar() > report.repeats + 1) complain("more than one model call was made again");
+    if (repeatsSoFar() > report.repeats + (room.jobs ?? 1)) complain("more than one call for each job was made again");
+    for (const { conversation: it } of room.server.requests.slice(asked)) {
+      const turn = it?.messages.filter(({ role }) => role === "assistant").length;
+      if (it && turn < paid.filter((id) => id === sessionIdOf(it)).length)
+        complain(`${sessionIdOf(it)} was paid twice`);
+    }
     report.repeats = repeatsSoFar();
     const later = logsOf(room.task);
     for (const [file, text] of earlier) if (!later.get(file)?.startsWith(text)) complain(`${file} lost lines`);
@@ -95,6 +101,15 @@ export async function endure(room, nextFault) {
 export function differences(wanted, got) {
   const keys = Object.keys(wanted).filter((key) => !isDeepStrictEqual(wanted[key], got[key]));
   return keys.map((key) => `${key} differs: ${JSON.stringify(got[key])}`);
+}
+
+/** For each reply that the journal has booked, its session. */
+function repliesIn(logs) {
+  const entries = (logs.get("journal.jsonl") ?? "")
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+  return entries.filter(({ type }) => type === "model.replied").map(({ session_id }) => session_id);
 }
 
 /** The whole lines of the journal, and of each transcript that holds more than its brief. */
