@@ -79,6 +79,13 @@ test("no token, a foreign Host or a foreign Origin gets nothing at all", async (
   expect((await get(`/bridge${query("bridge")}`)).status).toBe(200);
 });
 
+test("the clean room shows the final polish's tests beside those of each unit", async () => {
+  const room = await scriptedTask();
+  await room.run();
+  const { query, get } = await opened(room.task);
+  expect((await get(`/clean${query("clean")}`)).body).toMatch(/<h3>unit-foundation<.*<h3>final-polish</s);
+});
+
 test("a clean token gets nothing contaminated by any route or event, through an incident and a damaged task", async () => {
   const copy = (files) => void Object.assign(files, { "code/checks/copy.js": ORIGINAL["lib/tally-engine.js"] });
   const script = {

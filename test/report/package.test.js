@@ -167,7 +167,7 @@ async function leavesTheOriginalOut({ room, shareable, original }) {
 
   // As if the wall had failed: a report that quotes the original, and a session that was sent it.
   const [{ store }, quote] = [room.task, Object.values(ORIGINAL).join("\n")];
-  const report = "clean/iterations/0001/implementation-report.json";
+  const report = "clean/iterations/unit-foundation.1/implementation-report.json";
   const session = { session_id: "plan.unit-foundation.2", role: "clean-architect", unit_id: "unit-foundation" };
   const start = { type: "start", system: "", brief: quote, tools: [] };
   writeTree(store.pathOf(`contaminated/sessions/${session.session_id}`), {

@@ -4,12 +4,15 @@ import type { Observed } from "../../artifacts/reports.js";
 import { type Content, html } from "../../support/html.js";
 import { badge, list, small } from "../../support/page.js";
 import { plural } from "../../support/text.js";
-import type { Ref } from "../../task/layout.js";
+import { iterationRef, type Ref } from "../../task/layout.js";
 import type { Task } from "../../task/task.js";
 import { sizeOf, specTable } from "./spec.js";
 import { fold, orNone, type View } from "./view.js";
 
-/** It reads through `crossed` alone, so it can show nothing that a builder could not read. */
+/** Its report bears the name of the foundation, and is of the whole package. */
+const WHOLE_POLISH = iterationRef("clean", "polish", "polish-report");
+
+/** It reads the clean root alone, so it can show nothing that a builder could not read. */
 export const cleanRoom: View = {
   title: "Clean room",
   notice: "Only what has crossed the wall.",
@@ -22,7 +25,8 @@ export const cleanRoom: View = {
         specTable(spec),
       ),
     );
-    const results = latest(crossed(task, "implementation-report", "polish-report"));
+    const whole = task.store.has(WHOLE_POLISH) ? [{ ...task.store.read(WHOLE_POLISH), unit_id: "final-polish" }] : [];
+    const results = [...latest(crossed(task, "implementation-report", "polish-report")), ...whole];
     return {
       "Handed-off specs": orNone(specs, "Nothing has crossed yet."),
       Plan: orNone(latest(crossed(task, "implementation-plan")).map(planOf), "No plan yet."),
@@ -35,6 +39,7 @@ export const cleanRoom: View = {
 function crossed<K extends Kind>({ store }: Task, ...kinds: K[]): Artifact<K>[] {
   return [...store.inventory.keys()]
     .filter((ref) => /^clean\/(specs|iterations)\//.test(ref) && kinds.some((kind) => ref.endsWith(`/${kind}.json`)))
+    .filter((ref) => ref !== WHOLE_POLISH)
     .map((ref) => store.read(ref as Ref<K>));
 }
 
