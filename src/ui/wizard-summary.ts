@@ -78,7 +78,11 @@ function policyRows({ goal, config }: TaskPlan, request: InitRequest): Row[] {
       bounds.unattended_allowed_after_preflight ? "allowed" : "not allowed",
       statedBounds?.unattended_allowed_after_preflight,
     ],
-    ["Iterations", `at most ${bounds.max_iterations}`, statedBounds?.max_iterations],
+    [
+      "Iterations",
+      bounds.max_iterations ? `at most ${bounds.max_iterations}` : "five for each unit, and at least 20",
+      statedBounds?.max_iterations,
+    ],
     ["Cost cap", bounds.max_cost_usd ? dollars(bounds.max_cost_usd) : "none", statedBounds?.max_cost_usd],
   ];
 }
