@@ -2,16 +2,17 @@
 // really run. That unit's artifacts, ledger rows and code are then cloned through the store for the other covered
 // units. The clones have no transcripts, no events but their publication, and one commit between them.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { createTask } from "../../dist/src/admin/init/create-task.js";
-import { Run } from "../../dist/src/engine/snapshot.js";
+import { Engine } from "../../dist/src/engine/transaction.js";
 import { runTask } from "../../dist/src/runner/run.js";
 import { sha256 } from "../../dist/src/support/hash.js";
 import { REFS } from "../../dist/src/task/layout.js";
 import { goodFiles, ORIGINAL } from "../../test/support/scripted-roles.js";
+import { write } from "./files.js";
 
-const STEPS = ["analyse", "sanitize", "plan", "implement", "polish", "verify"];
+const STEPS = ["analyse", "sanitize", "plan", "implement", "verify"];
 const padded = (number) => String(number).padStart(4, "0");
 const unitId = (number) => (number === 1 ? "unit-foundation" : `unit-part${padded(number)}`);
 
@@ -21,7 +22,7 @@ export async function lateTask(home, size, left, lastCalls = []) {
   for (const [path, text] of Object.entries(ORIGINAL)) write(join(home, "wordtally", path), text);
   writeReplay(join(home, "replay"), units, [...units.slice(0, 2), ...units.slice(-left)], lastCalls);
   const task = createTask({
-    config: { pipeline: { cases: false } },
+    config: { pipeline: { cases: false, polish: false } },
     base: join(home, "tasks"),
     sources: [join(home, "wordtally")],
     language: "JavaScript",
@@ -38,7 +39,7 @@ export async function lateTask(home, size, left, lastCalls = []) {
 }
 
 export async function iterate(task, maxIterations) {
-  const stop = await runTask(task, { mode: "unattended", maxIterations });
+  const stop = await runTask(task, { mode: "unattended", jobs: 1, maxIterations });
   if (!["iteration-limit-reached", "coverage-complete"].includes(stop.id))
     throw new Error(`${stop.id}: ${stop.message}`);
 }
@@ -54,10 +55,8 @@ function writeReplay(folder, units, played, lastCalls) {
     session.calls = calls.map(([tool, args]) => ({ tool, arguments: args, outcome: "ok" }));
     write(join(folder, "sessions", `${id}.json`), JSON.stringify(session));
   };
-  write(
-    join(folder, "recording.json"),
-    readFileSync(new URL("../../fixtures/recordings/demo/recording.json", import.meta.url)),
-  );
+  const demo = JSON.parse(readFileSync(new URL("../../fixtures/recordings/demo/recording.json", import.meta.url)));
+  write(join(folder, "recording.json"), JSON.stringify({ ...demo, format_version: 2, order: undefined }));
   record("decompose.1", "decompose", null);
   for (const unit of played) {
     for (const step of STEPS) {
@@ -69,7 +68,7 @@ function writeReplay(folder, units, played, lastCalls) {
 function cloneSecondUnit(task, upTo) {
   const { store, roots } = task;
   const numbers = Array.from({ length: upTo - 2 }, (_, at) => at + 3);
-  const mark = /(?<=part|iterations\/|handoff-)0002/g;
+  const mark = /(?<=part)0002/g;
   const isOwn = (value) => JSON.stringify(value).search(mark) >= 0;
   const clones = (values) => {
     const own = JSON.stringify(values.filter(isOwn));
@@ -78,8 +77,8 @@ function cloneSecondUnit(task, upTo) {
   const artifacts = [...store.inventory.keys()].filter(isOwn).map((ref) => [ref, store.original(ref)]);
   store.publish(Object.fromEntries(clones(artifacts)), []);
 
-  const run = new Run(task);
-  const { manifest, coverage, progress } = run.state;
+  new Engine(task).transact((tx) => {
+  const { manifest, coverage, progress } = tx.state;
   manifest.units.splice(2, numbers.length, ...clones(manifest.units));
   coverage.source_units.splice(2, numbers.length, ...clones(coverage.source_units));
   Object.assign(progress, { iterations: upTo, handoffs: upTo });
@@ -88,18 +87,18 @@ function cloneSecondUnit(task, upTo) {
     [REFS.evidence, "entries"],
     [REFS.publicNames, "names"],
   ]) {
-    const rows = run.read(ref)[list];
-    run.put(ref, { [list]: [...rows, ...clones(rows)] });
+    const rows = tx.read(ref)[list];
+    tx.put(ref, { [list]: [...rows, ...clones(rows)] });
   }
 
-  const tree = run.read(REFS.codeTree);
+  const tree = tx.read(REFS.codeTree);
   const code = clones(
     Object.keys(tree.files).map((path) => [path, readFileSync(join(roots.implementation, path), "utf8")]),
   );
   for (const [path, text] of code) write(join(roots.implementation, path), text);
   const hashes = Object.fromEntries(code.map(([path, text]) => [path, sha256(text)]));
-  run.put(REFS.codeTree, { ...tree, files: { ...tree.files, ...hashes } });
-  run.save();
+  tx.put(REFS.codeTree, { ...tree, files: { ...tree.files, ...hashes } });
+  });
   const settings = ["user.name=cleanroom", "user.email=cleanroom@localhost", "gc.auto=0"].flatMap((one) => ["-c", one]);
   const options = { cwd: roots.implementation, env: { PATH: process.env.PATH } };
   for (const args of [
@@ -107,9 +106,4 @@ function cloneSecondUnit(task, upTo) {
     ["commit", "-qm", "Add the clones"],
   ])
     execFileSync("git", [...settings, ...args], options);
-}
-
-function write(path, content) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, content);
 }

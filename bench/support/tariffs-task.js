@@ -1,8 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { createTask } from "../../dist/src/admin/init/create-task.js";
 import { startLoopback } from "../../test/support/loopback-server.js";
+import { write } from "./files.js";
 import { tariffs } from "./tariffs.js";
 
 /**
@@ -32,9 +32,4 @@ export async function servedTariffs(home, size, delayMs) {
     baseUrl: server.url,
   });
   return { task, server, home, lines: Object.values(original).join("").split("\n").length - 1 };
-}
-
-export function write(path, content) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, content);
 }

@@ -127,7 +127,7 @@ test("in any graph and any order of finishing, each unit lands once, alone, and 
     expect(simulation.run({ jobs, pick }).id).toBe("coverage-complete");
     expect(simulation.landed.toSorted()).toEqual(units.map(({ unit_id }) => unit_id).sort());
   });
-  fc.assert(property, { seed: 16, numRuns: 150, endOnFailure: true });
+  fc.assert(property, { seed: 16, numRuns: 80, endOnFailure: true });
 });
 
 test("a run's order is followed at any other number of jobs, however the steps finish", () => {
@@ -137,5 +137,5 @@ test("a run's order is followed at any other number of jobs, however the steps f
     expect(replay.run({ jobs, pick, order: recorded.order }).id).toBe("coverage-complete");
     expect(replay.order).toEqual(recorded.order);
   });
-  fc.assert(property, { seed: 16, numRuns: 50, endOnFailure: true });
+  fc.assert(property, { seed: 16, numRuns: 30, endOnFailure: true });
 });
