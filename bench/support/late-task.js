@@ -78,26 +78,26 @@ function cloneSecondUnit(task, upTo) {
   store.publish(Object.fromEntries(clones(artifacts)), []);
 
   new Engine(task).transact((tx) => {
-  const { manifest, coverage, progress } = tx.state;
-  manifest.units.splice(2, numbers.length, ...clones(manifest.units));
-  coverage.source_units.splice(2, numbers.length, ...clones(coverage.source_units));
-  Object.assign(progress, { iterations: upTo, handoffs: upTo });
-  for (const [ref, list] of [
-    [REFS.costs, "rows"],
-    [REFS.evidence, "entries"],
-    [REFS.publicNames, "names"],
-  ]) {
-    const rows = tx.read(ref)[list];
-    tx.put(ref, { [list]: [...rows, ...clones(rows)] });
-  }
+    const { manifest, coverage, progress } = tx.state;
+    manifest.units.splice(2, numbers.length, ...clones(manifest.units));
+    coverage.source_units.splice(2, numbers.length, ...clones(coverage.source_units));
+    Object.assign(progress, { iterations: upTo, handoffs: upTo });
+    for (const [ref, list] of [
+      [REFS.costs, "rows"],
+      [REFS.evidence, "entries"],
+      [REFS.publicNames, "names"],
+    ]) {
+      const rows = tx.read(ref)[list];
+      tx.put(ref, { [list]: [...rows, ...clones(rows)] });
+    }
 
-  const tree = tx.read(REFS.codeTree);
-  const code = clones(
-    Object.keys(tree.files).map((path) => [path, readFileSync(join(roots.implementation, path), "utf8")]),
-  );
-  for (const [path, text] of code) write(join(roots.implementation, path), text);
-  const hashes = Object.fromEntries(code.map(([path, text]) => [path, sha256(text)]));
-  tx.put(REFS.codeTree, { ...tree, files: { ...tree.files, ...hashes } });
+    const tree = tx.read(REFS.codeTree);
+    const code = clones(
+      Object.keys(tree.files).map((path) => [path, readFileSync(join(roots.implementation, path), "utf8")]),
+    );
+    for (const [path, text] of code) write(join(roots.implementation, path), text);
+    const hashes = Object.fromEntries(code.map(([path, text]) => [path, sha256(text)]));
+    tx.put(REFS.codeTree, { ...tree, files: { ...tree.files, ...hashes } });
   });
   const settings = ["user.name=cleanroom", "user.email=cleanroom@localhost", "gc.auto=0"].flatMap((one) => ["-c", one]);
   const options = { cwd: roots.implementation, env: { PATH: process.env.PATH } };

@@ -45,8 +45,8 @@ export function placeOf({ step = "", unit_id }: { step?: string; unit_id: string
   return ORDERED.includes(step) ? `${step} ${unit_id ?? ""}`.trim() : undefined;
 }
 
-export function maxIterationsOf({ controller_policy, units }: Manifest): number {
-  return controller_policy.max_iterations ?? Math.max(20, 5 * units.length);
+export function maxIterationsOf({ controller_policy, units }: Manifest, count = units.length): number {
+  return controller_policy.max_iterations ?? Math.max(20, 5 * count);
 }
 
 /** The whole lifecycle: every action that the stored artifacts allow. */

@@ -27,12 +27,13 @@ export async function estimateTask(task: Task): Promise<TaskEstimate> {
     });
   }
   const index = store.peek(REFS.index) ?? (await indexInMemory(rootsOf(task, config).sources, config));
+  const estimate = estimateOf(task, { index, manifest, config });
   return {
     task_id: task.id,
-    ...estimateOf(task, { index, manifest, config }),
+    ...estimate,
     spent: costsOf(spendingRows(task)).total,
     max_cost_usd: goal.controller_policy.max_cost_usd ?? null,
-    max_iterations: maxIterationsOf(manifest),
+    max_iterations: maxIterationsOf(manifest, estimate.split ? manifest.units.length : estimate.units),
   };
 }
 

@@ -8,6 +8,7 @@ const large = { ...ORIGINAL, "lib/notes.js": "// A line.\n".repeat(6000) };
 test.each([
   ["a small source is one unit, with no foundation", {}, { units: 1, sessions: 8, longest_chain: 8 }],
   ["6,000 lines are four units", { original: large }, { units: 5, sessions: 30, longest_chain: 10, jobs: 1 }],
+  ["the default bound on iterations grows with the guess", { original: large }, { max_iterations: 25 }],
   ["jobs shorten the row", { original: large, model: "anthropic:any" }, { jobs: 4, sessions_in_a_row: 10 }],
   ["each unit may be polished", { original: large, config: { pipeline: { polish: "each-unit" } } }, { sessions: 34 }],
   ["workflow 1 has its own steps", { workflow: 1 }, { units: 2, sessions: 14, longest_chain: 14, jobs: 1 }],
