@@ -20,9 +20,10 @@ const ended = (name, { stop, error }, expected) => {
 };
 
 try {
-  const demo = run("bin/run.js", "demo");
-  for (const name of ["demo", "cookie", "ini", "qs", "num2words"]) {
-    const result = name === "demo" ? demo : run("scripts/replay.js", name);
+  const target = run("scripts/replay.js", "bytes-format-1");
+  ended("bytes-format-1", target, "coverage-complete");
+  for (const name of ["demo", "humanize-plus", "cookie", "ini", "qs", "num2words"]) {
+    const result = name === "demo" ? run("bin/run.js", name) : run("scripts/replay.js", name);
     ended(name, result, "coverage-complete");
     for (const line of [
       `${result.units?.length} units, ${result.iterations} iterations`,
@@ -32,7 +33,7 @@ try {
   }
 
   const recorded = (file = "") => packagePath("fixtures", "recordings", "newcomer", file);
-  const inputs = ["--task", demo.task_id, "--prompt", recorded("prompt.md"), "--rubric", recorded("rubric.yaml")];
+  const inputs = ["--task", target.task_id, "--prompt", recorded("prompt.md"), "--rubric", recorded("rubric.yaml")];
   run("bin/run.js", "eval", "run", ...inputs, "--model", `replay:${recorded()}`);
   ended("newcomer", run("bin/run.js", "eval", "change", "--requirement", recorded("change.md")), "finished");
   for (const { id, verdict, failure } of run("bin/run.js", "eval", "report").dimensions ?? [])

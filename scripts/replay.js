@@ -9,6 +9,8 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 
 /** By recording: fills a folder, and returns the source root in it. */
 const ORIGINALS = {
+  "bytes-format-1": (folder) => fromNpm(folder, "bytes", "3.1.2"),
+  "humanize-plus": (folder) => fromNpm(folder, "humanize-plus", "1.8.2"),
   cookie: (folder) => fromNpm(folder, "cookie", "1.0.2"),
   ini: (folder) => fromNpm(folder, "ini", "4.1.3"),
   qs: (folder) => fromNpm(folder, "qs", "6.13.0"),

@@ -4,6 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { createDemoTask } from "../src/admin/replay.js";
+import { runTask } from "../src/runner/run.js";
 import { packagePath } from "../src/support/paths.js";
 import { countTests } from "../src/wall/sandbox/test-count.js";
 import { cleanroom } from "./support/cli.js";
@@ -19,7 +21,7 @@ describe("the demo", () => {
   const base = mkdtempSync(join(tmpdir(), "cr-"));
   let demo;
   beforeAll(async () => {
-    demo = await cleanroom(["demo", "--base", base, "--json"], { env: NO_KEYS });
+    demo = await cleanroom(["demo", "--jobs", "8", "--base", base, "--json"], { env: NO_KEYS });
   });
   afterAll(() => rmSync(base, { recursive: true, force: true }));
 
@@ -93,34 +95,18 @@ describe("the demo", () => {
     expect([verified.exitCode, verified.stdout]).toEqual([4, expect.stringContaining("contaminated/journal.jsonl")]);
   });
 
-  test("is the target on which the recorded evaluation replays, with its staged change", async () => {
-    const recorded = (file = "") => packagePath("fixtures", "recordings", "newcomer", file);
-    const run = async (...args) => (await cleanroom(["eval", ...args, "--base", base, "--json"])).json;
-    const inputs = [
-      "--task",
-      demo.json.task_id,
-      "--prompt",
-      recorded("prompt.md"),
-      "--rubric",
-      recorded("rubric.yaml"),
-    ];
-    expect((await run("run", ...inputs, "--model", `replay:${recorded()}`)).stop.id).toBe("finished");
-    expect((await run("change", "--requirement", recorded("change.md"))).stop.id).toBe("finished");
-    const { dimensions, transcript } = await run("report");
-    const having = (wanted) => dimensions.filter(({ verdict }) => verdict === wanted).map(({ id }) => id);
-    expect(having("FAIL")).toEqual([
-      "planning_checkpoint",
-      "order.plan_before_code",
-      "order.checkpoint_before_release",
-      "CHG-001.planning",
-    ]);
-    expect([having("PASS").length, transcript.status]).toEqual([16, "complete"]);
+  test("gives the same git tree at one job as at eight", async () => {
+    const alone = createDemoTask({ base: tempFolder() });
+    await runTask(alone, { mode: "unattended", jobs: 1 });
+    const treeIn = async ({ implementation }) =>
+      (await execa({ cwd: implementation })`git rev-parse HEAD^{tree}`).stdout;
+    expect(await treeIn(alone.roots)).toBe(await treeIn(demo.json.roots));
   });
 
   test("has specs that OpenSpec's own validator accepts", async () => {
     const out = tempFolder();
     await cleanroom(["specs", "--out", out, "--profile", "openspec-delta", "--base", base]);
-    expect(Object.values(await validateOpenSpec(out))).toEqual([true, true, true, true]);
+    expect(Object.values(await validateOpenSpec(out))).toEqual([true, true]);
   });
 
   test("exports as the recording that it was played from", async () => {
@@ -143,7 +129,7 @@ test("--play hands over one role's seat, and an unfinished task has no recording
   expect(brief.stdout).toContain("You are the architect.");
   expect(brief.stdout).not.toContain(base);
   const spec = await cleanroom(["seat", "call", "list_files", ...seat, "--args", '{"path": "spec/specs"}']);
-  expect(spec.stdout).toBe("spec/specs/spec-foundation/v1/behavior-spec.json");
+  expect(spec.stdout).toBe("spec/specs/spec-size-conversion/v1/behavior-spec.json");
   const source = await cleanroom(["seat", "call", "read_file", ...seat, "--args", "-"], {
     input: '{"path": "source/index.js"}',
   });
@@ -159,5 +145,5 @@ test("--play hands over one role's seat, and an unfinished task has no recording
   const exportBefore = (id) =>
     cleanroom(["recording", "export", "--out", join(base, "out"), "--before", id, "--base", base, "--json"]);
   expect((await exportBefore("plan")).json.error.code).toBe("UNKNOWN_SESSION");
-  expect((await exportBefore("plan.unit-foundation.1")).json.sessions).toBe(3);
+  expect((await exportBefore("plan.unit-size-conversion.1")).json.sessions).toBe(4);
 });

@@ -53,6 +53,9 @@ const header = { unit_id: Slug, created_at: Timestamp };
 export const ImplementationDraft = z.strictObject({
   final_status: z.enum(["complete", "partial", "blocked"]),
   summary: Text,
+  commit_message: Text.max(2000)
+    .optional()
+    .describe("As a maintainer would write it: an imperative subject, then why."),
   completed_work_items: z.array(Slug),
   blocked_work_items: z.array(z.strictObject({ work_item_id: Slug, reason: Text })).default([]),
   findings: z.array(Finding).default([]),
@@ -113,7 +116,9 @@ export const PolishDraft = z.strictObject({
     .default([]),
   residual_risks: Texts,
   abstract_delta_tickets: Tickets.describe("Needed when the status is failed."),
-  commit_message: Text.max(2000).describe("For all of this iteration's changes: an imperative subject, then why."),
+  commit_message: Text.max(2000).describe(
+    "For all changes that are not yet committed: an imperative subject, then why.",
+  ),
 });
 
 export const PolishReport = z.strictObject({

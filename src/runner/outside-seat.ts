@@ -78,7 +78,8 @@ what takes its place
 @@@ submit
 END_OF_BATCH
 
-A call is a line of \`@@@\`, the tool, and a path or JSON arguments. If a line of your text begins with \`@@@ \`, use another
+If your shell cuts long output, read less at a time.
+A call is one line of \`@@@\`, the tool, and a path or JSON arguments. If a line of your text begins with \`@@@ \`, use another
 mark throughout, such as \`%%%%\`. A submit is held back when a change before it has failed.
 One call alone: \`cleanroom seat call list_files --token <token> --args '{"path": "out"}'\`.
 Use nothing else: no other command, no file read directly, no web.`;

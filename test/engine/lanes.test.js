@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { claimsOf } from "../../src/report/claims.js";
 import { verifyTask } from "../../src/report/verify-task.js";
 import { summarize } from "../../src/views/summary.js";
-import { blocks, COUNTING, call, FOUNDATION, handIn, INITIALS, scriptedTask } from "../support/scripted.js";
+import { blocks, COUNTING, call, FOUNDATION, handIn, INITIALS, scriptedTask, sets } from "../support/scripted.js";
 
 const UNITS = [FOUNDATION, COUNTING, INITIALS];
 const INDEX = "code/src/index.js";
@@ -114,4 +114,13 @@ test("with cases, a merged tree is scored on both units' cases", async () => {
     commit: room.git("rev-parse", "HEAD"),
     visible: { passed: totals.at(-1) },
   });
+});
+
+test("a lone unit lays the foundation too, its builder writes the commit message, and an idle polish is not screened", async () => {
+  const script = { implement: sets("implementation-draft", { commit_message: "Count words" }) };
+  const room = await scriptedTask({ units: [COUNTING], script, config: { pipeline: { polish: true } } });
+  expect((await room.run()).id).toBe("coverage-complete");
+  expect(room.brief(`plan.${COUNTING}.1`)).toContain("It lays the foundation too.");
+  expect([room.sessions().length, room.git("log", "--format=%s")]).toEqual([7, "Count words"]);
+  expect(room.events("code.screened").map(({ verdict }) => verdict)).toEqual(["clear"]);
 });

@@ -26,7 +26,9 @@ export const screen: Step = async (work) => {
   const unexplained_literals = "cause" in seen ? [] : literalsIn(work, tree, original);
 
   return (tx) => {
-    tx.emit({ type: "code.screened", unit_id, tree_sha256, verdict, gaps: gapsIn(reach) });
+    // A polish that changed nothing leaves nothing to compare, and the units' own checks stand.
+    if (!tx.lane.whole || Object.keys(tree.uncommitted).length > 0)
+      tx.emit({ type: "code.screened", unit_id, tree_sha256, verdict, gaps: gapsIn(reach) });
     if ("cause" in seen) return openIncident(tx, seen);
     const { changed_paths, verification_results } = seen;
     const check = { tree_sha256, changed_paths, verification_results, matches, reach, unexplained_literals };

@@ -77,9 +77,11 @@ async function makeCommit(work: Work, tree: CodeTree, paths: string[]): Promise<
 /** Made of clean-side text alone. */
 function messageOf(work: Work): string {
   const { lane, unit } = work;
-  const polished = work.find(iterationRef("clean", lane.round, "polish-report"))?.commit_message;
+  const [polished, built] = (["polish-report", "implementation-report"] as const).map(
+    (kind) => work.find(iterationRef("clean", lane.round, kind))?.commit_message,
+  );
   const tickets = lane.ticket_ids.flatMap((id) => work.find(ticketRef(id))?.requested_clean_change ?? []);
   const plain = `${tickets.length > 0 ? "Mend" : "Build"} ${unit.unit_id}\n\n${tickets.join("\n") || unit.intent}`;
   const ofUnit = lane.whole ? "" : `Cleanroom-Unit: ${unit.unit_id}\n`;
-  return `${printable(polished ?? plain).trim()}\n\nCleanroom-Task: ${work.task.id}\n${ofUnit}`;
+  return `${printable(polished ?? built ?? plain).trim()}\n\nCleanroom-Task: ${work.task.id}\n${ofUnit}`;
 }
