@@ -19,9 +19,14 @@ register(`data:text/javascript,${encodeURIComponent(hook)}`);
 const { countsOf, differences, endure, life, outcomeOf, servedDemo } = await import("../test/support/crash.js");
 
 const { values: flags } = parseArgs({
-  options: { "full-disk": { type: "boolean" }, lanes: { type: "boolean" }, seed: { type: "string", default: "1" } },
+  options: {
+    "full-disk": { type: "boolean" },
+    lanes: { type: "boolean" },
+    points: { type: "string" },
+    seed: { type: "string", default: "1" },
+  },
 });
-const POINTS = flags["full-disk"] ? 40 : flags.lanes ? 100 : 200;
+const POINTS = Number(flags.points ?? (flags["full-disk"] ? 40 : flags.lanes ? 100 : 200));
 const WORKERS = flags["full-disk"] ? 1 : 2;
 const work = realpathSync(mkdtempSync(join(tmpdir(), "cleanroom-crash-")));
 
@@ -42,7 +47,7 @@ try {
   if (!met) process.exitCode = 1;
   console.log(
     `  ${met ? "met   " : "MISSED"} ${sound} of ${runs.length} runs came through ${struck.length} faults with the same ` +
-      `${flags.lanes ? "tree" : "commits"}, a valid journal, and no booked reply asked for again. All must.`,
+      `${flags.lanes ? "tree" : "commits"}, a valid journal, and no stored reply asked for again. All must.`,
   );
 } finally {
   if (flags["full-disk"]) execFileSync("umount", [work]);

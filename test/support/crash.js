@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { execa } from "execa";
 import { REFS } from "../../src/task/layout.js";
@@ -82,8 +82,7 @@ export async function endure(room, nextFault) {
     if (repeatsSoFar() > report.repeats + (room.jobs ?? 1)) complain("more than one call for each job was made again");
     for (const { conversation: it } of room.server.requests.slice(asked)) {
       const turn = it?.messages.filter(({ role }) => role === "assistant").length;
-      if (it && turn < paid.filter((id) => id === sessionIdOf(it)).length)
-        complain(`${sessionIdOf(it)} was paid twice`);
+      if (it && turn < (paid.get(sessionIdOf(it)) ?? 0)) complain(`${sessionIdOf(it)} was paid twice`);
     }
     report.repeats = repeatsSoFar();
     const later = logsOf(room.task);
@@ -103,13 +102,11 @@ export function differences(wanted, got) {
   return keys.map((key) => `${key} differs: ${JSON.stringify(got[key])}`);
 }
 
-/** For each reply that the journal has booked, its session. */
+/** By session, how many replies its transcript holds. A reply that was only journaled is lost, and is asked for again. */
 function repliesIn(logs) {
-  const entries = (logs.get("journal.jsonl") ?? "")
-    .split("\n")
-    .filter(Boolean)
-    .map((line) => JSON.parse(line));
-  return entries.filter(({ type }) => type === "model.replied").map(({ session_id }) => session_id);
+  const transcripts = [...logs].filter(([file]) => basename(file) === "transcript.jsonl");
+  const count = (text) => text.split("\n").filter((line) => line && JSON.parse(line).type === "reply").length;
+  return new Map(transcripts.map(([file, text]) => [basename(dirname(file)), count(text)]));
 }
 
 /** The whole lines of the journal, and of each transcript that holds more than its brief. */
