@@ -2,9 +2,10 @@ import { expect, test } from "vitest";
 import { createReplayTask } from "../src/admin/replay.js";
 import { runTask } from "../src/runner/run.js";
 import { packagePath } from "../src/support/paths.js";
+import { REFS } from "../src/task/layout.js";
 import { summarize } from "../src/views/summary.js";
 import { cleanroom } from "./support/cli.js";
-import { ORIGINAL } from "./support/demo.js";
+import { DEMO, ORIGINAL, recording } from "./support/demo.js";
 import { tempFolder } from "./support/files.js";
 
 test("the port of ini to Python replays, and scores its holdout again", async () => {
@@ -43,4 +44,12 @@ test("a recording of format 1 replays with its own steps, and is the target on w
     "CHG-001.planning",
   ]);
   expect([having("PASS").length, transcript.status]).toEqual([16, "complete"]);
+});
+
+test("a replay on the wrong source names the digest that was expected and the one that was found", async () => {
+  const task = createReplayTask(DEMO, { base: tempFolder(), sources: [packagePath("node_modules", "ms")] });
+  const { id, message } = await runTask(task, { mode: "unattended" });
+  expect(id).toBe("replay-diverged");
+  expect(message).toContain(recording().source_digest);
+  expect(message).toContain(task.store.read(REFS.index).source_digest);
 });

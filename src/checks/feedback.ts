@@ -15,7 +15,7 @@ export function parityCheckOf(work: Work): ParityCheck | undefined {
 }
 
 /** The mismatches that the manager did not put outside the unit's goal. */
-export function countedMismatches(work: Work, { mismatches }: ParityCheck): Mismatch[] {
+function counted(work: Work, { mismatches }: ParityCheck): Mismatch[] {
   const verdict = verdictOfRound(work);
   return mismatches.filter(({ case_id }) => !verdict?.excluded_mismatches.some((entry) => entry.case_id === case_id));
 }
@@ -23,7 +23,7 @@ export function countedMismatches(work: Work, { mismatches }: ParityCheck): Mism
 /** What in a scoring keeps the unit from being covered. Each unit's cases must reach the threshold by themselves. */
 export function parityGaps(work: Work, check: ParityCheck): string[] {
   const { threshold } = work.goal.parity_policy;
-  const kept = countedMismatches(work, check);
+  const kept = counted(work, check);
   const units = [...new Set(check.runs.map(({ unit_id }) => unit_id))];
   const shortfalls = units.flatMap((unit) =>
     Object.entries(scoresOf(check.runs.filter(({ unit_id }) => unit_id === unit))).flatMap(([trial, tally]) => {
@@ -56,7 +56,7 @@ export function closeParityTickets(tx: LaneTransaction): void {
  */
 export function feedBack(tx: LaneTransaction, check: ParityCheck, unsealed: Unsealing[]): void {
   const { unit_id } = tx.unit;
-  const mismatches = countedMismatches(tx, check);
+  const mismatches = counted(tx, check);
   for (const { unitId, after } of unsealed) tx.put(caseSetRef(unitId), after);
 
   const set = caseSetOf(tx, unit_id);
@@ -101,7 +101,7 @@ export async function unsealings(work: Work, check: ParityCheck): Promise<Unseal
     await replaceCases(work, {
       unitId,
       set,
-      lost: lost.filter(isAmong(countedMismatches(work, check))),
+      lost: lost.filter(isAmong(counted(work, check))),
       tier: "sealed",
     });
     for (const entry of lost) entry.tier = "spent";

@@ -34,7 +34,7 @@ export function mergeSkeleton(tx: LaneTransaction): void {
 }
 
 /** By area. Where both changed one, it has the entries of both; a path that both claim stays with the area that landed. */
-export function mergeSkeletons(base: Skeleton | undefined, own: Skeleton, landed: Skeleton): Skeleton {
+function mergeSkeletons(base: Skeleton | undefined, own: Skeleton, landed: Skeleton): Skeleton {
   const ids = new Set([...landed.areas, ...own.areas].map(({ area_id }) => area_id));
   const claimed = new Set<string>();
   const areas = [...ids].flatMap((id): Area[] => {

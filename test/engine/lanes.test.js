@@ -124,3 +124,31 @@ test("a lone unit lays the foundation too, its builder writes the commit message
   expect([room.sessions().length, room.git("log", "--format=%s")]).toEqual([7, "Count words"]);
   expect(room.events("code.screened").map(({ verdict }) => verdict)).toEqual(["clear"]);
 });
+
+test("a polish that passes the tests and the visible cases, and yet scores lower, is set aside", async () => {
+  const short = "export const countWords = (s) => Math.max(s.match(/\\S+/g)?.length ?? 0, 3);\n";
+  const script = { polish: (files) => [handIn({ "code/src/counting.js": short, ...files })] };
+  const goal = { parity_policy: { fuzz_inputs: 100 } };
+  const room = await scriptedTask({
+    units: [COUNTING],
+    script,
+    goal,
+    withCases: true,
+    config: { pipeline: { polish: true } },
+  });
+  expect((await room.run()).id).toBe("coverage-complete");
+  expect(room.events("step.taken").filter(({ result }) => result === "failed")).toMatchObject([
+    { step: "score-whole" },
+  ]);
+  expect([read(room, "src/counting.js").includes("Math.max"), room.git("rev-list", "--count", "HEAD")]).toEqual([
+    false,
+    "1",
+  ]);
+  expect(room.events("work.quarantined").at(-1).reason).toContain("The polish did not pass");
+  const claims = claimsOf([...room.task.store.journal.entries()]);
+  expect(claims.filter(({ id }) => ["tests", "parity", "no-copy"].includes(id)).map(({ holds }) => holds)).toEqual([
+    true,
+    true,
+    true,
+  ]);
+});
