@@ -48,10 +48,10 @@ test.skipIf(!hasOpenssl)("a run finishes on three clouds behind a proxy, and no 
   }
 
   const file = join(tempFolder(), "evidence.tgz");
-  const made = await Promise.all([
-    command("recording", "export", "--out", join(room.home, "recording")),
-    command("package", "--out", file),
-  ]);
+  const made = [
+    await command("recording", "export", "--out", join(room.home, "recording")),
+    await command("package", "--out", file),
+  ];
   expect(made.map(({ exitCode }) => exitCode)).toEqual([0, 0]);
   await extract({ file, cwd: env.HOME });
   const files = readdirSync(room.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
