@@ -16,7 +16,7 @@ import { servedTariffs } from "./support/tariffs-task.js";
 const { values: flags } = parseArgs({
   options: {
     jobs: { type: "string", multiple: true, default: ["8", "1"] },
-    delay: { type: "string", default: "1500" },
+    delay: { type: "string", default: "5000" },
     units: { type: "string", default: "24" },
     steps: { type: "boolean" },
   },

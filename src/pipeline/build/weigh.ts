@@ -12,7 +12,7 @@ export function weigh(tx: LaneTransaction): Ending {
   if (verdictOfRound(tx)) return "judged";
   tx.put(iterationRef("contaminated", tx.lane.round, "coverage-verdict"), {
     summary: "No model gave this verdict. The checks pass, and show nothing that the manager has not judged.",
-    obligations: obligationsToJudge(tx).map((ref) => ({ ref, status: "covered" })),
+    obligations: obligationsToJudge(tx).map((ref) => ({ ref, status: "covered" as const })),
     resemblance: { verdict: "independent", notes: "The leak check shows no likeness that the manager has not seen." },
   });
   tx.emit({ type: "verdict.derived", unit_id: tx.unit.unit_id, tree_sha256: checkOf(tx).tree_sha256 });
