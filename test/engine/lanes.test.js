@@ -126,13 +126,14 @@ test("a lone unit lays the foundation too, its builder writes the commit message
 });
 
 test("a polish that passes the tests and the visible cases, and yet scores lower, is set aside", async () => {
-  const short = "export const countWords = (s) => Math.max(s.match(/\\S+/g)?.length ?? 0, 3);\n";
+  const short = "export const countWords = (s) => (/^[a-z]+( [a-z]+){2,5}$/.test(s) ? s.split(' ').length : -1);\n";
   const script = { polish: (files) => [handIn({ "code/src/counting.js": short, ...files })] };
   const goal = { parity_policy: { fuzz_inputs: 100 } };
   const room = await scriptedTask({
     units: [COUNTING],
     script,
     goal,
+    seed: "polish",
     withCases: true,
     config: { pipeline: { polish: true } },
   });
@@ -140,7 +141,7 @@ test("a polish that passes the tests and the visible cases, and yet scores lower
   expect(room.events("step.taken").filter(({ result }) => result === "failed")).toMatchObject([
     { step: "score-whole" },
   ]);
-  expect([read(room, "src/counting.js").includes("Math.max"), room.git("rev-list", "--count", "HEAD")]).toEqual([
+  expect([read(room, "src/counting.js").includes("split"), room.git("rev-list", "--count", "HEAD")]).toEqual([
     false,
     "1",
   ]);
