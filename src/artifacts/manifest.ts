@@ -21,9 +21,10 @@ export type Unit = z.infer<typeof Unit>;
 
 /**
  * Which steps a unit takes, and how its ids and seeds are made. A task keeps its workflow for life, and a replay has
- * that of its recording. Under 1, units go one at a time, and each is polished and verified by a model.
+ * that of its recording. Under 1, units go one at a time, and each is polished and verified by a model. Before 3,
+ * cases are all that is compared, and not strictly: there is no surface, reach or examination.
  */
-export const Workflow = z.union([z.literal(1), z.literal(2)]);
+export const Workflow = z.union([z.literal(1), z.literal(2), z.literal(3)]);
 export type Workflow = z.infer<typeof Workflow>;
 
 export const OutOfScope = z.strictObject({ ref: Text, reason: Text });

@@ -3,6 +3,7 @@ import { CaseList, CaseSet, TestPlan } from "./cases.js";
 import { CleanContext } from "./clean-context.js";
 import { Config } from "./config.js";
 import { EvaluationRecording, Rubric, RunRecord, Scorecard } from "./evaluation.js";
+import { Examination, ExamPaper } from "./examination.js";
 import { Goal } from "./goal.js";
 import { CoverageSummary, HandoffPackage } from "./handoff.js";
 import { CostLedger, CoverageLedger, EvidenceLedger, PublicNames } from "./ledgers.js";
@@ -10,6 +11,7 @@ import { Manifest, TaskPointer } from "./manifest.js";
 import { HoldoutMismatches, Observations, Parity, ParityCheck } from "./parity.js";
 import { Plan, PlanDraft, Skeleton, SkeletonDraft } from "./plan.js";
 import { CodeTree, Environment, Progress, ReferenceIndex } from "./progress.js";
+import { Reach } from "./reach.js";
 import { RecordedSession, Recording } from "./recording.js";
 import {
   CodeCheck,
@@ -24,6 +26,7 @@ import { Analysis, CoverageVerdict, Decomposition, SanitizerReview, TicketList }
 import { SourceIndex } from "./source-index.js";
 import { Spec, SpecDraft } from "./spec.js";
 import { Brief, CleanRoomResult, ControllerStatus, Incident, IncidentDetail } from "./status.js";
+import { Surface } from "./surface.js";
 import { CleanTicket } from "./ticket.js";
 import { VisualIndex } from "./visual-index.js";
 
@@ -71,6 +74,10 @@ export const ARTIFACTS = {
   "parity-check": ParityCheck,
   "holdout-mismatches": HoldoutMismatches,
   parity: Parity,
+  surface: Surface,
+  reach: Reach,
+  "exam-paper": ExamPaper,
+  examination: Examination,
   "abstract-delta-ticket": CleanTicket,
   "handoff-package": HandoffPackage,
   "skeleton-manifest": Skeleton,

@@ -123,6 +123,11 @@ export function unitOf({ state }: Pick<Snapshot, "state">, unitId: string): Pick
   return { unit, covered };
 }
 
+/** Whether the task measures reach, compares strictly and examines what ships. */
+export function isThorough(state: Pick<State, "manifest">): boolean {
+  return workflowOf(state) > 2;
+}
+
 export function workflowOf({ manifest }: Pick<State, "manifest">): Workflow {
   return manifest.controller_policy.workflow ?? 1;
 }

@@ -43,6 +43,9 @@ export const REFS = {
   observations: refTo("contaminated", "observations"),
   parity: refTo("contaminated", "parity"),
   holdout: refTo("contaminated", "holdout-mismatches"),
+  surface: refTo("contaminated", "surface"),
+  examPaper: refTo("contaminated", "exam-paper"),
+  examination: refTo("contaminated", "examination"),
   recheck: refTo("contaminated/recheck", "code-check"),
   references: refTo("contaminated", "reference-index"),
   coverage: refTo("contaminated", "coverage-ledger"),
@@ -66,6 +69,10 @@ export function specRef(unitId: string, version: number): Ref<"behavior-spec"> {
 
 export function caseSetRef(unitId: string): Ref<"case-set"> {
   return refTo(`contaminated/cases/${unitId}`, "case-set");
+}
+
+export function reachRef(unitId: string): Ref<"reach"> {
+  return beside(caseSetRef(unitId), "reach");
 }
 
 export function testPlanRef(unitId: string, version: number): Ref<"test-plan"> {

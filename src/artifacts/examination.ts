@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { Count, RelativePath, Sha256, Text, Texts } from "./common.js";
+import { Tally } from "./parity.js";
+
+/** The original's own tests, as they were found on the original. No role is shown this. */
+export const ExamPaper = z.strictObject({
+  runner: Text,
+  tests: z.array(
+    z.strictObject({
+      id: Text,
+      file: RelativePath.optional(),
+      part: z.enum(["repair", "held-out", "set-apart"]),
+      reason: z.enum(["fails-on-original", "private-names", "skipped"]).optional().describe("Why it is set apart."),
+    }),
+  ),
+});
+export type ExamPaper = z.infer<typeof ExamPaper>;
+
+export const Speed = z.strictObject({
+  cases: Count,
+  original_ms: z.number(),
+  new_ms: z.number(),
+  ratio: z.number().describe("The new code's time over the original's."),
+});
+export type Speed = z.infer<typeof Speed>;
+
+/** Taking more than this many times as long as the original is a fault. */
+export const MOST_SLOWDOWN = 3;
+
+/** The latest check of the whole package, as it ships. It stays on the contaminated side. */
+export const Examination = z.strictObject({
+  tree_sha256: Sha256,
+  missing: Texts.nullable().describe(
+    "What the original's users can reach, and the new code's cannot. Null: not compared.",
+  ),
+  unchecked: Texts.describe("What could not be checked, and why."),
+  speed: Speed.nullable(),
+  exam: z
+    .strictObject({
+      repair: Tally,
+      held_out: Tally.nullable().describe("Null until the work has ended."),
+      set_apart: Count,
+      failures: z.array(z.strictObject({ id: Text, message: z.string() })).describe("Of the part that drives repair."),
+    })
+    .nullable(),
+  rounds: z
+    .array(z.strictObject({ faults: Count, slow: z.boolean() }))
+    .describe("Each examination so far: how much it found, and whether the code was too slow."),
+});
+export type Examination = z.infer<typeof Examination>;
