@@ -1,19 +1,16 @@
-import { dirname, join, relative } from "node:path";
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
 import { NOT_LOADED } from "../parity/library.js";
 import { agrees } from "../parity/outcomes.js";
 import { runCases, UNANSWERED } from "../parity/run-cases.js";
-import type { Subject } from "../parity/subject.js";
 import { UserError } from "../support/errors.js";
-import { isInside } from "../support/paths.js";
 import { headAndTail } from "../support/text.js";
 import type { Confinement, Premises } from "../wall/confinement.js";
 import type { Toolchain } from "../wall/sandbox/sandbox.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
 import { findToolchain } from "../wall/sandbox/toolchain.js";
 import { type Setup, setupOf } from "./setup.js";
+import { type OriginalSubject, subjectOf } from "./subject.js";
 
-const WITHOUT_MOUNTS = ["none", "seatbelt"];
 /** What a runtime says before a program's own code has run. A program may refuse its empty input in any other words. */
 const NOT_STARTED =
   /Cannot find (module|package)|ERR_REQUIRE_ESM|^(ModuleNotFound|Import)Error|No module named|error while loading shared|Exec format error|exec: .*Permission denied|at (wrapSafe|compileSourceTextModule|ModuleLoader\.moduleStrategy)|\^\nSyntaxError: (invalid|expected)/m;
@@ -51,9 +48,22 @@ export class Original {
   }
 
   async answer(inputs: CaseInput[]): Promise<Outcome[]> {
+    if (!this.setup || inputs.length === 0) return inputs.map(() => UNANSWERED);
+    return this.withSubject((subject) => runCases(subject, inputs));
+  }
+
+  /** Lends `work` the original, with an empty scratch folder. The host paths in `hidden` look empty to it. */
+  async withSubject<T>(work: (subject: OriginalSubject) => Promise<T>, hidden: string[] = []): Promise<T> {
     const { setup } = this;
-    if (!setup || inputs.length === 0) return inputs.map(() => UNANSWERED);
-    return this.needs.commands.inTrialFolder(async (scratch) => runCases(await this.subjectIn(scratch, setup), inputs));
+    const { commands, config } = this.needs;
+    if (!setup) throw new Error("The original has no setup. Ask for its obstacle first.");
+    this.toolchain ??= findToolchain({ language: setup.language }, config.sandbox);
+    const [toolchain, { backend }] = await Promise.all([this.toolchain, commands.sandbox()]);
+    return commands.inTrialFolder((scratch) => {
+      const execute = (argv: string[]) =>
+        commands.executeOriginal({ argv, scratch, readOnly: setup.mounts, toolchain, hidden });
+      return work(subjectOf(setup, backend, { scratch, execute }));
+    });
   }
 
   /** Runs the inputs twice, the second time backwards, so that what one leaves behind for another shows too. */
@@ -81,30 +91,5 @@ export class Original {
       if (error instanceof UserError && error.code === "TOOLCHAIN_MISSING") return error.message;
       throw error;
     }
-  }
-
-  private async subjectIn(scratch: string, { language, mounts, root, command, library }: Setup): Promise<Subject> {
-    const { commands, config } = this.needs;
-    this.toolchain ??= findToolchain({ language }, config.sandbox);
-    const [toolchain, { backend }] = await Promise.all([this.toolchain, commands.sandbox()]);
-    const fromScratch = (host: string) => {
-      const mount = Object.entries(mounts).find(([, folder]) => isInside(folder, host));
-      if (WITHOUT_MOUNTS.includes(backend)) return relative(scratch, host);
-      // Only the folder above a Python package lies in no mount.
-      return mount ? join("..", mount[0], relative(mount[1], host)) : join("..", dirname(Object.keys(mounts)[0] ?? ""));
-    };
-    const placed = (argv: string[]) =>
-      argv.map((part) => (part.startsWith("./") ? fromScratch(join(root, part)) : part));
-    return {
-      scratch,
-      execute: (argv) => commands.executeOriginal({ argv, scratch, readOnly: mounts, toolchain }),
-      command: command && placed(command),
-      library: library && {
-        adapter: Array.isArray(library.adapter) ? placed(library.adapter) : library.adapter,
-        module: library.adapter === "node" ? fromScratch(library.module) : library.module,
-        paths: library.paths.map(fromScratch),
-        spelling: "same",
-      },
-    };
   }
 }

@@ -3,9 +3,11 @@ import { basename, dirname, join } from "node:path";
 import type { Library } from "../parity/subject.js";
 import { expandPath } from "../support/paths.js";
 import type { Premises } from "../wall/confinement.js";
+import { readRegularFile } from "../wall/safe-files.js";
 import { foldersAbove } from "../wall/sandbox/plan.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
 import { entries } from "../wall/sandbox/system.js";
+import { declaredName, pythonImports } from "./python-imports.js";
 
 /** How the original is run. Its paths are on the host, and each lies in one of `mounts`. */
 export interface Setup {
@@ -42,9 +44,10 @@ export function setupOf({ config, roots, task }: Pick<Premises, "config" | "root
   if (adapter) return { ...setup, library: { adapter, module: module ?? "", paths: [root, ...extra] } };
   if (stack === "Node")
     return { ...setup, library: { adapter: "node", module: join(root, module ?? ""), paths: extra } };
-  const name = module ?? (isPackage ? basename(root) : imports[0]);
+  const name = module ?? (isPackage ? basename(root) : imports[0]?.name);
   if (stack !== "Python" || !name) return undefined;
-  const own = isPackage ? [dirname(root)] : [root, join(root, "src")];
+  const holder = imports.find((found) => found.name === name.split(".")[0])?.folder;
+  const own = isPackage ? [dirname(root)] : new Set([root, join(root, "src"), holder ?? root]);
   return {
     ...setup,
     library: { adapter: "python", module: name, paths: [...own, ...virtualEnvironments(root), ...extra] },
@@ -54,15 +57,15 @@ export function setupOf({ config, roots, task }: Pick<Premises, "config" | "root
 function guessLanguage(root: string, hasPython: boolean, program = ""): string {
   if (/^node$|\.[cm]?js$/.test(program)) return "JavaScript";
   if (/^python|\.py$/.test(program)) return "Python";
-  if (existsSync(join(root, "package.json"))) return "JavaScript";
+  // A Python project may keep a package.json for its tools, and a Node package a Python script.
+  if (existsSync(join(root, "package.json")) && !(hasPython && declaredName(root) && !offersCode(root)))
+    return "JavaScript";
   return hasPython ? "Python" : "shell";
 }
 
-/** The names by which the root's top packages and modules are imported, packages first. */
-function pythonImports(root: string): string[] {
-  const inside = [root, join(root, "src")].flatMap((folder) => entries(folder, /^(?!(tests?|setup|conftest)\b)[a-z]/i));
-  const packages = [root, ...inside].filter((folder) => existsSync(join(folder, "__init__.py")));
-  return [...packages, ...inside.filter((path) => path.endsWith(".py"))].map((path) => basename(path, ".py"));
+function offersCode(root: string): boolean {
+  const manifest = readRegularFile(join(root, "package.json"))?.toString() ?? "";
+  return /"(main|exports|bin)"\s*:/.test(manifest) || existsSync(join(root, "index.js"));
 }
 
 function virtualEnvironments(root: string): string[] {

@@ -134,8 +134,8 @@ export class Confinement {
   }
 
   /** A command of the original's. It sees the source, and nothing that the task has made. */
-  executeOriginal(command: Omit<Confined, "hidden">): Promise<CommandResult> {
-    return this.start({ ...command, hidden: Object.values(this.premises.task.roots) });
+  executeOriginal(command: Confined): Promise<CommandResult> {
+    return this.start({ ...command, hidden: [...command.hidden, ...Object.values(this.premises.task.roots)] });
   }
 
   private async start({ isUrgent, ...command }: Confined): Promise<CommandResult> {

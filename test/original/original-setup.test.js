@@ -51,3 +51,19 @@ test("a Node original finds its dependency in a node_modules above it", async ()
   await room.run();
   expect(room.results(`analyse.${FOUNDATION}.1`, "probe")).toEqual([{ outcome: "ok", text: '1: {"returns":42}' }]);
 });
+
+const project = (name) => ({ "pyproject.toml": `[project]\nname = "${name}"\n` });
+
+test.each([
+  ["docs and examples beside it", { "docs/__init__.py": "", "examples/__init__.py": "", "tally/__init__.py": "" }, ""],
+  ["another package before it", { ...project("Tally"), "aid/__init__.py": "", "tally/__init__.py": "" }, ""],
+  ["a package beside its one module", { ...project("tally"), "aid/__init__.py": "", "tally.py": "" }, ""],
+  ["a longer project name", { ...project("python-tally"), "aid/__init__.py": "", "tally/__init__.py": "" }, ""],
+  ["a package.json for its tools", { ...project("tally"), "package.json": "{}", "tally/__init__.py": "" }, ""],
+  ["its code in lib", { "PKG-INFO": "Name: PyTally\n", "noxfile.py": "", "lib/tally/__init__.py": "" }, "lib"],
+])("a Python project with %s is found", (_, files, folder) => {
+  const root = writeTree(tempFolder(), files);
+  const { module, paths } = setupIn(root).library;
+  expect(module).toBe("tally");
+  expect(paths).toContain(join(root, folder));
+});
