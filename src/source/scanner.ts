@@ -53,11 +53,16 @@ export class Scanner {
   async #load(syntax: Syntax): Promise<{ language: Language; query: Query }> {
     let grammar = this.#grammars.get(syntax);
     if (!grammar) {
-      const wasm = `@vscode/tree-sitter-wasm/wasm/tree-sitter-${syntax.grammar}.wasm`;
-      const language = await Language.load(createRequire(import.meta.url).resolve(wasm));
+      const language = await loadGrammar(syntax.grammar);
       grammar = { language, query: new Query(language, syntax.query) };
       this.#grammars.set(syntax, grammar);
     }
     return grammar;
   }
+}
+
+export function loadGrammar(name: string): Promise<Language> {
+  return Language.load(
+    createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`),
+  );
 }

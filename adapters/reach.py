@@ -1,0 +1,90 @@
+"""Notes which lines of some files a Python process runs. docs/reach.md says what is made of them.
+
+It is copied into the sandbox as sitecustomize.py, which Python imports before anything else.
+"""
+
+import dis
+import faulthandler
+import os
+import signal
+import sys
+import threading
+
+FOLDER = os.path.dirname(os.path.abspath(__file__))
+# The flag of a function's code, which that of a module or a class lacks.
+CO_OPTIMIZED = 1
+# How much longer a traced case may take.
+SLOWDOWN = 10
+
+with open(os.path.join(FOLDER, "wanted"), "rb") as listing:
+    WANTED = set(listing.read().split(b"\0"))
+
+files: dict = {}
+tracers: dict = {}
+# An id is unique only while its object lives.
+codes: list = []
+
+
+def note(line):
+    """Written at once, since the process may end without warning."""
+    descriptor = os.open(os.path.join(FOLDER, "notes", "python"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    os.write(descriptor, line)
+    os.close(descriptor)
+
+
+def wanted_file(name):
+    """The size and path of a file that is measured."""
+    try:
+        path = os.fsencode(os.path.realpath(name))
+        size = os.path.getsize(path)
+    except (OSError, ValueError):
+        return None
+    return b"%d %s" % (size, path) if b"%d %s" % (size, os.path.basename(path)) in WANTED else None
+
+
+def tracer_of(code):
+    if code.co_filename not in files:
+        files[code.co_filename] = wanted_file(code.co_filename)
+    file = files[code.co_filename]
+    if not file:
+        return None
+    scope = b"function" if code.co_flags & CO_OPTIMIZED else b"outside"
+    unseen = {line for _, line in dis.findlinestarts(code) if line and line != code.co_firstlineno}
+    seen = set()
+
+    def trace(frame, event, _):
+        line = frame.f_lineno
+        if line not in seen and event == "line":
+            note(b"%s %d %s\0" % (scope, line or 0, file))
+            seen.add(line)
+            unseen.discard(line)
+            if not unseen:
+                tracers[id(code)] = None
+        return trace
+
+    return trace
+
+
+def on_call(frame, _event, _arg):
+    try:
+        return tracers[id(frame.f_code)]
+    except KeyError:
+        codes.append(frame.f_code)
+        return tracers.setdefault(id(frame.f_code), tracer_of(frame.f_code))
+
+
+def set_timer(which, seconds, *rest, original=signal.setitimer):
+    """The adapter sets its timer before each case. Python stops tracing when the stack overflows, so it starts again here."""
+    sys.settrace(on_call)
+    return original(which, seconds * SLOWDOWN, *rest)
+
+
+def set_last_timer(seconds, *rest, original=faulthandler.dump_traceback_later, **options):
+    return original(seconds * SLOWDOWN, *rest, **options)
+
+
+vars(signal).update(setitimer=set_timer)
+vars(faulthandler).update(dump_traceback_later=set_last_timer)
+note(b"\0")
+threading.settrace(on_call)
+sys.settrace(on_call)

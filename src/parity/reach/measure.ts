@@ -1,0 +1,127 @@
+import { readFileSync } from "node:fs";
+import type { CaseInput } from "../../artifacts/cases.js";
+import type { Reach } from "../../artifacts/reach.js";
+import { classify } from "../../source/file-kinds.js";
+import { NOT_LOADED } from "../library.js";
+import type { Subject } from "../subject.js";
+import { type Statement, statementsIn } from "./statements.js";
+import type { Source, Trace } from "./traces.js";
+import { runTraced, type Traced } from "./tracing.js";
+
+/** One of the original's code files. */
+export interface CodeFile {
+  /** From the source root. */
+  path: string;
+  /** Where it is on the host. */
+  host: string;
+  /** The lines that count, where not all do. */
+  spans?: { from: number; to: number }[];
+}
+
+const LOADING: CaseInput = { calls: [{ call: "", read: true }] };
+/** Each Node process leaves up to a megabyte of notes. */
+const PROCESSES_AT_ONCE = 100;
+const HOLDS_ONLY_TYPES = /\.(d\.[cm]?ts|pyi)$/;
+
+/**
+ * Which lines of `files` the inputs run on the original. docs/reach.md says which lines count. An input without an
+ * answer counts for nothing, and costs a second run. With `lines`, an `obstacle` names files that were left out.
+ */
+export async function measureReach(subject: Subject, inputs: CaseInput[], files: CodeFile[]): Promise<Reach> {
+  const { sources, foreign } = await readSources(files);
+  const size = (list: { bytes: number }[]) => list.reduce((sum, { bytes }) => sum + bytes, 0);
+  const leftOut = foreign.length > 0 ? leftOutWords(foreign.map(({ path }) => path)) : undefined;
+  if (sources.length === 0 || size(foreign) > size(sources))
+    return unmeasured(leftOut ?? "There is no code to measure.");
+
+  const loading = subject.library && (await runTraced(subject, [LOADING], sources));
+  const failure = loading?.outcomes.flatMap((outcome) => ("no_answer" in outcome ? outcome.no_answer : []))[0];
+  if (failure?.startsWith(NOT_LOADED)) return unmeasured(failure);
+  const [loaded, reached] = [new Ran(), new Ran()];
+  loaded.add(loading?.traces ?? []);
+  let isTraced = loading?.isTraced ?? inputs.length === 0;
+  for (const batch of batchesOf(inputs)) {
+    const traced = await traceAnswered(subject, batch, sources);
+    reached.add(traced.traces);
+    isTraced ||= traced.isTraced;
+  }
+  if (!isTraced) return unmeasured("No case was answered by a Node or Python process with its coverage tool on.");
+
+  const spans = new Map(files.map((file) => [file.path, file.spans]));
+  const rows = sources.flatMap((source) => {
+    const isOwn = ({ line }: Statement) => spans.get(source.path)?.some(({ from, to }) => from <= line && line <= to);
+    const counted = countedIn(source, loaded, reached, subject).filter((statement) => isOwn(statement) ?? true);
+    const linesOf = (statements: Statement[]) => [...new Set(statements.map(({ line }) => line))].sort((a, b) => a - b);
+    const unreached = linesOf(counted.filter((statement) => !reached.statements.has(statement)));
+    const total = linesOf(counted).length;
+    return total > 0 ? { path: source.path, reached: total - unreached.length, total, unreached } : [];
+  });
+  const sum = (field: "reached" | "total") => rows.reduce((count, row) => count + row[field], 0);
+  const lines = { reached: sum("reached"), total: sum("total") };
+  return { lines, ...(leftOut && { obstacle: leftOut }), files: rows, explained: [] };
+}
+
+export function unmeasured(obstacle: string): Reach {
+  return { lines: null, obstacle, files: [], explained: [] };
+}
+
+class Ran {
+  readonly files = new Set<Source>();
+  readonly statements = new Set<Statement>();
+
+  add(traces: Trace[]): void {
+    for (const { source, ran } of traces) {
+      this.files.add(source);
+      for (const statement of ran) this.statements.add(statement);
+    }
+  }
+}
+
+/** What loading runs shows nothing of the cases. Nor can a library's caller change which way its top level went. */
+function countedIn(source: Source, loaded: Ran, reached: Ran, { command }: Subject): Statement[] {
+  const isSettled = loaded.files.has(source) && !command;
+  const counted = source.statements.filter(
+    (statement) =>
+      !loaded.statements.has(statement) &&
+      (statement.place === "function" || (statement.place === "branch" && !isSettled)),
+  );
+  const isUnloaded = !loaded.files.has(source) && !reached.files.has(source);
+  return counted.length === 0 && isUnloaded ? source.statements.slice(0, 1) : counted;
+}
+
+async function readSources(files: CodeFile[]) {
+  const sources: Source[] = [];
+  const foreign: { path: string; bytes: number }[] = [];
+  for (const { path, host } of files.filter((file) => !HOLDS_ONLY_TYPES.test(file.path))) {
+    const content = readFileSync(host);
+    const whole = content.toString();
+    const text = whole.replace(/^\ufeff/, "");
+    const language = classify(path, text).language.toLowerCase();
+    const file = { path, bytes: content.length };
+    if (language !== "javascript" && language !== "python") foreign.push(file);
+    else {
+      const statements = await statementsIn(text, language);
+      sources.push({ ...file, units: text.length, hasMark: text !== whole, statements });
+    }
+  }
+  return { sources, foreign };
+}
+
+function leftOutWords([first, ...more]: string[]): string {
+  return `Only JavaScript and Python are measured, not ${first}${more.length > 0 ? ` and ${more.length} more` : ""}.`;
+}
+
+/** Calls share one process. Any other input has its own. */
+function batchesOf(inputs: CaseInput[]): CaseInput[][] {
+  const others = inputs.filter((input) => !("calls" in input));
+  const batches: CaseInput[][] = [inputs.filter((input) => "calls" in input)];
+  while (others.length > 0) batches.push(others.splice(0, PROCESSES_AT_ONCE));
+  return batches.filter((batch) => batch.length > 0);
+}
+
+/** An input without an answer tests nothing, and a crash takes the notes of the others with it. */
+async function traceAnswered(subject: Subject, inputs: CaseInput[], sources: Source[]): Promise<Traced> {
+  const traced = await runTraced(subject, inputs, sources);
+  const answered = inputs.filter((_, at) => !("no_answer" in (traced.outcomes[at] ?? {})));
+  return answered.length === inputs.length ? traced : runTraced(subject, answered, sources);
+}
