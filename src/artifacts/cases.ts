@@ -4,6 +4,23 @@ import { Count, RelativePath, Slug, Text, Texts } from "./common.js";
 /** JSON, in which an object with one key such as `$bytes` stands for what JSON lacks. See docs/adapters.md. */
 const Value = z.unknown();
 const Files = z.record(RelativePath, z.string());
+const Word = z.string().regex(/^[^\0]*$/, "must hold no NUL character");
+
+const Content = z.union([z.string(), z.strictObject({ $bytes: z.base64() })], {
+  error: 'must be text, or {"$bytes": base64}',
+});
+export type Content = z.infer<typeof Content>;
+
+/** What a program or a script starts with. */
+const Surroundings = z.strictObject({
+  stdin: Content.optional(),
+  files: z.record(RelativePath, Content).optional().describe("The working folder's files, by path."),
+  env: z
+    .record(z.string().regex(/^[A-Za-z_]\w*$/, "must be a variable's name, such as NO_COLOR"), Word.nullable())
+    .optional()
+    .describe("Environment variables. Null unsets one."),
+});
+export type Surroundings = z.infer<typeof Surroundings>;
 
 export const ErrorKind = z.enum(["type", "value", "lookup", "arithmetic", "not-implemented", "io", "other"]);
 export type ErrorKind = z.infer<typeof ErrorKind>;
@@ -23,13 +40,21 @@ export const LibraryInput = z.strictObject({ calls: z.array(Call).min(1) });
 export type LibraryInput = z.infer<typeof LibraryInput>;
 
 export const ProgramInput = z.strictObject({
-  argv: z.array(z.string().regex(/^[^\0]*$/, "must hold no NUL character")).describe("Without the program's name."),
-  stdin: z.string().optional(),
-  files: Files.optional().describe("The working folder's files, by path."),
+  argv: z.array(Word).describe("Without the program's name."),
+  ...Surroundings.shape,
 });
 export type ProgramInput = z.infer<typeof ProgramInput>;
 
-export const CaseInput = z.union([LibraryInput, ProgramInput]);
+export const ScriptInput = z.strictObject({
+  script: z
+    .string()
+    .min(1)
+    .describe("A whole small program in the library's language, which imports it by name and prints what it sees."),
+  ...Surroundings.shape,
+});
+export type ScriptInput = z.infer<typeof ScriptInput>;
+
+export const CaseInput = z.union([LibraryInput, ProgramInput, ScriptInput]);
 export type CaseInput = z.infer<typeof CaseInput>;
 
 export const ProgramOutcome = z.strictObject({
@@ -37,10 +62,15 @@ export const ProgramOutcome = z.strictObject({
   stdout: z.string(),
   stderr: z.string().optional(),
   files: Files.optional().describe("All files of the working folder afterwards."),
+  entries: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("What `files` cannot say of the folder: modes, empty folders, links and odd names."),
+  died_of: z.string().nullable().optional().describe("For a script: the class of the error that it did not catch."),
 });
 export type ProgramOutcome = z.infer<typeof ProgramOutcome>;
 
-/** What an input gave, or must give. Where a case leaves out `message`, `stderr` or `files`, any will do. */
+/** What an input gave, or must give. Where a case leaves out an optional field, any will do. */
 export const Outcome = z.union([
   z.strictObject({ raises: ErrorKind, message: z.string().optional() }),
   ProgramOutcome,
@@ -53,6 +83,7 @@ export type Outcome = z.infer<typeof Outcome>;
 export const InputDraft = z.strictObject({
   before: z.array(Call).optional().describe("Earlier calls of a sequence."),
   ...Call.partial().shape,
+  ...ScriptInput.partial().shape,
   ...ProgramInput.partial().shape,
 });
 export type InputDraft = z.infer<typeof InputDraft>;
@@ -61,7 +92,8 @@ const CaseDraft = InputDraft.extend({
   returns: Value.optional(),
   raises: ErrorKind.optional(),
   stdout: z.string().optional(),
-  exit_code: z.int().optional().describe("Left out, it is 0."),
+  exit_code: z.int().optional().describe("Left out, it is 0, or 1 with `died_of`."),
+  died_of: Text.optional().describe("The class of the error that a script does not catch, such as ValueError."),
   files_after: Files.optional().describe("All files of the working folder afterwards. Left out, any will do."),
   covers: z
     .array(Text)

@@ -9,6 +9,8 @@ import type { Gate } from "../wall/gate.js";
 import { nextCaseId, withOutcomes } from "./case-sets.js";
 
 const TRIES_PER_REPLACEMENT = 6;
+/** Enough to replace lost scripts where the goal asks for little fuzzing. */
+const LEAST_SCRIPTS = 60;
 
 export interface Variant {
   parent: Case;
@@ -47,6 +49,7 @@ export async function variantsOf(view: Snapshot, breeding: Breeding, gate = gate
     count,
     donors: inputsOf(known.filter((entry) => entry.tier === "visible" && isUsable(entry))),
     avoid: inputsOf(known),
+    mostScripts: Math.max(LEAST_SCRIPTS, slowShare(view)),
   };
   const { made, outcomes } = await onceInLane(view, digestOf([inputsOf(parents), options]), async () => {
     const isFair = view.original.strictness === "same-language" ? () => true : placesOptionsLike(inputsOf(known));
@@ -99,8 +102,11 @@ export async function replaceCases(
   }
 }
 
-/** A program takes far longer to answer than a library does. */
-export function fuzzCount({ goal }: Snapshot, cases: Case[]): number {
-  const { fuzz_inputs } = goal.parity_policy;
-  return cases.some(({ input }) => "argv" in input) ? Math.ceil(fuzz_inputs / 5) : fuzz_inputs;
+export function fuzzCount(view: Snapshot, cases: Case[]): number {
+  return cases.some(({ input }) => "argv" in input) ? slowShare(view) : view.goal.parity_policy.fuzz_inputs;
+}
+
+/** A program or a script takes far longer to answer than a call does. */
+function slowShare({ goal }: Snapshot): number {
+  return Math.ceil(goal.parity_policy.fuzz_inputs / 5);
 }

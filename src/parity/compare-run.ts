@@ -6,10 +6,10 @@ import { messageOf, systemCode, UserError } from "../support/errors.js";
 import { removeTree } from "../support/remove-tree.js";
 import { readRegularFile } from "../wall/safe-files.js";
 import { descendants, kill } from "../wall/sandbox/processes.js";
-import { readCaseFolder, writeCaseFolder } from "./case-folder.js";
+import { bytesOf, readCaseFolder, writeCaseFolder } from "./case-folder.js";
 import type { CompareCase } from "./compare-cases.js";
 import { type CommandLine, checkStarted, shellArgv } from "./compare-command.js";
-import { caseScript } from "./program-script.js";
+import { caseScript, envScript } from "./program-script.js";
 
 export type Run =
   { exitCode: number; stdout: Buffer; stderr: Buffer; files: Map<string, Buffer> } | { noAnswer: string };
@@ -26,11 +26,12 @@ const MAX_BYTES = 16_000_000;
 /** Runs a command on the host: in a fresh folder if the case has `files`, else where the user stands. */
 export async function runOnHost(command: CommandLine, testCase: CompareCase, settings: RunSettings): Promise<Run> {
   const { place, timeoutSeconds } = settings;
-  const { argv, stdin = "", files } = testCase.input;
+  const { argv, stdin = "", files, env } = testCase.input;
   const folder = files ? join(place, "case") : process.cwd();
   try {
     mkdirSync(place);
-    writeFileSync(join(place, "stdin"), stdin);
+    writeFileSync(join(place, "stdin"), bytesOf(stdin));
+    writeFileSync(join(place, "env"), envScript(env));
     if (files) writeCaseFolder(folder, files);
     const line = shellArgv(command, argv, files && { folder: process.cwd(), except: Object.keys(files) });
     const ended = await runToEnd(["-c", caseScript(MAX_BYTES), "sh", place, folder, ...line], settings);

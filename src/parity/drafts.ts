@@ -1,12 +1,20 @@
 import type { CaseDraft, CaseInput, InputDraft, Outcome } from "../artifacts/cases.js";
+import { namesInScript } from "./script-text.js";
 import { valueProblem } from "./values.js";
 
 /** What keeps a flat draft from being one input. */
-export function inputProblem({ before, call, args, options, argv, stdin, files }: InputDraft): string | undefined {
-  if ((call === undefined) === (argv === undefined))
-    return "Give either `call`, for a library, or `argv`, for a program.";
-  if (argv && (before || args || options)) return "`before`, `args` and `options` go with `call`, not with `argv`.";
-  if (!argv && (stdin !== undefined || files)) return "`stdin` and `files` go with `argv`, not with `call`.";
+export function inputProblem(draft: InputDraft): string | undefined {
+  const { before, call, args, options, argv, script, stdin, files, env } = draft;
+  if ([call, argv, script].filter((kind) => kind !== undefined).length !== 1) {
+    return script === undefined
+      ? "Give either `call`, for a library, or `argv`, for a program."
+      : "A `script` stands alone, without `call` or `argv`.";
+  }
+  if (call === undefined && (before || args || options))
+    return `\`before\`, \`args\` and \`options\` go with \`call\`, not with \`${argv ? "argv" : "script"}\`.`;
+  if (call !== undefined && (stdin !== undefined || files))
+    return "`stdin` and `files` go with `argv`, not with `call`.";
+  if (call !== undefined && env) return "`env` goes with `argv` or `script`, not with `call`.";
   return valueProblem(
     [...(before ?? []), { args, options }].map((made) => [made.args, Object.values(made.options ?? {})]),
   );
@@ -14,35 +22,30 @@ export function inputProblem({ before, call, args, options, argv, stdin, files }
 
 export function caseProblem(draft: CaseDraft): string | undefined {
   const results = [draft.returns, draft.raises, draft.stdout].filter((result) => result !== undefined);
-  if (draft.argv && (draft.stdout === undefined || results.length > 1)) return "A program's case expects `stdout`.";
-  if (!draft.argv && (results.length !== 1 || draft.stdout !== undefined))
-    return "Expect either `returns` or `raises`.";
+  const isRun = draft.argv || draft.script;
+  if (isRun && (draft.stdout === undefined || results.length > 1))
+    return `A ${draft.argv ? "program" : "script"}'s case expects \`stdout\`.`;
+  if (!isRun && (results.length !== 1 || draft.stdout !== undefined)) return "Expect either `returns` or `raises`.";
+  if (draft.died_of && !draft.script) return "`died_of` goes with `script`.";
   return inputProblem(draft) ?? valueProblem(draft.returns ?? null);
 }
 
-export function inputOf({
-  before = [],
-  call = "",
-  args,
-  options,
-  on,
-  read,
-  argv,
-  stdin,
-  files,
-}: InputDraft): CaseInput {
-  return withoutUnset(
-    argv ? { argv, stdin, files } : { calls: [...before, withoutUnset({ call, args, options, on, read })] },
-  );
+export function inputOf(draft: InputDraft): CaseInput {
+  const { before = [], call = "", args, options, on, read, argv, script, stdin, files, env } = draft;
+  if (script !== undefined) return withoutUnset({ script, stdin, files, env });
+  if (argv) return withoutUnset({ argv, stdin, files, env });
+  return { calls: [...before, withoutUnset({ call, args, options, on, read })] };
 }
 
-export function expectationOf({ returns, raises, stdout, exit_code = 0, files_after }: CaseDraft): Outcome {
-  if (stdout !== undefined) return withoutUnset({ exit_code, stdout, files: files_after });
+export function expectationOf(draft: CaseDraft): Outcome {
+  const { script, returns, raises, stdout, died_of = null, exit_code = died_of ? 1 : 0, files_after } = draft;
+  if (stdout !== undefined) return withoutUnset({ exit_code, stdout, files: files_after, ...(script && { died_of }) });
   return raises ? { raises } : { returns };
 }
 
 /** The names that an input spells: what it calls, its options and its flags. */
 export function namesIn(input: CaseInput): string[] {
+  if ("script" in input) return namesInScript(input.script);
   if ("argv" in input) return input.argv.map((word) => word.replace(/=.*/s, ""));
   return input.calls.flatMap(({ call, options = {} }) => [call, ...call.split("."), ...Object.keys(options)]);
 }
@@ -62,7 +65,10 @@ export function placesOptionsLike(examples: CaseInput[]): (input: CaseInput) => 
 
 /** Tells inputs apart. The order of keys counts, since code can see it. */
 export function keyOf(input: CaseInput): string {
-  if ("argv" in input) return JSON.stringify([input.argv, input.stdin ?? "", input.files ?? {}]);
+  if (!("calls" in input)) {
+    const { stdin = "", files = {}, env } = input;
+    return JSON.stringify(["argv" in input ? input.argv : input.script, stdin, files, ...(env ? [env] : [])]);
+  }
   return JSON.stringify(input.calls.map(({ call, args = [], options, on, read }) => [call, args, options, on, read]));
 }
 

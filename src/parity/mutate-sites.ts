@@ -1,5 +1,6 @@
-import type { CaseInput, ProgramInput } from "../artifacts/cases.js";
+import type { CaseInput, ProgramInput, ScriptInput, Surroundings } from "../artifacts/cases.js";
 import { argvParts, type Flag, flagsOf } from "./mutate-argv.js";
+import { literalsOf, withLiteral } from "./script-text.js";
 
 export type Path = (string | number)[];
 export type Entries = Record<string, unknown>;
@@ -24,6 +25,7 @@ const NUMBER_TAGS = ["$integer", "$decimal", "$float"];
 
 export function sitesOf(input: CaseInput): Site[] {
   if ("argv" in input) return [...programSites(input)];
+  if ("script" in input) return [...scriptSites(input)];
   return input.calls.flatMap(({ call, args = [], options = {}, read }, at): Site[] => {
     if (read) return [];
     return [
@@ -35,6 +37,9 @@ export function sitesOf(input: CaseInput): Site[] {
 
 /** A copy of the input with one site changed. Undefined if the change would alter what something means. */
 export function changed(input: CaseInput, site: Site, change: (value: unknown) => unknown): CaseInput | undefined {
+  if ("script" in input && site.path[0] === "script") {
+    return { ...input, script: withLiteral(input.script, Number(site.path[1]), (text) => String(change(text))) };
+  }
   let plausible = true;
   const visit = (value: unknown, [step, ...rest]: Path): unknown => {
     if (step === undefined) {
@@ -53,7 +58,10 @@ export function changed(input: CaseInput, site: Site, change: (value: unknown) =
 /** Equal for inputs that differ only in the order of their fields and options, or in fields left empty. */
 export function identityOf(input: CaseInput): string {
   const sorted = (entries: object = {}) => Object.entries(entries).sort(([a], [b]) => (a < b ? -1 : 1));
-  if ("argv" in input) return JSON.stringify([input.argv, input.stdin ?? "", sorted(input.files)]);
+  if (!("calls" in input)) {
+    const { stdin = "", files, env } = input;
+    return JSON.stringify(["argv" in input ? input.argv : input.script, stdin, sorted(files), ...sorted(env)]);
+  }
   return JSON.stringify(input.calls.map((it) => [it.call, it.args ?? [], sorted(it.options), it.on, it.read ?? false]));
 }
 
@@ -86,10 +94,22 @@ function* programSites(input: ProgramInput): Generator<Site> {
     if (parts[at] !== "operand") continue;
     yield { kind: NUMERAL.test(value) ? "number" : "text", value, path, place: `${command} operand` };
   }
-  if (input.stdin !== undefined)
-    yield { kind: "text", value: input.stdin, path: ["stdin"], place: `${command} content` };
-  for (const [name, value] of Object.entries(input.files ?? {})) {
-    if (!name.endsWith("/")) yield { kind: "text", value, path: ["files", name], place: `${command} content` };
+  yield* contentSites(input, `${command} content`);
+}
+
+function* scriptSites(input: ScriptInput): Generator<Site> {
+  for (const { position, value, setting } of literalsOf(input.script)) {
+    if (Object.hasOwn(input.files ?? {}, value)) continue;
+    const path = ["script", position];
+    yield { kind: setting ? "choice" : "text", value, path, place: `script ${setting ?? "content"}` };
+  }
+  yield* contentSites(input, "script content");
+}
+
+function* contentSites({ stdin, files = {} }: Surroundings, place: string): Generator<Site> {
+  if (typeof stdin === "string") yield { kind: "text", value: stdin, path: ["stdin"], place };
+  for (const [name, value] of Object.entries(files)) {
+    if (typeof value === "string" && !name.endsWith("/")) yield { kind: "text", value, path: ["files", name], place };
   }
 }
 

@@ -13,7 +13,7 @@ type Pool = Map<string, Site[]>;
 /** New inputs, each one to three small edits away from the parent whose position it names. Deterministic. */
 export function mutants(
   parents: CaseInput[],
-  options: { seed: string; count: number; donors?: CaseInput[]; avoid?: CaseInput[] },
+  options: { seed: string; count: number; donors?: CaseInput[]; avoid?: CaseInput[]; mostScripts?: number },
 ): { input: CaseInput; parent: number }[] {
   const { seed, count, donors = [], avoid = [] } = options;
   const random = new Random(seed);
@@ -24,10 +24,13 @@ export function mutants(
   const queue = parents
     .map((input, parent) => ({ input, parent, rank: random.below(2 ** 30) }))
     .sort((a, b) => a.rank - b.rank);
+  let scriptsLeft = options.mostScripts ?? count;
   for (const turn of queue) {
     if (found.length >= count) break;
+    if ("script" in turn.input && scriptsLeft === 0) continue;
     const input = newMutant(turn.input, known, pool, random);
     if (!input) continue;
+    if ("script" in input) scriptsLeft--;
     known.add(identityOf(input));
     found.push({ input, parent: turn.parent });
     queue.push(turn);

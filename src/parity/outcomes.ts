@@ -1,8 +1,12 @@
-import type { Call, CaseInput, Outcome, ProgramOutcome } from "../artifacts/cases.js";
+import type { Call, CaseInput, Outcome } from "../artifacts/cases.js";
 import { printable } from "../support/text.js";
+import { sameRun } from "./program-outcome.js";
 import { sameValue } from "./values.js";
 
 const MAX_CHARS = 600;
+/** Room for the whole of any script that a role may write, and for what one usually prints. */
+const MAX_SCRIPT_CHARS = 12_000;
+const MAX_PRINTED_CHARS = 2000;
 
 /** `message`, `stderr` and `files` count only where `expected` has them. No answer agrees with nothing. */
 export function agrees(expected: Outcome, actual: Outcome, strictness: "same-language" | "across-languages"): boolean {
@@ -21,7 +25,9 @@ export function describeInput(input: CaseInput): string {
     const used = new Set(input.calls.map(({ on }) => on));
     return oneLine(input.calls.map((call, at) => `${used.has(at) ? `$${at} = ` : ""}${describeCall(call)}`).join("; "));
   }
-  return fields(`argv ${json(input.argv)}`, { stdin: input.stdin || undefined, files: input.files });
+  const given = { stdin: input.stdin || undefined, files: input.files, env: input.env };
+  if ("argv" in input) return fields(`argv ${json(input.argv)}`, given);
+  return fields(`script ${json(input.script)}`, given, MAX_SCRIPT_CHARS);
 }
 
 /** One line, such as `returns {"a":1}` or `raises type`. */
@@ -29,20 +35,10 @@ export function describeOutcome(outcome: Outcome): string {
   if ("no_answer" in outcome) return oneLine(`no answer: ${outcome.no_answer}`);
   if ("raises" in outcome) return fields(`raises ${outcome.raises}`, { message: outcome.message });
   if (!("exit_code" in outcome)) return oneLine(`returns ${json(outcome.returns)}`);
-  const { exit_code, stdout, stderr, files } = outcome;
-  return fields(`exits ${exit_code}`, { stdout, stderr: stderr || undefined, files });
-}
-
-function sameRun(expected: ProgramOutcome, actual: ProgramOutcome): boolean {
-  if (expected.exit_code !== actual.exit_code || expected.stdout !== actual.stdout) return false;
-  if (expected.stderr !== undefined && expected.stderr.trim() !== (actual.stderr ?? "").trim()) return false;
-  if (!expected.files) return true;
-  // A path that ends in a slash is a folder, and outcomes list files only.
-  const [wanted, found] = [expected.files, actual.files ?? {}].map((files) => {
-    const entries = Object.entries(files).filter(([path]) => !path.endsWith("/"));
-    return json(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
-  });
-  return wanted === found;
+  const { exit_code, stdout, stderr, files, entries = {}, died_of } = outcome;
+  const shown = { stdout, stderr: stderr || undefined, files, ...(Object.keys(entries).length > 0 && { entries }) };
+  const room = died_of === undefined ? MAX_CHARS : MAX_PRINTED_CHARS;
+  return fields(died_of ? `dies of ${died_of}` : `exits ${exit_code}`, shown, room);
 }
 
 function describeCall({ call, args = [], options = {}, on, read }: Call): string {
@@ -52,11 +48,11 @@ function describeCall({ call, args = [], options = {}, on, read }: Call): string
 }
 
 /** Long parts share the room, so that one cannot crowd out the others. */
-function fields(head: string, values: Record<string, unknown>): string {
+function fields(head: string, values: Record<string, unknown>, most = MAX_CHARS): string {
   const given = Object.entries(values).filter(([, value]) => value !== undefined);
   const parts = [head, ...given.map(([name, value]) => `${name} ${json(value)}`)];
-  const short = parts.filter((part) => part.length <= MAX_CHARS / parts.length);
-  const room = (MAX_CHARS - short.join("").length) / Math.max(1, parts.length - short.length);
+  const short = parts.filter((part) => part.length <= most / parts.length);
+  const room = (most - short.join("").length) / Math.max(1, parts.length - short.length);
   return parts.map((part) => oneLine(part, Math.floor(room))).join(", ");
 }
 

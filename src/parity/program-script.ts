@@ -1,3 +1,4 @@
+import type { Surroundings } from "../artifacts/cases.js";
 import { shellLine } from "../support/text.js";
 
 export const CASE_SECONDS = 5;
@@ -13,11 +14,18 @@ cd "$2" || exit
 shift 2
 unset OLDPWD
 {
-  { (exec "$@" <"$place/stdin" 2>&1 >&3 3>&-); echo $? >"$place/status"; } |
+  { (exec <"$place/stdin" 2>&1 >&3 3>&-; . "$place/env"; exec "$@"); echo $? >"$place/status"; } |
     head -c ${maxBytes + 1} >"$place/stderr"
 } 3>&1 | head -c ${maxBytes + 1} >"$place/stdout"
 : >"$place/ended"
 `;
+}
+
+/** The file `env` among a case's results, which the shell reads before it becomes the program. */
+export function envScript(env: Surroundings["env"] = {}): string {
+  return Object.entries(env)
+    .map(([name, value]) => (value === null ? `unset ${name}\n` : `export ${name}=${shellLine([value])}\n`))
+    .join("");
 }
 
 /**
@@ -53,7 +61,7 @@ export function driverScript(folder: string, command: string[], cases: [number, 
     `set -- ${words.join(" ")}`,
     `case $1 in */*) [ -f "$1" ] && [ -x "$1" ] ;; *) command -v -- "$1" >/dev/null ;; esac${
       script ? ` && [ -e ${script} ]` : ""
-    } || { : >"$top/missing"; exit; }`,
+    } || { printf "the program was not found" >"$top/refusal"; exit; }`,
     RUN,
     ...cases.map(([number, argv]) => `run ${number} "$@" ${shellLine(argv)}`),
     "exit 0\n",

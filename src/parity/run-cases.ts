@@ -1,6 +1,7 @@
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
 import { runLibraryCases } from "./library.js";
 import { runProgramCases } from "./program.js";
+import { runScriptCases } from "./script.js";
 import type { Subject } from "./subject.js";
 
 export const UNANSWERED: Outcome = { no_answer: "It was not run." };
@@ -10,8 +11,12 @@ export async function runCases(subject: Subject, inputs: CaseInput[]): Promise<O
   const { library, command } = subject;
   const calls = inputs.filter((input) => "calls" in input);
   const runs = inputs.filter((input) => "argv" in input);
+  const scripts = inputs.filter((input) => "script" in input);
   const returned = library && calls.length > 0 ? await runLibraryCases(subject, library, calls) : [];
   const printed = command && runs.length > 0 ? await runProgramCases(subject, command, runs) : [];
-  const [fromCalls, fromRuns] = [returned.values(), printed.values()];
-  return inputs.map((input) => ("calls" in input ? fromCalls : fromRuns).next().value ?? UNANSWERED);
+  const scripted = library && scripts.length > 0 ? await runScriptCases(subject, library, scripts) : [];
+  const [fromCalls, fromRuns, fromScripts] = [returned.values(), printed.values(), scripted.values()];
+  return inputs.map(
+    (input) => ("calls" in input ? fromCalls : "argv" in input ? fromRuns : fromScripts).next().value ?? UNANSWERED,
+  );
 }

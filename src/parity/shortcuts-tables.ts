@@ -1,4 +1,5 @@
 import type { VisibleCase } from "../artifacts/cases.js";
+import { mainTextOf } from "./script-text.js";
 
 /** A table holds at least this many cases, and this share of those that have a distinctive input. */
 const LEAST_CASES = 5;
@@ -20,7 +21,9 @@ export function fingerprintsOf(visible: VisibleCase[]): Fingerprint[] {
     const given =
       "argv" in input
         ? [input.argv.filter((word) => !word.startsWith("-")), input.stdin, Object.values(input.files ?? {})]
-        : input.calls.map(({ args }) => args?.[0]);
+        : "script" in input
+          ? mainTextOf(input)
+          : input.calls.map(({ args }) => args?.[0]);
     const answer = "returns" in expected ? expected.returns : "stdout" in expected ? expected.stdout.trim() : undefined;
     const leaves = leavesOf(given);
     return {

@@ -10,6 +10,8 @@ export interface Subject {
   library?: Library;
   /** For cases that give arguments: the program's argv. A part that starts with `./` or `../` is a path from `scratch`. */
   command?: string[];
+  /** Whether a program's outcome keeps every byte, and has `entries`. A script's always does. */
+  thorough?: boolean;
 }
 
 export interface Library {

@@ -5,6 +5,7 @@ import { replaceCases } from "../../checks/variants.js";
 import type { Work } from "../../engine/snapshot.js";
 import { deal } from "../../parity/deal.js";
 import { keyOf } from "../../parity/drafts.js";
+import { mainTextOf } from "../../parity/script-text.js";
 import type { Gate } from "../../wall/gate.js";
 import { approvedSpec, coverageOf } from "./case-checks.js";
 
@@ -30,7 +31,7 @@ export async function addCases(work: Work, set: CaseSet, checked: Checked[], gat
 
 /** Whether the spec quotes the input's main text. `specText` is JSON, and may hold that text as JSON again. */
 function isExampleIn(specText: string, input: CaseInput): boolean {
-  const main = "argv" in input ? input.stdin : input.calls.at(-1)?.args?.[0];
+  const main = "argv" in input ? input.stdin : "script" in input ? mainTextOf(input) : input.calls.at(-1)?.args?.[0];
   const inner = (value: unknown) => JSON.stringify(value).slice(1, -1);
   if (typeof main !== "string" || main.length < 6) return false;
   return specText.includes(inner(main)) || specText.includes(inner(inner(main)));

@@ -1,0 +1,156 @@
+"""Runs scripts against a Python library, each in a fork of this process, which never imports the library.
+
+It is copied into the sandbox beside `settings.json` and a folder for each script. See `Driver` in program-batch.ts.
+"""
+
+import sys
+
+if not getattr(sys.flags, "safe_path", False) and not sys.flags.isolated:
+    del sys.path[0]  # This file's own folder.
+
+import importlib.machinery
+import json
+import os
+import select
+import signal
+import time
+import types
+import warnings
+
+TOP = os.path.dirname(os.path.realpath(__file__))
+MOST_TIME_OUTS = 10
+
+
+def serve():
+    """Returns in each child with its script's folder, so that the script ends as any program does."""
+    with open(os.path.join(TOP, "settings.json"), "rb") as file:
+        settings = json.load(file)
+    write(TOP, "root", os.getcwd())
+    if not install(settings["module"].partition(".")[0], [os.path.abspath(path) for path in settings["paths"]]):
+        write(TOP, "refusal", f"The library does not load: No module named {settings['module']!r}")
+        os._exit(0)
+    time_outs = 0
+    for case in settings["cases"]:
+        place = os.path.join(TOP, case["name"])
+        if time_outs == MOST_TIME_OUTS:
+            write(place, "refusal", "Not run: too many earlier scripts timed out.")
+            continue
+        pipes = [os.pipe(), os.pipe()]
+        child = os.fork()
+        if child == 0:
+            enter(place, pipes, case["env"])
+            return place
+        time_outs += not collect(child, place, pipes, settings)
+    os._exit(0)
+
+
+def install(name, paths):
+    """Lets scripts and their children import the library. Its byte code is compiled once, into a folder of this run."""
+    spec = importlib.machinery.PathFinder.find_spec(name, paths or None)
+    if spec is None:
+        return False
+    write(TOP, "library", next(iter(spec.submodule_search_locations or []), spec.origin))
+    for loaded in [key for key in sys.modules if key.partition(".")[0] == name]:
+        del sys.modules[loaded]
+    sys.path[:0] = paths
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [*paths, os.environ.get("PYTHONPATH")]))
+    sys.pycache_prefix = os.environ["PYTHONPYCACHEPREFIX"] = os.path.join(TOP, "bytecode")
+    sys.dont_write_bytecode = False
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    return True
+
+
+def enter(place, pipes, env):
+    os.setsid()
+    stdin = os.open(os.path.join(place, "stdin"), os.O_RDONLY)
+    for target, descriptor in enumerate([stdin, pipes[0][1], pipes[1][1]]):
+        os.dup2(descriptor, target)
+    for descriptor in [stdin, *pipes[0], *pipes[1]]:
+        os.close(descriptor)
+    os.chdir(os.path.join(place, "case"))
+    home = os.path.join(place, "home")
+    os.environ.update(PWD=os.getcwd(), HOME=home, TMPDIR=home)
+    if env:
+        # Python reads some variables only as it starts.
+        merged = {name: value for name, value in {**os.environ, **env}.items() if value is not None}
+        os.execve(sys.executable, [sys.executable, os.path.join(TOP, "script.py"), place], merged)
+
+
+def collect(child, place, pipes, settings):
+    """Writes down what the child printed and how it ended, and ends what it left running. False if it was late."""
+    deadline = time.monotonic() + settings["seconds"]
+    outputs = {reader: bytearray() for reader, _ in pipes}
+    for _, writer in pipes:
+        os.close(writer)
+    pending, status = list(outputs), None
+    while (pending or status is None) and time.monotonic() < deadline:
+        for reader in select.select(pending, [], [], 0.05 if pending else 0.0005)[0]:
+            chunk = os.read(reader, min(65536, settings["most_bytes"] + 1 - len(outputs[reader])))
+            outputs[reader] += chunk
+            if not chunk:
+                pending.remove(reader)
+                os.close(reader)
+        if not pending:
+            ended, code = os.waitpid(child, os.WNOHANG)
+            status = code if ended else None
+    try:
+        os.killpg(child, signal.SIGKILL)
+    except (ProcessLookupError, PermissionError):
+        pass
+    for reader in pending:
+        os.close(reader)
+    for name, output in zip(["stdout", "stderr"], outputs.values()):
+        write(place, name, output)
+    if status is None:
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+        write(place, "late", "")
+        return False
+    write(place, "status", f"{128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)}\n")
+    write(place, "ended", "")
+    return True
+
+
+def run(place):
+    path = os.path.join(place, "script.py")
+    try:
+        with open(path, "rb") as file:
+            code = compile(file.read(), path, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError) as error:
+        return write(place, "refusal", f"The script has a syntax error: {error}")
+    module = types.ModuleType("__main__")
+    module.__file__ = path
+    sys.modules["__cleanroom__"], sys.modules["__main__"] = sys.modules["__main__"], module
+    sys.argv[:] = [path]
+    # A warning's place in the library is no behaviour.
+    setattr(warnings, "formatwarning", lambda message, category, *_, **__: f"{category.__name__}: {message}\n")
+    try:
+        exec(code, vars(module))
+    except SystemExit:
+        raise
+    except BaseException as error:
+        die(place, path, error)
+
+
+def die(place, path, error):
+    """Names the script's line and the error, but no line of the library. A private class counts as its public base."""
+    name = next(kind.__name__ for kind in type(error).__mro__ if not kind.__name__.startswith("_"))
+    write(place, "died_of", name)
+    if sys.excepthook is not sys.__excepthook__:
+        raise error
+    line, frame = 0, error.__traceback__
+    while frame:
+        line, frame = frame.tb_lineno if frame.tb_frame.f_code.co_filename == path else line, frame.tb_next
+    sys.exit(f"Line {line}: {name}: {error}")
+
+
+def write(folder, name, content):
+    try:
+        with open(os.path.join(folder, name), "wb") as file:
+            file.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+    except OSError:
+        pass  # A script has removed its own folder, and gets no result.
+
+
+if __name__ == "__main__":
+    run(sys.argv[1] if len(sys.argv) > 1 else serve())

@@ -1,0 +1,57 @@
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Outcome, ScriptInput } from "../artifacts/cases.js";
+import { packagePath } from "../support/paths.js";
+import { makeWritable } from "../support/remove-tree.js";
+import { runBatch } from "./program-batch.js";
+import { CASE_SECONDS, driverScript, MAX_OUTPUT_BYTES } from "./program-script.js";
+import type { Library, Subject } from "./subject.js";
+
+/** How one language runs scripts: its files in `adapters/`, and the shell code that starts them. */
+interface Runner {
+  files: string[];
+  script: string;
+  start(folder: string, numbers: number[]): string;
+}
+
+const RUNNERS: Record<string, Runner> = {
+  python: {
+    files: ["script.py"],
+    script: "script.py",
+    start: (folder) => `export PYTHONHASHSEED=0\nexec python3 ${folder}/script.py\n`,
+  },
+  node: {
+    files: ["script-setup.mjs", "script-preload.cjs"],
+    script: "script.js",
+    start: (folder, numbers) =>
+      `node --experimental-vm-modules ${folder}/script-setup.mjs || exit\n${driverScript(
+        folder,
+        ["node", "--require", `./${folder}/script-preload.cjs`],
+        numbers.map((at) => [at, ["../script.js"]]),
+      )}`,
+  },
+};
+
+/** One outcome per script, in order. Each has a process and a working folder of its own. */
+export async function runScriptCases(subject: Subject, library: Library, inputs: ScriptInput[]): Promise<Outcome[]> {
+  const { adapter, module, paths } = library;
+  const runner = typeof adapter === "string" ? RUNNERS[adapter] : undefined;
+  if (!runner) return inputs.map(() => ({ no_answer: "Scripts run only against a Node or Python library." }));
+  makeWritable(subject.scratch);
+  return runBatch({ ...subject, thorough: true }, inputs, (folder, cases) => {
+    const top = join(subject.scratch, folder);
+    for (const file of runner.files) copyFileSync(packagePath("adapters", file), join(top, file));
+    for (const [at, { script }] of cases) {
+      writeFileSync(join(top, `${at}`, runner.script), script);
+      writeFileSync(join(top, `${at}`, "died_of"), "");
+      mkdirSync(join(top, `${at}`, "home"));
+    }
+    const listed = cases.map(([at, { env = {} }]) => ({ name: `${at}`, env }));
+    const settings = { module, paths, cases: listed, seconds: CASE_SECONDS, most_bytes: MAX_OUTPUT_BYTES };
+    writeFileSync(join(top, "settings.json"), JSON.stringify(settings));
+    return runner.start(
+      folder,
+      cases.map(([at]) => at),
+    );
+  });
+}
