@@ -15,6 +15,12 @@ export default class RecordingReplay extends CleanroomCommand {
   static override args = { recording: Args.string({ description: "The recording's folder.", required: true }) };
   static override flags = {
     source: textFlag({ summary: "The original that was recorded.", helpValue: "DIR", required: true, multiple: true }),
+    exam: textFlag({
+      summary: "All of the exam, if any of it lay outside the source.",
+      helpValue: "PATH",
+      multiple: true,
+    }),
+    corpus: textFlag({ summary: "The corpus, if it lay outside the source.", helpValue: "DIR" }),
     play: textFlag({ summary: "Stop at this role's first session, and hand its seat to you.", helpValue: "ROLE" }),
     jobs: jobsFlag,
     base: taskFlags.base,
@@ -24,7 +30,8 @@ export default class RecordingReplay extends CleanroomCommand {
     const { args, flags } = await this.parse(RecordingReplay);
     const { createReplayTask } = await import("../../src/admin/replay.js");
     const { showRun } = await import("../../src/ui/run.js");
-    const task = createReplayTask(args.recording, { sources: flags.source, base: flags.base, play: flags.play });
+    const { source: sources, base, play, exam, corpus } = flags;
+    const task = createReplayTask(args.recording, { sources, base, play, exam, corpus });
     return showRun(
       task,
       { mode: "unattended", jobs: flags.jobs },

@@ -10,6 +10,7 @@ import { abandonAll, reopenUnit } from "../pipeline/reopen.js";
 import { publishRenderings, recordStatus } from "../runner/status.js";
 import { closeSession } from "../seats/sessions.js";
 import { hasEvidence, indexFor } from "../source/sealed.js";
+import { patternsOf } from "../source/withheld.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
 import { someOf } from "../support/text.js";
@@ -28,7 +29,7 @@ const REACH = {
   specs: /^goal\.(end_goal|target_stack|compatibility_policy|feature_policy)\./,
   foundation: /^goal\.(license_policy\.(?!source_license_notes)|dependency_policy\.|blocklist)/,
   plan: /^goal\.code_hygiene_policy\.|^config\.user_rules\.clean_safe/,
-  index: /^config\.(root_preferences\.source_roots|source\.|original\.evidence)/,
+  index: /^config\.(root_preferences\.source_roots|source\.|original\.(evidence|exam$|corpus))/,
 };
 
 export interface Proposal {
@@ -125,7 +126,7 @@ function describe(task: Task, amendment: Amendment, units: string[] | undefined)
 
 async function indexOf(task: Task, { config }: Amendment) {
   const { buildIndex } = await import("../source/build-index.js");
-  const index = await buildIndex(rootsOf(task, config).sources, config.source);
+  const index = await buildIndex(rootsOf(task, config).sources, patternsOf(config));
   if (hasEvidence(indexFor(index, config.original))) return index;
   throw new UserError("SOURCE_EMPTY", "The amended source holds no readable text.", {
     remedy: "Name other folders or patterns.",

@@ -17,6 +17,7 @@ import { hashFolder } from "../wall/safe-files.js";
 import { checked } from "./init/checked.js";
 import { chooseModels } from "./init/models.js";
 import { withScreenshotQuestions } from "./init/original.js";
+import { withOwnEvidence } from "./init/own-evidence.js";
 import { type InitRequest, statedGoal } from "./init/request.js";
 
 /** The flags of `init` that can change, and two of its own. */
@@ -56,14 +57,16 @@ export function proposeAmendment(task: Task, request: AmendRequest): Amendment {
     authorization: store.read(REFS.manifest).authorization.scope_statement,
   };
   const goal = amendedGoal(asEdited(task, REFS.goal) ?? before.goal, request);
-  const config = amendedConfig(asEdited(task, REFS.config) ?? before.config, request);
+  const stated = amendedConfig(asEdited(task, REFS.config) ?? before.config, request);
+  const roots = rootsOf(task, stated);
+  const original = withOwnEvidence(stated.original, request, roots);
+  const config = checked("config", Config, { ...stated, original });
   const after = {
     goal: withScreenshotQuestions(goal, config.original),
     config,
     authorization: request.authorization ?? before.authorization,
   };
   const changes = differences(before, after);
-  const roots = rootsOf(task, after.config);
   refuseOtherEvidence(changes);
   refuseRoots(
     rootProblems(task.id, roots),

@@ -1,8 +1,10 @@
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { readRecorded } from "../models/replay.js";
 import { roleNamed } from "../seats/roles.js";
+import { UserError } from "../support/errors.js";
 import { expandPath, packagePath } from "../support/paths.js";
+import { someOf } from "../support/text.js";
 import type { Task } from "../task/task.js";
 import { createTask } from "./init/create-task.js";
 import type { InitRequest } from "./init/request.js";
@@ -27,6 +29,16 @@ export function createReplayTask(recording: string, { play, ...request }: Replay
     "recording",
     join(folder, "recording.json"),
   );
+  const lacking = [
+    ...(request.exam ? [] : (original?.exam ?? []).filter(isAbsolute).map((path) => ["--exam", path] as const)),
+    ...(!request.corpus && original?.corpus?.startsWith("/") ? [["--corpus", original.corpus] as const] : []),
+  ];
+  if (lacking.length > 0) {
+    const names = lacking.map(([, path]) => JSON.stringify(basename(path)));
+    throw new UserError("MISSING_FLAGS", `This run was recorded with ${someOf(names)}, from outside its source.`, {
+      remedy: `Give ${[...new Set(lacking.map(([flag]) => flag))].join(" and ")} again, as at init.`,
+    });
+  }
   const role_overrides = play === undefined ? [] : [{ role: roleNamed(play), model: "external" }];
   return createTask({
     seed,

@@ -105,7 +105,9 @@ export const SourceIndex = z.strictObject({
   source_digest: Sha256.describe("Over each file's root id, path and hash."),
   package_names: z.array(z.string()),
   source_roots: z.array(SourceRoot),
-  patterns: SourcePatterns.prefault({}),
+  patterns: SourcePatterns.extend({
+    withheld: z.array(z.string()).optional().describe("The exam and the corpus, from the first root."),
+  }).prefault({}),
   limits: z.strictObject({ max_files: Count, max_file_bytes: Count, max_total_bytes: Count, max_batch_tokens: Count }),
   aggregate_metrics: Metrics.extend({ files: Count }),
   files: z.array(SourceFile),

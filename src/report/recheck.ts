@@ -14,6 +14,7 @@ import { formerDigests } from "../source/digest.js";
 import { sourceChanges } from "../source/files.js";
 import { readOriginal } from "../source/original.js";
 import { indexFor } from "../source/sealed.js";
+import { patternsOf } from "../source/withheld.js";
 import { isRendering, REFS, type Ref, sessionFolder } from "../task/layout.js";
 import type { Task } from "../task/task.js";
 import { readDenylist } from "../wall/denylist.js";
@@ -95,7 +96,7 @@ async function recheckFiles(
   publicNames: string[],
   config?: Config,
 ): Promise<{ gate: Gate; index: SourceIndex; result: Recheck }> {
-  const scanned = await buildIndex(original.sources, config?.source);
+  const scanned = await buildIndex(original.sources, config && patternsOf(config));
   const index = config ? indexFor(scanned, config.original) : scanned;
   const references = readFolders(original.references, "--reference").read.map(({ text }) => text);
   // A shareable package has no ledger of names, so what the original exports is found anew.

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { listProblems } from "../artifacts/problems.js";
 import { SeatStepName } from "../artifacts/progress.js";
 import type { RecordedSession, Recording } from "../artifacts/recording.js";
@@ -38,7 +38,7 @@ export function exportRecording(
     const sessions = recordedSessions(view, before);
     for (const [id, session] of sessions) refuseQuotations(view, id, session);
     const { artifact_base_root: _base, implementation_root: _root, ...output_policy } = view.goal.output_policy;
-    const { dependencies: _folders, ...original } = view.config.original;
+    const { dependencies: _folders, exam, corpus, ...original } = view.config.original;
     const recording: Recording = {
       format_version: workflowOf(view.state),
       seed: view.state.manifest.seed,
@@ -46,7 +46,7 @@ export function exportRecording(
       models: [...new Set(view.read(REFS.costs).rows.map(({ model }) => model))],
       goal: { ...view.goal, output_policy },
       pipeline: view.config.pipeline,
-      original,
+      original: { ...original, exam: exam?.map(portable), corpus: corpus && portable(corpus) },
       source: view.config.source,
       clean_safe_rules: view.config.user_rules.clean_safe,
       sessions: [...sessions.keys()],
@@ -56,6 +56,11 @@ export function exportRecording(
     write(join(folder, "recording.json"), recording);
     return { folder, sessions: sessions.size, calls: [...sessions.values()].flatMap(({ calls }) => calls).length };
   });
+}
+
+/** Of a path outside the source, only the last name is kept. A replay asks for it again. */
+function portable(path: string): string {
+  return isAbsolute(path) ? `/${basename(path)}` : path;
 }
 
 function checkExportable(view: Snapshot, folder: string, before: string | undefined): void {

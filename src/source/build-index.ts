@@ -1,7 +1,6 @@
 import { opendirSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { SourcePatterns } from "../artifacts/config.js";
 import type {
   FileSegment,
   GuardedFile,
@@ -27,7 +26,7 @@ import { isGap, orderSkipped } from "./skipped.js";
 import { type Entry, SourceTree } from "./source-tree.js";
 import { chooseBuilds } from "./twins.js";
 
-interface IndexOptions extends Partial<SourcePatterns> {
+interface IndexOptions extends Partial<SourceIndex["patterns"]> {
   onProgress?(progress: { done: number; total: number }): void;
   signal?: AbortSignal;
 }
@@ -37,7 +36,8 @@ type Manifest = Pick<GuardedFile, "path" | "category"> & { name: string };
 /** Indexes the folders, running nothing in them. The same files in the same place always give the same index. */
 export async function buildIndex(roots: string[], options: IndexOptions = {}): Promise<SourceIndex> {
   const sourceRoots = checkRoots(roots);
-  const patterns = { include: options.include ?? [], exclude: options.exclude ?? [] };
+  const { include = [], exclude = [], withheld } = options;
+  const patterns = { include, exclude, ...(withheld && { withheld }) };
   const { entries, segments, skipped, guarded, manifests } = await scanRoots(sourceRoots, patterns, options);
 
   const tree = new SourceTree(entries);
@@ -90,7 +90,7 @@ function checkRoots(folders: string[]): SourceRoot[] {
   });
 }
 
-async function scanRoots(roots: SourceRoot[], patterns: SourcePatterns, { onProgress, signal }: IndexOptions) {
+async function scanRoots(roots: SourceRoot[], patterns: SourceIndex["patterns"], { onProgress, signal }: IndexOptions) {
   const { found, skipped, rulesOf } = selectFiles(roots, patterns);
   const guarded: GuardedFile[] = [];
   const manifests: Manifest[] = [];

@@ -1,9 +1,13 @@
+import { existsSync, statSync } from "node:fs";
+import { basename } from "node:path";
 import type { Category, SourceIndex } from "../artifacts/source-index.js";
-import { type Everything, type Missed, type Origin, readEverything } from "./every-file.js";
+import { isInside } from "../support/paths.js";
+import { type Everything, type Missed, type Origin, readEverything, readFile } from "./every-file.js";
 import { classify } from "./file-kinds.js";
 import { readSourceText } from "./files.js";
 import { mountPath, rootOf } from "./places.js";
 import { embeddedIn, INSIDE, type Text } from "./texts-in.js";
+import { onHost } from "./withheld.js";
 
 export type OriginalText = Text & { category: Category | "installed" };
 export type Original = { files: OriginalText[]; unread: Pick<Missed, "path" | "reason" | "gap">[] };
@@ -29,7 +33,21 @@ export function readOriginal(index: SourceIndex): Original {
     mountPath(index, { root_id: ids.get(root) ?? "", path });
   const rest = readEverything([...ids.keys()], { passOver: ({ root, path }) => hosts.has(`${root}/${path}`) });
   for (const file of rest.texts) files.push({ path: mounted(file), text: file.text, category: categoryInCheck(file) });
+  files.push(...withheldOutside([...ids.keys()], index.patterns.withheld ?? []));
   return { files, unread: rest.unread.map((file) => ({ path: mounted(file), reason: file.reason, gap: file.gap })) };
+}
+
+/** An exam or a corpus that lies in no root is guarded as if it did. */
+function withheldOutside(roots: string[], withheld: string[]): OriginalText[] {
+  return onHost(withheld, roots)
+    .filter((host) => existsSync(host) && !roots.some((root) => isInside(root, host)))
+    .flatMap((host): (Text & { origin: Origin })[] => {
+      const name = basename(host);
+      return statSync(host).isDirectory()
+        ? readEverything([host]).texts.map((file) => ({ ...file, path: `${name}/${file.path}` }))
+        : readFile(host, name).texts.map((file) => ({ ...file, origin: "own" }));
+    })
+    .map((file) => ({ path: file.path, text: file.text, category: categoryInCheck(file) }));
 }
 
 /** What a build leaves beside its code, such as a log or a listing, is guarded as configuration is. */

@@ -10,17 +10,19 @@ import { hasSecretName, holdsSecret } from "./secrets.js";
 /** Why a file is kept from the models. `path` is its own, or that of the outermost folder to which the reason applies. */
 export type Aside = Pick<SkippedEntry, "path" | "kind" | "reason">;
 
-/** Decides which files of one root are set aside. A secret goes first, then `exclude`, then `include`, then the rest. */
+/** Decides which files of one root are set aside. What is withheld goes first, then a secret, then `exclude`, then `include`, then the rest. */
 export class PathRules {
   readonly #root: SourceRoot;
   readonly #include: Ignore;
   readonly #exclude: Ignore;
+  readonly #withheld: Set<string>;
   readonly #spelledOut: Set<string>;
   readonly #namedFolders: Set<string>;
   readonly #gitignores = new Map<string, Ignore>();
 
-  constructor(root: SourceRoot, { include, exclude }: SourcePatterns) {
+  constructor(root: SourceRoot, { include, exclude }: SourcePatterns, withheld: string[]) {
     this.#root = root;
+    this.#withheld = new Set(withheld.map((host) => posix.relative(root.path, host)));
     this.#include = matcher(include);
     this.#exclude = matcher(exclude);
     this.#spelledOut = new Set(include.map((pattern) => pattern.normalize().replace(/^\.?\//, "")));
@@ -37,8 +39,10 @@ export class PathRules {
   }
 
   byPath(path: string): Aside | undefined {
-    if (hasSecretName(path) && !this.#spelledOut.has(path.normalize())) return { path, kind: "file", reason: "secret" };
     const steps = [...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1)), path];
+    const withheld = outermost(steps, (step) => (this.#withheld.has(step.replace(/\/$/, "")) ? "excluded" : undefined));
+    if (withheld) return withheld;
+    if (hasSecretName(path) && !this.#spelledOut.has(path.normalize())) return { path, kind: "file", reason: "secret" };
     const excluded = outermost(steps, (step) => (this.#exclude.ignores(step.normalize()) ? "excluded" : undefined));
     if (excluded || this.includes(path)) return excluded;
     return outermost(steps, (step) =>

@@ -1,9 +1,9 @@
-import type { SourcePatterns } from "../artifacts/config.js";
-import type { SkippedEntry, SourceRoot } from "../artifacts/source-index.js";
+import type { SkippedEntry, SourceIndex, SourceRoot } from "../artifacts/source-index.js";
 import { categoryOf } from "./file-kinds.js";
 import { LIMITS } from "./limits.js";
 import { PathRules } from "./path-rules.js";
 import { type Found, walkRoots } from "./walk.js";
+import { onHost } from "./withheld.js";
 
 interface Selection {
   /** The files to read. One with `aside` is read for the leak check alone. */
@@ -13,10 +13,14 @@ interface Selection {
 }
 
 /** Lists what an index reads. Files that are set aside get the room that the others leave under the limits, code first. */
-export function selectFiles(roots: SourceRoot[], patterns: SourcePatterns): Selection {
+export function selectFiles(roots: SourceRoot[], patterns: SourceIndex["patterns"]): Selection {
+  const withheld = onHost(
+    patterns.withheld ?? [],
+    roots.map(({ path }) => path),
+  );
   const rules = new Map<SourceRoot, PathRules>();
   const rulesOf = (root: SourceRoot) => {
-    const own = rules.get(root) ?? new PathRules(root, patterns);
+    const own = rules.get(root) ?? new PathRules(root, patterns, withheld);
     rules.set(root, own);
     return own;
   };

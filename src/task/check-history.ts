@@ -25,7 +25,7 @@ const BEARING: [field: RegExp, topics: Topic[]][] = [
     /^goal\.(end_goal|target_stack|compatibility_policy|feature_policy)\b/,
     ["coverage", "specs", "tests", "no-copy", "parity"],
   ],
-  [/^source files|^config\.(root_preferences\.source_roots|source\.)/, OF_ORIGINAL],
+  [/^source files|^config\.(root_preferences\.source_roots|source\.|original\.(exam|corpus)$)/, OF_ORIGINAL],
   [/^goal\.parity_policy|^config\.original\./, ["coverage", "parity"]],
   [/^goal\.public_names|^reference files/, ["no-copy"]],
   [/^goal\.(license_policy\.(?!source_license_notes)|dependency_policy\.|blocklist)/, ["packages"]],

@@ -3,6 +3,7 @@ import type { SourceIndex } from "../artifacts/source-index.js";
 import { maxIterationsOf } from "../engine/schedule.js";
 import { spendingRows } from "../engine/spending.js";
 import { hasEvidence, indexFor } from "../source/sealed.js";
+import { patternsOf } from "../source/withheld.js";
 import { UserError } from "../support/errors.js";
 import { REFS } from "../task/layout.js";
 import { rootsOf, type Task } from "../task/task.js";
@@ -39,7 +40,7 @@ export async function estimateTask(task: Task): Promise<TaskEstimate> {
 
 async function indexInMemory(sources: string[], config: Config): Promise<SourceIndex> {
   const { buildIndex } = await import("../source/build-index.js");
-  const index = indexFor(await buildIndex(sources, config.source), config.original);
+  const index = indexFor(await buildIndex(sources, patternsOf(config)), config.original);
   if (hasEvidence(index)) return index;
   throw new UserError(
     "SOURCE_EMPTY",

@@ -5,6 +5,7 @@ import type { Config, SandboxSettings } from "../artifacts/config.js";
 import { ExecutionPolicy, type Goal } from "../artifacts/goal.js";
 import type { Progress } from "../artifacts/progress.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
+import { placesOfWithheld } from "../source/withheld.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
 import { isInside, packagePath, realPath } from "../support/paths.js";
@@ -128,7 +129,7 @@ export class Confinement {
     return {
       sandbox: await this.sandbox(),
       settings: config.sandbox.agent,
-      roots: [...roots.sources, task.dir, ...Object.values(task.roots)],
+      roots: [...roots.sources, ...this.withheld(), task.dir, ...Object.values(task.roots)],
       hiddenIn: (toolchain) => [...readDenylist(process.env).files, ...this.copiesIn(toolchain)],
     };
   }
@@ -146,12 +147,17 @@ export class Confinement {
       () =>
         sandbox.run({
           ...command,
-          hidden: [...command.hidden, ...decompilerPaths(command.toolchain)],
+          hidden: [...command.hidden, ...this.withheld(), ...decompilerPaths(command.toolchain)],
           limits: { timeoutSeconds: limits.timeout_seconds, memoryMb: limits.memory_mb, processes: limits.processes },
           signal,
         }),
       isUrgent,
     );
+  }
+
+  /** No command finds the exam or the corpus where they lie. What it needs of them is copied to it. */
+  private withheld(): string[] {
+    return placesOfWithheld(this.premises.config.original, this.premises.roots.sources);
   }
 
   /** A package that is installed during the run is a new mount, or a changed one, so that is searched each time. */

@@ -16,6 +16,7 @@ import { checked } from "./checked.js";
 import { BUILT_IN_TESTS, DEFAULT_GOAL, DEFAULT_PROFILE, HANDOFF_SEQUENCE, SOURCE_SCOPE, TERMS } from "./defaults.js";
 import { chooseModels, replaysWithoutCases } from "./models.js";
 import { checkOriginal, statedOriginal, withScreenshotQuestions } from "./original.js";
+import { withOwnEvidence } from "./own-evidence.js";
 import { hasContent, type Place, placeTask } from "./place.js";
 import { type InitRequest, missingFlags, statedGoal } from "./request.js";
 
@@ -80,7 +81,7 @@ function configOf(request: InitRequest, { id, dir, roots }: Place, now: string):
       include: request.include,
       exclude: request.exclude,
     }),
-    original: statedOriginal(request),
+    original: withOwnEvidence(statedOriginal(request), request, roots),
     pipeline: overlay<Config["pipeline"]>(request.config?.pipeline ?? {}, { cases }),
     model_preferences: models,
     root_preferences: {

@@ -37,6 +37,10 @@ export interface InitRequest {
   evidence?: Config["original"]["evidence"];
   /** One line, which is split into the program and its arguments. */
   originalCommand?: string;
+  /** As typed: from the first source root, or from the current folder. So is `corpus`. */
+  exam?: string[];
+  examCommand?: string;
+  corpus?: string;
   screenshotAnswers?: Goal["screenshot_answers"];
   specOnly?: boolean;
   parityThreshold?: number;

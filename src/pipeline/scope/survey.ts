@@ -10,6 +10,7 @@ import type { Halt } from "../../engine/stops.js";
 import { holdForPerson } from "../../engine/units.js";
 import { storeIndex } from "../../seats/evidence.js";
 import { hasEvidence, indexFor } from "../../source/sealed.js";
+import { patternsOf } from "../../source/withheld.js";
 import { decodeText } from "../../support/encoding.js";
 import { digestOf } from "../../support/hash.js";
 import { plural } from "../../support/text.js";
@@ -72,7 +73,7 @@ async function withExports(view: Snapshot, index: SourceIndex): Promise<PublicNa
 const indexSource: Step<Snapshot> = async ({ roots, config, options }) => {
   const { buildIndex } = await import("../../source/build-index.js");
   const scanned = await buildIndex(roots.sources, {
-    ...config.source,
+    ...patternsOf(config),
     onProgress: options.onIndexing,
     signal: options.signal,
   });

@@ -1,6 +1,7 @@
 import { PACKAGE_PREDICATE, type PackageStatement, type Predicate } from "../../artifacts/package.js";
 import { gateOf } from "../../engine/sight.js";
 import { snapshotOf } from "../../engine/transaction.js";
+import { withheldOf } from "../../source/withheld.js";
 import { UserError } from "../../support/errors.js";
 import { checkedCommit } from "../../task/check-history.js";
 import type { JournalEntry } from "../../task/events.js";
@@ -99,7 +100,8 @@ export function bindingsOf(
     if (entry.type === "source.indexed") digest = entry.source_digest;
   }
   const { source, original } = store.read(REFS.config);
-  const filtered = source.include.length + source.exclude.length > 0 || original.evidence !== "source";
+  const filtered =
+    [...source.include, ...source.exclude, ...withheldOf(original)].length > 0 || original.evidence !== "source";
   const tree = store.peek(REFS.codeTree);
   return {
     stop: stop ?? null,
