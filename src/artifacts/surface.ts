@@ -15,6 +15,7 @@ export const SurfaceEntry = z.strictObject({
   parameters: z.array(Parameter).optional(),
   bases: Texts.optional().describe("A class's public and built-in ancestors, nearest first."),
   same_as: Text.optional().describe("`<path>:<name>` of the entry that this one only exports again."),
+  only_by: z.enum(["import", "require"]).optional().describe("In Node, the one way of loading that gives it."),
   file: RelativePath.optional().describe("Where it is defined, from the source root. This never crosses the wall."),
 });
 export type SurfaceEntry = z.infer<typeof SurfaceEntry>;
@@ -23,5 +24,9 @@ export type SurfaceEntry = z.infer<typeof SurfaceEntry>;
 export const Surface = z.strictObject({
   name: Text.describe("What users install and import it as."),
   entries: z.array(SurfaceEntry),
+  incidental: z
+    .array(SurfaceEntry)
+    .optional()
+    .describe("Reachable but not promised, such as inherited members. These meet a demand, and make none."),
 });
 export type Surface = z.infer<typeof Surface>;
