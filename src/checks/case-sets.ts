@@ -8,6 +8,7 @@ import { namesIn } from "../parity/drafts.js";
 import { digestOf } from "../support/hash.js";
 import { caseSetRef, type Ref, testPlanRef } from "../task/layout.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
+import { kindProblem } from "./case-kinds.js";
 
 /** A copy, to change and `put`. */
 export function caseSetOf(view: Snapshot, unitId: string): CaseSet {
@@ -63,10 +64,11 @@ export function obligationsTestedBy(work: Work, spec: SpecDraft, input: CaseInpu
   return spec.public_surface.filter(({ name }) => isSpelt(name)).map((entry) => obligationRef(specId, entry));
 }
 
-/** The new code would get null for it, and could not tell the two apart. */
-export function portabilityProblem({ goal }: Snapshot, input: CaseInput): string | undefined {
+/** What keeps an input from running on both sides. For undefined the new code would get null, and could not tell the two apart. */
+export function portabilityProblem(view: Snapshot, input: CaseInput): string | undefined {
+  const { goal } = view;
   const unportable = stackOf(goal.target_stack)?.name !== "Node" && JSON.stringify(input).includes('{"$undefined":');
-  return unportable ? "The new code's language has no undefined. Leave it out of the input." : undefined;
+  return unportable ? "The new code's language has no undefined. Leave it out of the input." : kindProblem(view, input);
 }
 
 export function isSealed({ tier }: Case): boolean {

@@ -4,6 +4,7 @@ import type { Snapshot } from "../engine/snapshot.js";
 import { expectationOf, inputOf } from "../parity/drafts.js";
 import { agrees, describeInput, describeOutcome } from "../parity/outcomes.js";
 import { UNANSWERED } from "../parity/run-cases.js";
+import { BROKEN_SCRIPT } from "../parity/script.js";
 import { demandOf } from "./case-sets.js";
 
 const UNSTABLE = "The original does not give the same result each time. Remove the case.";
@@ -53,12 +54,13 @@ export async function stillTrue(view: Snapshot, cases: Case[]): Promise<Case[]> 
 
 function complaintAbout(outcome: Outcome | "unstable"): string {
   if (outcome === "unstable") return UNSTABLE;
-  return "no_answer" in outcome ? NO_ANSWER : DIFFERS;
+  if (!("no_answer" in outcome)) return DIFFERS;
+  return outcome.no_answer.startsWith(BROKEN_SCRIPT) ? `${BROKEN_SCRIPT}. Mend it.` : NO_ANSWER;
 }
 
 /** A case demands nothing of files that its writer did not. */
 function narrowed(outcome: Outcome, written: Outcome): Outcome {
   if (!("stdout" in outcome) || "files" in written) return outcome;
-  const { files: _any, ...rest } = outcome;
+  const { files: _any, entries: _too, ...rest } = outcome;
   return rest;
 }

@@ -26,7 +26,7 @@ const LAYOUT_FAULTS = ["EEXIST", "ENOTDIR", "EISDIR", "ENAMETOOLONG"];
 /**
  * Shell code that runs cases from the scratch. `folder` has a folder for each, named by its number, with `stdin`, `env`
  * and the working folder `case`. The code adds `stdout`, `stderr`, `status` and `ended`, or `late`, or a `refusal`.
- * A script also gets `died_of`. In `folder` itself, `root` is the scratch's path, `library` is the library's, and a
+ * A dying script adds `died_of`. In `folder` itself, `root` is the scratch's path, `library` is the library's, and a
  * `refusal` holds for all.
  */
 export type Driver<T> = (folder: string, cases: [number, T][]) => string;
@@ -113,7 +113,7 @@ function outcomeOf({ scratch, thorough }: Subject, folder: string, at: number): 
     stdout: text(stdout),
     stderr: text(stderr),
     ...left,
-    ...(diedOf && { died_of: diedOf.toString().slice(0, 200) || null }),
+    ...(diedOf && { died_of: diedOf.toString().slice(0, 200) }),
   };
 }
 

@@ -11,6 +11,7 @@ export interface Literal {
 
 const QUOTED = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
 const NAME = String.raw`[\p{L}_$][\p{L}\d_$]*`;
+const DOTTED = new RegExp(String.raw`${NAME}(\.${NAME})*`, "gu");
 const PYTHON = new RegExp(
   String.raw`(?<comment>#[^\n]*)|(?<string>[rRbBfFuU]{0,2}(?:"""(?:[^\\]|\\.)*?"""|'''(?:[^\\]|\\.)*?'''|${QUOTED}))|${NAME}|[=!<>]=+|\S`,
   "gsu",
@@ -44,7 +45,8 @@ export function literalsOf(script: string): Literal[] {
     const [position, value] = [strings++, stringIn(text)];
     const { bracket, callee = "" } = open.at(-1) ?? {};
     const isOwn = /^(from|import|[=!]=+)$/.test(before) || /^[:.%]$/.test(after) || PLUMBING.test(callee);
-    if (value === undefined || isOwn) continue;
+    const isKey = bracket === "[" && callee !== "";
+    if (value === undefined || isOwn || isKey) continue;
     const isNamed = (before === "=" && bracket === "(") || (before === ":" && bracket === "{");
     const isFirstArgument = before === "(" && callee !== "";
     if (isNamed && !/\S\s+\S/.test(value)) literals.push({ position, value, setting: word(at - 2) });
@@ -72,11 +74,15 @@ export function mainTextOf({ script, stdin }: ScriptInput): string {
 export function namesInScript(script: string): string[] {
   const tokens = tokensOf(script);
   const strings = tokens.flatMap((token) => (token.groups?.string && stringIn(token[0])) || []);
-  const code = tokens.map(([text]) => (text === "." ? text : ` ${text} `)).join("");
-  const unquoted = code.replace(new RegExp(`(?<= )(?:${QUOTED})(?= )`, "gs"), "");
-  const dotted = unquoted.replaceAll(" . ", ".").match(new RegExp(String.raw`${NAME}(\.${NAME})*`, "gu")) ?? [];
+  const code = tokens.map(({ 0: text, groups }) => (groups?.string ? placeholdersIn(text) : text)).join(" ");
+  const dotted = code.replaceAll(" . ", ".").match(DOTTED) ?? [];
   const flags = strings.flatMap((text) => (text.startsWith("-") ? text.replace(/=.*/s, "") : []));
   return [...new Set([...dotted, ...dotted.flatMap((name) => name.split(".")), ...strings, ...flags])];
+}
+
+/** The code inside a template or an f-string. */
+function placeholdersIn(token: string): string {
+  return /^(`|r?f)/i.test(token) ? `${token.match(/\{[^{}]*/g) ?? ""}` : "";
 }
 
 function tokensOf(script: string): RegExpExecArray[] {

@@ -7,6 +7,9 @@ import { runBatch } from "./program-batch.js";
 import { CASE_SECONDS, driverScript, MAX_OUTPUT_BYTES } from "./program-script.js";
 import type { Library, Subject } from "./subject.js";
 
+/** How the runners in `adapters/` start the reason for such a script's lack of an answer. */
+export const BROKEN_SCRIPT = "The script has a syntax error";
+
 /** How one language runs scripts: its files in `adapters/`, and the shell code that starts them. */
 interface Runner {
   files: string[];
@@ -38,12 +41,11 @@ export async function runScriptCases(subject: Subject, library: Library, inputs:
   const runner = typeof adapter === "string" ? RUNNERS[adapter] : undefined;
   if (!runner) return inputs.map(() => ({ no_answer: "Scripts run only against a Node or Python library." }));
   makeWritable(subject.scratch);
-  return runBatch({ ...subject, thorough: true }, inputs, (folder, cases) => {
+  const outcomes = await runBatch({ ...subject, thorough: true }, inputs, (folder, cases) => {
     const top = join(subject.scratch, folder);
     for (const file of runner.files) copyFileSync(packagePath("adapters", file), join(top, file));
     for (const [at, { script }] of cases) {
       writeFileSync(join(top, `${at}`, runner.script), script);
-      writeFileSync(join(top, `${at}`, "died_of"), "");
       mkdirSync(join(top, `${at}`, "home"));
     }
     const listed = cases.map(([at, { env = {} }]) => ({ name: `${at}`, env }));
@@ -54,4 +56,7 @@ export async function runScriptCases(subject: Subject, library: Library, inputs:
       cases.map(([at]) => at),
     );
   });
+  return outcomes.map((outcome) =>
+    "exit_code" in outcome ? { ...outcome, died_of: outcome.died_of ?? null } : outcome,
+  );
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { InputDraft, type Outcome } from "../artifacts/cases.js";
 import type { Observations } from "../artifacts/parity.js";
+import { kindProblem, scriptObstacle } from "../checks/case-kinds.js";
 import { gateOf } from "../engine/sight.js";
 import { type Snapshot, stationOf, type Transaction } from "../engine/snapshot.js";
 import { transcriptOf } from "../engine/spending.js";
@@ -18,13 +19,19 @@ const VALUES =
   '{"$object": fields}. A callback is {"$function": name}, with the name "first", "second", "upper", "ascending" or "descending", ' +
   'or a constant one: {"$function": {"returns": value}}.';
 
+const SCRIPTS =
+  'For callbacks, streams, subclasses, state, a command, or a tree of objects, give {"script": "…"} instead of `call`: a whole ' +
+  "small program in the library's language that imports it by name and prints what you want to see. It runs in a fresh " +
+  "process and folder, and may have `stdin`, `files` and `env`. `died_of` is the class of an error that it did not catch. " +
+  "What a script prints earns no public name.";
+
 /** None where the original cannot be run. */
 export function probingTools(view: Snapshot): Tool[] {
   const { setup } = view.original;
   if (!setup) return [];
   const how = setup.command
     ? "Each input has `argv`, and may have `stdin` and `files`."
-    : `Each input has \`call\`. ${VALUES}`;
+    : `Each input has \`call\`. ${VALUES}${scriptObstacle(view) ? "" : ` ${SCRIPTS}`}`;
   const shape = { inputs: z.array(InputDraft).min(1).max(MAX_INPUTS) };
   return [
     defineTool(
@@ -32,7 +39,9 @@ export function probingTools(view: Snapshot): Tool[] {
       `Run the original on several inputs, and see what each gives. ${how}`,
       shape,
       async ({ inputs }) => {
-        const faults = inputs.flatMap((draft, at) => inputProblem(draft)?.replace(/^/, `${at + 1}: `) ?? []);
+        const faults = inputs.flatMap(
+          (draft, at) => (inputProblem(draft) ?? kindProblem(view, inputOf(draft)))?.replace(/^/, `${at + 1}: `) ?? [],
+        );
         if (faults.length > 0) return failed(faults.join("\n"));
         const outcomes = await view.original.answer(inputs.map(inputOf));
         return ok(outcomes.map((outcome, at) => `${at + 1}: ${shown(view, outcome)}`).join("\n"));
@@ -74,8 +83,10 @@ function openProbes(view: Snapshot): Observations["probes"] {
     .exchanges.filter(({ call, result }) => call.name === "probe" && result.outcome === "ok")
     .flatMap(({ call, result }) => {
       const { inputs } = decodeArguments(call.arguments) as { inputs: unknown };
-      return result.text.split("\n").map((line, at) => {
-        const { returns, stdout, message, stderr } = outcomeIn(line);
+      return result.text.split("\n").flatMap((line, at) => {
+        const { returns, stdout, message, stderr, died_of } = outcomeIn(line);
+        // Only a script has this field, and a script can print any name, a private one too.
+        if (died_of !== undefined) return [];
         return {
           unit_id: open.unit_id ?? undefined,
           asked: JSON.stringify(Array.isArray(inputs) ? inputs[at] : inputs) ?? "",

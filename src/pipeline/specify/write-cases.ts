@@ -1,6 +1,7 @@
 import type { CaseList, CaseSet } from "../../artifacts/cases.js";
 import { inFile, unless } from "../../artifacts/problems.js";
 import { specIdOf } from "../../artifacts/spec.js";
+import { scriptObstacle } from "../../checks/case-kinds.js";
 import { caseSetOf } from "../../checks/case-sets.js";
 import { confirmDrafts, stillTrue } from "../../checks/confirming.js";
 import { sectionsOf } from "../../engine/question.js";
@@ -100,8 +101,15 @@ function nextActionFor({ disputed, revised, wanted }: { disputed: boolean; revis
   return "The spec was revised. Its earlier cases stand. Add up to 20 for rules that they do not test.";
 }
 
-function kindOfCases({ original: { setup } }: Snapshot): string[] {
+function kindOfCases(view: Snapshot): string[] {
+  const { setup } = view.original;
   if (!setup) return [];
+  if (!scriptObstacle(view)) {
+    return [
+      `It is a ${setup.language} library: each case has \`call\`, or a \`script\` in that language. Write a script ` +
+        "for callbacks, streams, subclasses, state, the package's command, and any result that is a tree of objects.",
+    ];
+  }
   return [setup.command ? "It is a program: each case has `argv`." : "It is a library: each case has `call`."];
 }
 
