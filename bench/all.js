@@ -15,6 +15,7 @@ const BENCHMARKS = [
   { name: "leak-pieces" },
   { name: "agent-wall", needs: "unshare" },
   { name: "real-runs" },
+  { name: "planted" },
   { name: "crash" },
   { name: "crash", flags: ["--lanes"] },
   { name: "crash", flags: ["--full-disk"], under: ["unshare", "-Urm"], needs: "unshare" },

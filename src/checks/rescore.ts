@@ -77,14 +77,14 @@ export async function rescore(view: Snapshot): Promise<Rescoring> {
   return { failures, refuted, record };
 }
 
-function storedCases(unit_id: string, cases: Case[]): Scored[] {
+export function storedCases(unit_id: string, cases: Case[]): Scored[] {
   return cases
     .filter((entry) => entry.tier === "visible" || isSealed(entry))
     .map((entry) => ({ ...entry, unit_id, trial: isSealed(entry) ? "sealed" : "visible" }));
 }
 
 /** With the seed of the unit's last scoring, so that the same code gets the same result. */
-async function fuzzCases(view: Snapshot, last: Parity, unit_id: string, known: Case[]): Promise<Scored[]> {
+export async function fuzzCases(view: Snapshot, last: Parity, unit_id: string, known: Case[]): Promise<Scored[]> {
   const held = new Set(heldOutBefore(view, known));
   const variants = await variantsOf(view, {
     parents: known.filter((entry) => entry.tier !== "holdout" && !held.has(entry)),
