@@ -19,17 +19,24 @@ interface Candidate {
   cut?: Cut;
 }
 
-/** The smallest form found of each input that still fails. `stillFail` is called once a round, for all inputs. */
+/**
+ * The smallest form found of each input that still fails. `stillFail` is called once a round, for all inputs, with the
+ * position of the one that each candidate comes from.
+ */
 export async function shrink(
   inputs: CaseInput[],
-  stillFail: (candidates: CaseInput[]) => Promise<boolean[]>,
+  stillFail: (candidates: CaseInput[], origins: number[]) => Promise<boolean[]>,
 ): Promise<CaseInput[]> {
   const searches = inputs.map((best): Search => ({ best, tried: new Set(), combined: [] }));
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const batches = searches.map((search) => ({ search, candidates: candidatesOf(search) }));
     const all = batches.flatMap(({ candidates }) => candidates);
     if (all.length === 0) break;
-    const verdicts = await stillFail(all.map(({ input }) => input));
+    const origins = batches.flatMap(({ candidates }, at) => candidates.map(() => at));
+    const verdicts = await stillFail(
+      all.map(({ input }) => input),
+      origins,
+    );
     const failing = new Set(all.filter((_, at) => verdicts[at]));
     for (const { search, candidates } of batches)
       advance(

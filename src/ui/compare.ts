@@ -1,30 +1,18 @@
 import { type CompareRequest, type Comparison, compare, type Difference, type Mismatch } from "../parity/compare.js";
 import { describeInput } from "../parity/outcomes.js";
-import { EXIT, UserError } from "../support/errors.js";
+import { EXIT } from "../support/errors.js";
 import { plural } from "../support/text.js";
-import { hasTerminal, type Line, MARKS, type Outcome, styled } from "./output.js";
+import { type Line, MARKS, type Outcome, styled } from "./output.js";
+import { visible } from "./visible.js";
+import { watched } from "./watched.js";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const MAX_CASES = 20;
 const MAX_DIFFERENCES = 5;
-const ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
-/** Runs a comparison with a counter on the terminal. A signal ends the running command with all its children. */
-export async function watchComparison(request: CompareRequest): Promise<Comparison> {
-  const abort = new AbortController();
-  const interrupt = () => {
-    const details = { remedy: "Run the command again to start over.", exit: EXIT.interrupted };
-    abort.abort(new UserError("INTERRUPTED", "The comparison was interrupted.", details));
-  };
-  const status = (text: string) => hasTerminal(process.stderr) && process.stderr.write(`\r\x1b[K${text}`);
-  for (const signal of SIGNALS) process.on(signal, interrupt);
-  try {
-    const onCase = (done: number, total: number) => status(`Case ${done + 1} of ${total}`);
-    return await compare({ ...request, signal: abort.signal, onCase });
-  } finally {
-    status("");
-    for (const signal of SIGNALS) process.off(signal, interrupt);
-  }
+export function watchComparison(request: CompareRequest): Promise<Comparison> {
+  return watched((signal, status) =>
+    compare({ ...request, signal, onCase: (done, total) => status(`Case ${done + 1} of ${total}`) }),
+  );
 }
 
 export function showComparison(result: Comparison): Outcome {
@@ -71,13 +59,4 @@ function differenceLines({ kind, file, at, original, candidate }: Difference): L
     ["    original   ", side(original, "green")],
     ["    candidate  ", side(candidate, "red")],
   ];
-}
-
-/** Spells out what the eye would miss: controls, odd spaces, combining accents, and spaces at a line's end. */
-function visible(text: string): string {
-  return text
-    .replace(/ +(?=\r?\n?$)/, (spaces) => "·".repeat(spaces.length))
-    .replace(/(?! )(?:[\p{C}\p{Z}\p{DI}]|[\u0300-\u036f])/gu, (character) => {
-      return ESCAPES[character] ?? `\\u{${character.codePointAt(0)?.toString(16)}}`;
-    });
 }
