@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Count, RelativePath, Slug, Text, Texts } from "./common.js";
+import { Details } from "./details.js";
 
 /** JSON, in which an object with one key such as `$bytes` stands for what JSON lacks. See docs/adapters.md. */
 const Value = z.unknown();
@@ -72,10 +73,10 @@ export type ProgramOutcome = z.infer<typeof ProgramOutcome>;
 
 /** What an input gave, or must give. Where a case leaves out an optional field, any will do. */
 export const Outcome = z.union([
-  z.strictObject({ raises: ErrorKind, message: z.string().optional() }),
+  z.strictObject({ raises: ErrorKind, message: z.string().optional(), details: Details.optional() }),
   ProgramOutcome,
   z.strictObject({ no_answer: z.string().describe("Why: a crash, a time-out, a name that is not there.") }),
-  z.strictObject({ returns: Value }),
+  z.strictObject({ returns: Value, details: Details.optional() }),
 ]);
 export type Outcome = z.infer<typeof Outcome>;
 

@@ -14,9 +14,9 @@ export type Parsed<T> = { ok: true; value: T } | { ok: false; problems: Problem[
 export const MAX_ARTIFACT_BYTES = 10_000_000;
 export const MAX_DEPTH = 64;
 
-export function parseWith<T>(schema: z.ZodType<T>, value: unknown): Parsed<T> {
-  if (isDeeperThan(MAX_DEPTH, value)) {
-    return { ok: false, problems: [{ path: "$", message: `is nested deeper than the limit of ${MAX_DEPTH} levels` }] };
+export function parseWith<T>(schema: z.ZodType<T>, value: unknown, maxDepth = MAX_DEPTH): Parsed<T> {
+  if (isDeeperThan(maxDepth, value)) {
+    return { ok: false, problems: [{ path: "$", message: `is nested deeper than the limit of ${maxDepth} levels` }] };
   }
   const result = schema.safeParse(value, {
     error: (issue) => (issue.input === undefined ? "is required" : undefined),

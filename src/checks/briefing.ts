@@ -5,7 +5,7 @@ import type { CoverageVerdict } from "../artifacts/reviews.js";
 import { laterUnits } from "../engine/sight.js";
 import type { Snapshot, Work } from "../engine/snapshot.js";
 import { inSpecMount, specOf } from "../engine/units.js";
-import { describeInput, describeOutcome } from "../parity/outcomes.js";
+import { describeInput, describeOutcome, finerPoints } from "../parity/outcomes.js";
 import { scoresOf, scoreWords } from "../parity/tally.js";
 import { packagePath } from "../support/paths.js";
 import { plural } from "../support/text.js";
@@ -23,11 +23,21 @@ const VALUES =
   "In results, undefined and an array's holes equal null or None, and the order of keys does not count. " +
   "No case passes undefined as an input. Dates, bytes, patterns and callbacks reach each side as its own kind.";
 
+const STRICT =
+  "Cases compare all that a caller can observe: exact types and public classes, public fields (a property will do), the " +
+  "order of keys, which parts are one object, changes to arguments and to the receiver, an error's class and fields, " +
+  "warnings, callbacks' arguments and what is printed. An error's wording does not count. The local zone is America/St_Johns.";
+
 /** What the analyst of a port must know, so that the spec promises what the cases can check. */
 export function portSection({ config, original }: Snapshot): string[] {
   return config.pipeline.cases && original.setup?.library && original.strictness === "across-languages"
     ? [NATIVE, VALUES]
     : [];
+}
+
+/** The same for a rebuild in the original's language. */
+export function strictSection({ config, original }: Snapshot): string[] {
+  return config.pipeline.cases && original.isStrict ? [STRICT] : [];
 }
 
 /** What a clean role must know of the cases. */
@@ -41,6 +51,7 @@ export function casesSection(work: Work): string[] {
     `${inSpecMount(ref)} holds ${plural(work.read(ref).cases.length, "case")}, which you need not read: run_check runs them and shows those that fail. All must pass. ` +
       "Others like them are sealed, and decide coverage.",
     ...(work.original.strictness === "across-languages" && "calls" in first.input ? [NATIVE, VALUES] : []),
+    ...strictSection(work),
     ...(needed ? [`They reach the code through the skeleton's entry.${needed}.`] : []),
     ...(needed === "adapter" ? [readFileSync(packagePath("docs", "adapters.md"), "utf8")] : []),
   ];
@@ -65,7 +76,7 @@ export function scoringSections(work: Work): Record<string, string[]> {
       .slice(0, MAX_MISMATCHES_SHOWN)
       .map(
         ({ case_id, input, expected, actual }) =>
-          `${case_id}: ${describeInput(input)}\n  original: ${describeOutcome(expected)}\n  new code: ${describeOutcome(actual)}`,
+          `${case_id}: ${describeInput(input)}\n  original: ${describeOutcome(expected)}\n  new code: ${describeOutcome(actual)}${finerPoints(expected, actual)}`,
       ),
     "Grounds for excluding a mismatch":
       mismatches.length > 0 ? [...groundsOf(work)].map(([id, ground]) => `${id}: ${ground}`) : [],

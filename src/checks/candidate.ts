@@ -1,6 +1,7 @@
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
 import type { SkeletonDraft } from "../artifacts/plan.js";
 import type { Snapshot } from "../engine/snapshot.js";
+import { guidedBy } from "../parity/details.js";
 import { agrees } from "../parity/outcomes.js";
 import { runCases, UNANSWERED } from "../parity/run-cases.js";
 import type { Library, Subject } from "../parity/subject.js";
@@ -16,11 +17,11 @@ export type Marker = <T extends { input: CaseInput; expected: Outcome }>(
   cases: T[],
 ) => Promise<(T & { actual: Outcome; passed: boolean })[]>;
 
-/** Builds the new code in the builders' sandbox. It is given inputs, and never what they should give. */
+/** Builds the new code in the builders' sandbox. It is given inputs, and the names of the fields to read, but never what they should give. */
 export async function prepareCandidate(view: Snapshot): Promise<Marker> {
   const answer = await build(view);
   return async (cases) => {
-    const outcomes = await answer(cases.map(({ input }) => input));
+    const outcomes = await answer(cases);
     return cases.map((entry, at) => {
       const actual = outcomes[at] ?? UNANSWERED;
       return { ...entry, actual, passed: agrees(entry.expected, actual, view.original.strictness) };
@@ -28,17 +29,23 @@ export async function prepareCandidate(view: Snapshot): Promise<Marker> {
   };
 }
 
-async function build(view: Snapshot): Promise<(inputs: CaseInput[]) => Promise<Outcome[]>> {
+async function build(
+  view: Snapshot,
+): Promise<(cases: { input: CaseInput; expected: Outcome }[]) => Promise<Outcome[]>> {
   const { entry = {} } = skeletonOf(view);
   const scratch = syncScratch(view, currentTree(view));
   const spec = specMount(view).root;
   const execute = (argv: string[]) => view.commands.execute(argv, scratch, spec, view.lane?.landing);
   const built = entry.build && (await execute(entry.build));
   if (built && built.exitCode !== 0) {
-    return async (inputs) => inputs.map(() => ({ no_answer: `The build fails: ${headAndTail(built.output, 500)}` }));
+    return async (cases) => cases.map(() => ({ no_answer: `The build fails: ${headAndTail(built.output, 500)}` }));
   }
   const subject: Subject = { scratch, execute, command: entry.command, library: libraryOf(view, entry) };
-  return (inputs) => runCases(subject, inputs);
+  return (cases) =>
+    runCases(
+      guidedBy(subject, cases),
+      cases.map(({ input }) => input),
+    );
 }
 
 /** The field of the skeleton's `entry` without which cases of this kind cannot reach the code. */
@@ -52,7 +59,8 @@ export function entryNeeded(view: Snapshot, input: CaseInput): "command" | "modu
 function libraryOf(view: Snapshot, entry: NonNullable<SkeletonDraft["entry"]>): Library | undefined {
   const adapter = entry.adapter ?? shippedAdapter(view);
   const spelling = view.original.strictness === "same-language" ? "same" : "native";
-  return adapter && { adapter, module: entry.module ?? ".", paths: adapter === "python" ? [".", "src"] : [], spelling };
+  const paths = adapter === "python" ? [".", "src"] : [];
+  return adapter && { adapter, module: entry.module ?? ".", paths, spelling, strict: view.original.isStrict };
 }
 
 function shippedAdapter({ goal }: Snapshot): "node" | "python" | undefined {

@@ -75,9 +75,12 @@ export function isSealed({ tier }: Case): boolean {
   return tier === "sealed" || tier === "withheld";
 }
 
-/** What a case may demand of the new code. An error is its kind alone, unless its text is an earned public name. */
+/** What a case may demand of the new code. An error's text counts only if it is an earned public name. */
 export function demandOf(outcome: Outcome, earned: ReadonlySet<string>): Outcome {
-  if ("raises" in outcome) return earned.has(outcome.message ?? "") ? outcome : { raises: outcome.raises };
+  if ("raises" in outcome) {
+    const { message = "", ...rest } = outcome;
+    return earned.has(message) ? outcome : rest;
+  }
   if (!("stdout" in outcome)) return outcome;
   const { stderr = "", ...rest } = outcome;
   return earned.has(stderr.trim()) ? outcome : rest;

@@ -1,6 +1,6 @@
 import type { VerificationResult } from "../artifacts/reports.js";
 import type { Snapshot } from "../engine/snapshot.js";
-import { describeInput, describeOutcome } from "../parity/outcomes.js";
+import { describeInput, describeOutcome, finerPoints } from "../parity/outcomes.js";
 import { prepareCandidate } from "./candidate.js";
 import { visibleCases } from "./case-sets.js";
 
@@ -16,7 +16,7 @@ export async function checkVisibleCases(view: Snapshot): Promise<{ result: Verif
   const shown = failed.slice(0, MAX_SHOWN);
   const lines = shown.map(
     ({ case_id, input, expected, actual }) =>
-      `${case_id}: ${describeInput(input)}\n  expected: ${describeOutcome(expected)}\n  yours:    ${describeOutcome(actual)}`,
+      `${case_id}: ${describeInput(input)}\n  expected: ${describeOutcome(expected)}\n  yours:    ${describeOutcome(actual)}${finerPoints(expected, actual)}`,
   );
   const more = failed.length > shown.length ? ` The first ${shown.length} are shown.` : "";
   return {
@@ -27,6 +27,6 @@ export async function checkVisibleCases(view: Snapshot): Promise<{ result: Verif
       tests_run: cases.length,
       output_summary: [...lines, `${cases.length - failed.length} passed, ${failed.length} failed.${more}`].join("\n"),
     },
-    printed: shown.map(({ actual }) => describeOutcome(actual)).join("\n"),
+    printed: shown.map(({ expected, actual }) => describeOutcome(actual) + finerPoints(expected, actual)).join("\n"),
   };
 }

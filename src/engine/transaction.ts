@@ -12,7 +12,7 @@ import { FileHashes } from "../wall/file-hashes.js";
 import { Machine } from "../wall/machine.js";
 import type { Mount } from "../wall/mounts.js";
 import { Wall } from "../wall/task-wall.js";
-import type { RunOptions, Services, Snapshot, State, Transaction } from "./snapshot.js";
+import { isThorough, type RunOptions, type Services, type Snapshot, type State, type Transaction } from "./snapshot.js";
 
 const PARTS = ["manifest", "coverage", "progress"] as const;
 
@@ -114,7 +114,7 @@ function servicesOf(task: Task, options: RunOptions, latest: () => Snapshot): Se
     clock,
     commands,
     wall: new Wall({ goal, ...materials }),
-    original: new Original({ ...terms, commands }),
+    original: new Original({ ...terms, commands, isThorough: () => isThorough(latest().state) }),
     blobHashes: new Map(),
     codeHashes: new FileHashes(),
     backoffFor(model) {

@@ -17,6 +17,7 @@ const NOT_STARTED =
 
 interface Needs extends Pick<Premises, "task" | "goal" | "config" | "roots"> {
   commands: Confinement;
+  isThorough(): boolean;
 }
 
 /** The original as something to run: in a sandbox of its own, which shares nothing with the new code's. */
@@ -41,6 +42,12 @@ export class Original {
     return own && own === stackOf(this.needs.goal.target_stack) ? "same-language" : "across-languages";
   }
 
+  /** Whether its calls are compared with all their details. Only the shipped adapters report those. */
+  get isStrict(): boolean {
+    const isShipped = typeof this.setup?.library?.adapter === "string";
+    return isShipped && this.needs.isThorough() && this.strictness === "same-language";
+  }
+
   /** Why it cannot be run, or undefined if it can. The reason may name its files. */
   obstacle(): Promise<string | undefined> {
     this.tried ??= this.tryOut();
@@ -62,7 +69,8 @@ export class Original {
     return commands.inTrialFolder((scratch) => {
       const execute = (argv: string[]) =>
         commands.executeOriginal({ argv, scratch, readOnly: setup.mounts, toolchain, hidden });
-      return work(subjectOf(setup, backend, { scratch, execute }));
+      const { library, ...subject } = subjectOf(setup, backend, { scratch, execute });
+      return work({ ...subject, library: library && { ...library, strict: this.isStrict } });
     });
   }
 

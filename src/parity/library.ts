@@ -1,29 +1,35 @@
-import { copyFileSync, lstatSync, mkdtempSync, writeFileSync } from "node:fs";
+import { cpSync, lstatSync, mkdtempSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type LibraryInput, Outcome } from "../artifacts/cases.js";
+import type { Classes } from "../artifacts/details.js";
 import { packagePath } from "../support/paths.js";
 import { makeWritable, removeTree } from "../support/remove-tree.js";
 import { headAndTail, shellLine } from "../support/text.js";
 import { hasRealFolders, readRegularFile } from "../wall/safe-files.js";
 import type { CommandResult } from "../wall/sandbox/sandbox.js";
+import { areSound } from "./details.js";
 import type { Library, Subject } from "./subject.js";
 import { valueProblem } from "./values.js";
 
 export const NOT_LOADED = "The library does not load";
 
-const SHIPPED = { node: ["node", "node.mjs"], python: ["python3", "python.py"] } as const;
+const SHIPPED = { node: ["node", "main.mjs"], python: ["python3", "main.py"] } as const;
 const MOST_STARTS = 25;
 const MOST_TIME_OUTS = 10;
 const MOST_REPLY_CHARACTERS = 1_100_000;
 const MOST_FILE_BYTES = 64 * 1024 * 1024;
 
 type Line = Record<string, unknown>;
-type Request = LibraryInput & { id: number };
+type Request = LibraryInput & { id: number; classes?: Classes };
 
 /** One outcome per input, in order. A case that ends the adapter has no answer, and the rest go on in a new one. */
 export async function runLibraryCases(subject: Subject, library: Library, inputs: LibraryInput[]): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
-  const requests = inputs.map(({ calls }, id) => ({ id, calls }));
+  const requests = inputs.map(({ calls }, id) => ({
+    id,
+    calls,
+    classes: library.classes?.get(JSON.stringify({ calls })),
+  }));
   const withRest = (no_answer: string) => inputs.map((_, id) => outcomes[id] ?? { no_answer });
   let timeOuts = 0;
   for (let starts = 0; outcomes.length < inputs.length; starts++) {
@@ -43,6 +49,7 @@ export async function runLibraryCases(subject: Subject, library: Library, inputs
     const answered = replies.slice(0, replies.findLastIndex((found) => found.length > 0) + 1);
     for (const found of answered) outcomes.push(outcomeOf(found));
     if (answered.at(-1)?.[0]?.timed_out === true) timeOuts++;
+    else if (answered.length > 0 && lines.at(-1)?.paused === true) starts--;
     else if (outcomes.length < inputs.length) outcomes.push({ no_answer: endOf(result) });
     // The sandbox's own limit is far longer than a case's, so it is waited for only twice.
     if (result.timedOut) timeOuts += MOST_TIME_OUTS / 2;
@@ -50,12 +57,18 @@ export async function runLibraryCases(subject: Subject, library: Library, inputs
   return outcomes;
 }
 
-async function runAdapter(subject: Subject, { adapter, module, paths, spelling }: Library, requests: Request[]) {
+async function runAdapter(
+  subject: Subject,
+  { adapter, module, paths, spelling, strict }: Library,
+  requests: Request[],
+) {
   makeWritable(subject.scratch);
   const folder = mkdtempSync(join(subject.scratch, ".cleanroom-cases-"));
   const name = basename(folder);
   try {
-    const sent = [{ module, paths, spelling }, ...requests].map((line) => `${JSON.stringify(line)}\n`);
+    const sent = [{ module, paths, spelling, strict: strict || undefined }, ...requests].map(
+      (line) => `${JSON.stringify(line)}\n`,
+    );
     writeFileSync(join(folder, "requests"), sent.join(""));
     const command = shellLine(typeof adapter === "string" ? copyAdapter(adapter, folder) : adapter);
     // `ulimit -f` counts in 512 or 1,024 bytes, depending on the shell. A fixed hash seed fixes Python's set order.
@@ -70,7 +83,7 @@ async function runAdapter(subject: Subject, { adapter, module, paths, spelling }
 
 function copyAdapter(adapter: keyof typeof SHIPPED, folder: string): string[] {
   const [program, file] = SHIPPED[adapter];
-  copyFileSync(packagePath("adapters", file), join(folder, file));
+  cpSync(packagePath("adapters", adapter), folder, { recursive: true });
   return [program, `${basename(folder)}/${file}`];
 }
 
@@ -97,7 +110,9 @@ function outcomeOf([reply, repeated]: Line[]): Outcome {
   const { id: _, ...rest } = reply;
   const { data } = Outcome.safeParse(rest);
   const sound = data && ("returns" in rest ? !valueProblem(rest.returns) : "raises" in data || "no_answer" in data);
-  return sound ? data : { no_answer: "The adapter's reply is malformed." };
+  return sound && (!("details" in data) || areSound(data.details ?? {}))
+    ? data
+    : { no_answer: "The adapter's reply is malformed." };
 }
 
 function endOf({ timedOut, exitCode }: CommandResult): string {

@@ -1,3 +1,4 @@
+import type { Classes } from "../artifacts/details.js";
 import type { CommandResult } from "../wall/sandbox/sandbox.js";
 
 /** One side of a comparison: the original or the new code, and the means to run it. */
@@ -23,4 +24,8 @@ export interface Library {
   paths: string[];
   /** Native: the cases spell names as another language does, and this side uses its own convention. */
   spelling: "same" | "native";
+  /** Whether outcomes have `details`: all else that a caller can observe. For two sides in one language. */
+  strict?: boolean;
+  /** The classes that the original showed, by the JSON of each input. `guidedBy` sets it for the new code. */
+  classes?: ReadonlyMap<string, Classes>;
 }

@@ -1,4 +1,4 @@
-type Strictness = "same-language" | "across-languages";
+export type Strictness = "same-language" | "across-languages";
 type Fields = Record<string, unknown>;
 
 const MOST_DEPTH = 500;
@@ -28,6 +28,8 @@ const TAGS: Record<string, { holds: string; fits(content: unknown): boolean }> =
     holds: '"first", "second", "upper", "ascending", "descending", {"returns": value} or true',
     fits: (content) => FUNCTIONS.includes(content) || (isFields(content) && Object.keys(content).join() === "returns"),
   },
+  $symbol: { holds: "text", fits: (content) => typeof content === "string" },
+  $ref: { holds: "a path", fits: (content) => typeof content === "string" },
   $result: { holds: "the position of a call", fits: (content) => Number.isInteger(content) && Number(content) >= 0 },
 };
 

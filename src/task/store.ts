@@ -11,6 +11,9 @@ import { PENDING_FILE } from "./inbox.js";
 import { Journal, type Position, START } from "./journal.js";
 import { kindOf, REFS, type Ref, type Side } from "./layout.js";
 
+/** A case holds whatever the original returned, such as a deep tree. */
+const MAX_STORED_DEPTH = 1100;
+
 /** What one step changes. Null removes a file. */
 interface Transaction {
   after: number;
@@ -207,7 +210,8 @@ function parseStored<K extends Kind>(ref: Ref<K>, text: string): Artifact<K> {
   } catch (error) {
     throw damaged(ref, `is not JSON (${messageOf(error)})`);
   }
-  const parsed = parseWith(schemaOf(kindOf(ref)), ref === (REFS.progress as string) ? convertProgress(value) : value);
+  const current = ref === (REFS.progress as string) ? convertProgress(value) : value;
+  const parsed = parseWith(schemaOf(kindOf(ref)), current, MAX_STORED_DEPTH);
   if (!parsed.ok) throw damaged(ref, `does not fit its schema:\n${listProblems(parsed.problems)}\n`);
   return parsed.value;
 }

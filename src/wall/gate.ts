@@ -1,6 +1,7 @@
 import type { Problem } from "../artifacts/problems.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
 import { readOriginal } from "../source/original.js";
+import { readableOutcome } from "./case-texts.js";
 import { checkCode, checkJson, checkText, type JsonFinding, type TextOptions } from "./leak/check.js";
 import { buildCorpus, type Corpus } from "./leak/corpus.js";
 import { Crossed } from "./leak/crossed.js";
@@ -72,12 +73,12 @@ export class Gate {
 
   /** A case may equal an example of the source's tests or docs by chance, so only its code and private names stop one. */
   admitsCase({ input, expected }: { input: unknown; expected: unknown }): boolean {
-    return this.blocking([input, expected], { testCases: true }).length === 0;
+    return this.blocking([input, readableOutcome(expected)], { testCases: true }).length === 0;
   }
 
   /** Those of `cases` that hold pieces of the original's code, which would make up a passage if all crossed. */
   piecedCases<T extends { input: unknown; expected: unknown }>(cases: T[]): T[] {
-    const texts = cases.map(({ input, expected }) => ({ input, expected }));
+    const texts = cases.map(({ input, expected }) => ({ input, expected: readableOutcome(expected) }));
     const places = new Set(
       this.pieces(texts, { testCases: true }).map(({ jsonPath }) => Number.parseInt(jsonPath.slice(2), 10)),
     );

@@ -1,7 +1,7 @@
 import { inFile, type Problem, problemIf, repeatedIn, unless } from "../../artifacts/problems.js";
 import type { Analysis } from "../../artifacts/reviews.js";
 import { CLAIM_LISTS, claimsOf, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
-import { portSection } from "../../checks/briefing.js";
+import { portSection, strictSection } from "../../checks/briefing.js";
 import { isFoundation } from "../../engine/graph.js";
 import { sectionsOf } from "../../engine/question.js";
 import { gateOf } from "../../engine/sight.js";
@@ -64,6 +64,7 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
           ? outline("foundation")
           : [],
         "How the port will be compared with the original": portSection(work),
+        "How the new code will be compared with the original": strictSection(work),
         "Obligation refs": [`Each public_surface entry is the obligation public_surface:${specId}:<kind>:<name>.`],
         ...groundwork.sections,
         "Other units": neighbours(work, work).map(({ unit_id, intent }) => `${unit_id}: ${intent}`),

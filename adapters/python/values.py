@@ -1,171 +1,24 @@
-"""Runs cases against a Python library. docs/adapters.md describes the protocol.
-
-It is copied into the sandbox alone, so it stays one file without dependencies.
-"""
-
-import sys
-
-sys.dont_write_bytecode = True
-if not getattr(sys.flags, "safe_path", False) and not sys.flags.isolated:
-    del sys.path[0]  # The adapter's own folder.
+"""Turns the values of cases into Python's, and back."""
 
 import base64
 import datetime
 import decimal
 import enum
-import faulthandler
 import functools
-import importlib.machinery
-import importlib.util
 import inspect
 import json
-import keyword
 import math
-import os
 import re
-import signal
 import types
 from collections import abc
 
-LOAD_SECONDS = 20
-CASE_SECONDS = 2
 MOST_CHARACTERS = 1_000_000
 MOST_DEPTH = 200
 MISSING = object()
-ERROR_KINDS = [
-    ((TypeError, AttributeError), "type"),
-    (ValueError, "value"),
-    (LookupError, "lookup"),
-    (ArithmeticError, "arithmetic"),
-    (NotImplementedError, "not-implemented"),
-    (OSError, "io"),
-]
 
 
 class NoAnswer(BaseException):
     pass
-
-
-def main():
-    settings, *requests = [json.loads(line) for line in sys.stdin.buffer if line.strip()]
-    output = os.fdopen(os.dup(1), "w")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    send = functools.partial(print, file=output, flush=True)
-    try:
-        watch(LOAD_SECONDS, send, {"not_loaded": "Loading timed out."})
-        module = load(settings["module"], settings["paths"])
-    except BaseException as error:
-        return send(json.dumps({"not_loaded": f"{type(error).__name__}: {message_of(error)}"}))
-    send(json.dumps({"loaded": True}))
-    for request in requests:
-        head = {"id": request["id"]}
-        watch(CASE_SECONDS, send, {**head, "timed_out": True})
-        reply = json.dumps({**head, **outcome_of(request["calls"], module, settings["spelling"] == "native")})
-        send(reply if len(reply) <= MOST_CHARACTERS else json.dumps({**head, "no_answer": "The result is too large."}))
-
-
-def watch(seconds, send, last_words):
-    """Replaces the time limit. It ends the process, since a library could catch an exception."""
-
-    def give_up(*_):
-        send(json.dumps(last_words))
-        os._exit(1)
-
-    signal.signal(signal.SIGALRM, give_up)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
-    # Native code can keep a signal handler from running.
-    faulthandler.dump_traceback_later(seconds + 1, exit=True, file=2)
-
-
-def load(name, paths):
-    """With paths, the module must come from one of them, whatever is installed or already imported."""
-    if paths:
-        paths = [os.path.abspath(path) for path in paths]
-        sys.path[:0] = paths
-        top = name.partition(".")[0]
-        spec = importlib.machinery.PathFinder.find_spec(top, paths)
-        if spec is None:
-            raise ModuleNotFoundError(f"No module named {top!r}")
-        for loaded in [key for key in sys.modules if key.partition(".")[0] == top]:
-            del sys.modules[loaded]
-        module = sys.modules[top] = importlib.util.module_from_spec(spec)
-        if spec.origin is None:
-            module.__path__ = [os.path.join(path, top) for path in paths]
-        else:
-            spec.loader.exec_module(module)
-    return importlib.import_module(name)
-
-
-def outcome_of(calls, module, native):
-    try:
-        results = []
-        for call in calls:
-            result = perform(call, module, native, results)
-            results.append(wait_for(result) if inspect.isawaitable(result) else result)
-        return {"returns": encode(results[-1], [MOST_CHARACTERS], 0)}
-    except NoAnswer as error:
-        return {"no_answer": str(error)}
-    except SystemExit:
-        return {"no_answer": "The library ended the process."}
-    except BaseException as error:
-        kind = next((kind for classes, kind in ERROR_KINDS if isinstance(error, classes)), "other")
-        return {"raises": kind, "message": message_of(error)}
-
-
-def perform(call, module, native, results):
-    name = call["call"]
-    target = result_at(call["on"], results) if "on" in call else module
-    if name:
-        for part in name.split("."):
-            target = look_up(target, spellings(part) if native else [part])
-    elif "on" not in call and not callable(module) and not call.get("read"):
-        name = module.__name__.rpartition(".")[2]
-        target = look_up(module, [name, name.title().replace("_", "")])
-    if target is MISSING:
-        raise NoAnswer(f'The name "{name}" is not there.')
-    if call.get("read"):
-        return target
-    if not callable(target):
-        raise NoAnswer(f'"{name}" cannot be called.')
-    args = [decode(value, results) for value in call.get("args", [])]
-    options = {key: decode(value, results) for key, value in call.get("options", {}).items()}
-    return target(*args, **(respell(options, target) if native and options else options))
-
-
-def look_up(holder, names):
-    if holder is MISSING:
-        return MISSING
-    for name in names:
-        # A field of what JavaScript calls an object comes before a method of dict.
-        if isinstance(holder, dict) and name in holder:
-            return holder[name]
-        found = getattr(holder, name, MISSING)
-        if found is not MISSING:
-            return found
-    if inspect.ismodule(holder) and hasattr(holder, "__path__"):
-        for name in filter(str.isidentifier, names):
-            if importlib.util.find_spec(f"{holder.__name__}.{name}"):
-                return importlib.import_module(f"{holder.__name__}.{name}")
-    return MISSING
-
-
-def spellings(name):
-    snake = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).replace("-", "_").lower()
-    return [name, snake, snake.upper(), snake + "_"]
-
-
-def respell(options, target):
-    try:
-        parameters = inspect.signature(target).parameters.values()
-    except (TypeError, ValueError):
-        parameters = []
-    known = {p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
-
-    def keyword_for(key):
-        _, snake, _, escaped = names = spellings(key)
-        return next((name for name in names if name in known), escaped if keyword.iskeyword(snake) else snake)
-
-    return {keyword_for(key): value for key, value in options.items()}
 
 
 def result_at(position, results):
@@ -208,9 +61,11 @@ FUNCTIONS = {
 }
 
 
-def decode(value, results):
+def decode(value, results, spy=lambda function: function):
+    """`spy` may put another function in the place of each callback."""
+
     def of(part):
-        return decode(part, results)
+        return decode(part, results, spy)
 
     def fields(content):
         return {key: of(part) for key, part in content.items()}
@@ -242,7 +97,7 @@ def decode(value, results):
         "$object": lambda: types.SimpleNamespace(**fields(content)),
         "$literal": lambda: fields(content),
         "$result": lambda: result_at(content, results),
-        "$function": lambda: FUNCTIONS[content] if isinstance(content, str) else constant(content["returns"]),
+        "$function": lambda: spy(FUNCTIONS[content] if isinstance(content, str) else constant(content["returns"])),
     }
     try:
         return decoders[tag]()
@@ -335,8 +190,3 @@ def public_fields(value):
 def tag_of(fields):
     key = next(iter(fields), "")
     return key if len(fields) == 1 and key.startswith("$") else None
-
-
-if __name__ == "__main__":
-    main()
-    os._exit(0)  # The library's threads and exit handlers are not waited for.

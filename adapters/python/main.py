@@ -1,0 +1,109 @@
+"""Runs cases against a Python library. docs/adapters.md describes the protocol.
+
+This folder is copied into the sandbox alone, so it needs only the standard library.
+"""
+
+import faulthandler
+import functools
+import inspect
+import json
+import os
+import signal
+import sys
+
+sys.dont_write_bytecode = True
+if getattr(sys.flags, "safe_path", False) or sys.flags.isolated:
+    sys.path.insert(0, os.path.dirname(__file__))
+
+from names import load, respell, target_of
+from observe import Observer, StrictObserver, prepare
+from values import MOST_CHARACTERS, NoAnswer, message_of, wait_for
+
+# The library may have modules of the same names.
+del sys.path[0]
+for own in ("classes", "describe", "names", "observe", "values"):
+    del sys.modules[own]
+
+LOAD_SECONDS = 20
+CASE_SECONDS = 2
+# Well below the largest file that the adapter may write.
+PAUSE_CHARACTERS = 16_000_000
+ERROR_KINDS = [
+    ((TypeError, AttributeError), "type"),
+    (ValueError, "value"),
+    (LookupError, "lookup"),
+    (ArithmeticError, "arithmetic"),
+    (NotImplementedError, "not-implemented"),
+    (OSError, "io"),
+]
+
+
+def main():
+    settings, *requests = [json.loads(line) for line in sys.stdin.buffer if line.strip()]
+    output = os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    send = functools.partial(print, file=output, flush=True)
+    surroundings = prepare(settings["module"]) if settings.get("strict") else None
+    try:
+        watch(LOAD_SECONDS, send, {"not_loaded": "Loading timed out."})
+        module = load(settings["module"], settings["paths"])
+    except BaseException as error:
+        return send(json.dumps({"not_loaded": f"{type(error).__name__}: {message_of(error)}"}))
+    send(json.dumps({"loaded": True}))
+    written = 0
+    for request in requests:
+        if surroundings and written > PAUSE_CHARACTERS:
+            return send(json.dumps({"paused": True}))
+        head = {"id": request["id"]}
+        watch(CASE_SECONDS, send, {**head, "timed_out": True})
+        with StrictObserver(surroundings, request) if surroundings else Observer() as observer:
+            reply = json.dumps({**head, **outcome_of(request["calls"], module, settings, observer)})
+        send(reply if len(reply) <= MOST_CHARACTERS else json.dumps({**head, "no_answer": "The result is too large."}))
+        written += len(reply)
+
+
+def watch(seconds, send, last_words):
+    """Replaces the time limit. It ends the process, since a library could catch an exception."""
+
+    def give_up(*_):
+        send(json.dumps(last_words))
+        os._exit(1)
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    # Native code can keep a signal handler from running.
+    faulthandler.dump_traceback_later(seconds + 1, exit=True, file=2)
+
+
+def outcome_of(calls, module, settings, observer):
+    try:
+        results = []
+        for call in calls:
+            observer.begin(call, results)
+            result = perform(call, target_of(call, module, settings, results), settings, results, observer)
+            if inspect.isawaitable(result):
+                observer.awaits()
+                result = wait_for(result)
+            results.append(result)
+        return observer.returned(results[-1])
+    except NoAnswer as error:
+        return {"no_answer": str(error)}
+    except SystemExit:
+        return {"no_answer": "The library ended the process."}
+    except BaseException as error:
+        kind = next((kind for classes, kind in ERROR_KINDS if isinstance(error, classes)), "other")
+        return {"raises": kind, "message": message_of(error), **observer.raised(error)}
+
+
+def perform(call, target, settings, results, observer):
+    if call.get("read"):
+        return target
+    args = [observer.argument(f"argument_{at + 1}", value, results) for at, value in enumerate(call.get("args", []))]
+    given = call.get("options", {})
+    options = {key: observer.argument(f"option_{key}", value, results) for key, value in given.items()}
+    return target(*args, **(respell(options, target) if settings["spelling"] == "native" and options else options))
+
+
+if __name__ == "__main__":
+    main()
+    os._exit(0)  # The library's threads and exit handlers are not waited for.
