@@ -387,9 +387,10 @@ def manifests_of(module, paths):
     folder = next((path for path in paths if importlib.machinery.PathFinder.find_spec(top, [path])), None)
     if not folder:
         return {}
-    for record in sorted(glob.glob(f"{glob.escape(folder)}/*.dist-info/RECORD")):
-        if re.search(rf"^{top}(/|\.py,)", text_of(record), re.MULTILINE):
-            return {"entry_points.txt": text_of(os.path.join(os.path.dirname(record), "entry_points.txt"))}
+    for pattern in ("*.dist-info/RECORD", "*.egg-info/top_level.txt"):
+        for record in sorted(glob.glob(f"{glob.escape(folder)}/{pattern}")):
+            if re.search(rf"^{top}(/|\.py,|$)", text_of(record), re.MULTILINE):
+                return {"entry_points.txt": text_of(os.path.join(os.path.dirname(record), "entry_points.txt"))}
     project = os.path.dirname(folder) if os.path.basename(folder) in ("src", "lib") else folder
     return {name: text_of(os.path.join(project, name)) for name in ("pyproject.toml", "setup.cfg", "setup.py")}
 

@@ -1,19 +1,14 @@
-import { copyFileSync, lstatSync, mkdtempSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
 import { z } from "zod";
 import { RelativePath } from "../../artifacts/common.js";
 import { type Surface, SurfaceEntry } from "../../artifacts/surface.js";
-import { packagePath } from "../../support/paths.js";
-import { makeWritable, removeTree } from "../../support/remove-tree.js";
 import { headAndTail } from "../../support/text.js";
-import { readRegularFile } from "../../wall/safe-files.js";
 import type { Subject } from "../subject.js";
 import { consoleScripts } from "./console-scripts.js";
+import { inspect } from "./inspect.js";
 
-const READERS = { node: ["node", "surface.mjs"], python: ["python3", "surface.py"] } as const;
+const READERS = { node: "surface.mjs", python: "surface.py" } as const;
 const LOAD_SECONDS = 20;
 const MOST_STARTS = 25;
-const MOST_REPLY_BYTES = 64 * 1024 * 1024;
 
 const Entries = z.array(SurfaceEntry.extend({ file: RelativePath.optional().catch(undefined) }));
 const Listing = z.object({
@@ -39,7 +34,7 @@ export async function readSurface(
   const skip: string[] = [];
   while (skip.length < MOST_STARTS) {
     const request = { module: library.module, paths: library.paths, root, skip, seconds };
-    const { reply, output } = await runReader(subject, library.adapter, request);
+    const { reply, output } = await inspect(subject, READERS[library.adapter], request, Reply);
     if (!reply) return { not_loaded: `Its names could not be read. ${headAndTail(output, 1000)}`.trim() };
     if ("entries" in reply) return surfaceOf(reply);
     if ("not_loaded" in reply) return { not_loaded: headAndTail(reply.not_loaded, 1000) };
@@ -49,35 +44,6 @@ export async function readSurface(
     skip.push(reply.loading);
   }
   return { not_loaded: `${MOST_STARTS} of its modules end the process on loading, or do not end.` };
-}
-
-async function runReader({ scratch, execute }: Subject, adapter: keyof typeof READERS, request: object) {
-  const [program, file] = READERS[adapter];
-  makeWritable(scratch);
-  const folder = mkdtempSync(join(scratch, ".cleanroom-surface-"));
-  try {
-    copyFileSync(packagePath("adapters", file), join(folder, file));
-    writeFileSync(join(folder, "request"), JSON.stringify(request));
-    const line = `PYTHONHASHSEED=0 exec ${program} "$0/${file}" "$0/request" "$0/replies" </dev/null >/dev/null`;
-    const { output } = await execute(["sh", "-c", line, basename(folder)]);
-    makeWritable(scratch);
-    return { output, reply: makeWritable(folder) ? lastReply(join(folder, "replies")) : undefined };
-  } finally {
-    makeWritable(scratch);
-    removeTree(folder);
-  }
-}
-
-/** The library could write this file, or put anything in its place. */
-function lastReply(path: string) {
-  if ((lstatSync(path, { throwIfNoEntry: false })?.size ?? 0) > MOST_REPLY_BYTES) {
-    return { not_loaded: `Its names take over ${MOST_REPLY_BYTES / 2 ** 20} MB to list.` };
-  }
-  try {
-    return Reply.parse(JSON.parse(readRegularFile(path)?.toString().trimEnd().split("\n").at(-1) ?? ""));
-  } catch {
-    return undefined;
-  }
 }
 
 function surfaceOf(listing: Listing): Surface {
