@@ -129,7 +129,11 @@ const Case = VisibleCase.extend({
   tier: z
     .enum(["visible", "sealed", "withheld", "holdout", "spent"])
     .describe("Withheld: sealed for good, by the gate."),
-  origin: z.enum(["written", "mutated"]),
+  origin: z
+    .enum(["written", "mutated", "widened", "corpus"])
+    .describe(
+      "Written from the spec; a variant; an input from the analyst, who read the source; a file of the user's.",
+    ),
   standing: z.enum(["confirmed", "unconfirmed", "goal-change"]),
 });
 export type Case = z.infer<typeof Case>;

@@ -37,7 +37,9 @@ export type ParityCheck = z.infer<typeof ParityCheck>;
 export const HoldoutMismatches = z.strictObject({
   tree_sha256: Sha256,
   mismatches: z.array(
-    Mismatch.omit({ unit_id: true, trial: true, covers: true }).extend({ origin: z.enum(["written", "mutated"]) }),
+    Mismatch.omit({ unit_id: true, trial: true, covers: true }).extend({
+      origin: z.enum(["written", "mutated", "widened", "corpus"]),
+    }),
   ),
 });
 

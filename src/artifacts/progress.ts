@@ -8,6 +8,7 @@ export const SeatStepName = z.enum([
   "analyse",
   "sanitize",
   "cases",
+  "widen",
   "plan",
   "implement",
   "polish",
@@ -21,6 +22,7 @@ export type SeatStepName = z.infer<typeof SeatStepName>;
 export const LaneStep = z.enum([
   "begin",
   ...SeatStepName.exclude(["decompose"]).options,
+  "reach",
   "review-handoff",
   "hand-off",
   "branch",

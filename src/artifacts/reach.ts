@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { InputDraft } from "./cases.js";
 import { Count, Positive, RelativePath, Text } from "./common.js";
 
 export const Lines = z.strictObject({ reached: Count, total: Count });
@@ -18,3 +19,29 @@ export type Reach = z.infer<typeof Reach>;
 
 /** The share of a unit's lines that its cases must reach, unless the rest is explained. */
 export const LEAST_REACH = 0.9;
+
+/** What the analyst hands in for the lines that no case reaches. */
+export const Widening = z.strictObject({
+  inputs: z.array(InputDraft).max(400).describe("Without results: the original supplies them."),
+  explained: z
+    .array(z.strictObject({ path: RelativePath, from: Positive, to: Positive, reason: Text.max(400) }))
+    .max(400)
+    .default([])
+    .describe("Lines that no caller can reach, or that the goal leaves out."),
+});
+export type Widening = z.infer<typeof Widening>;
+
+/** By file, the lines that are neither reached nor explained. */
+export function unexplainedIn({ files, explained }: Reach): { path: string; lines: number[] }[] {
+  return files.flatMap(({ path, unreached }) => {
+    const ranges = explained.filter((entry) => entry.path === path);
+    const lines = unreached.filter((line) => !ranges.some(({ from, to }) => from <= line && line <= to));
+    return lines.length > 0 ? { path, lines } : [];
+  });
+}
+
+/** Whether there is work left for the source side. What cannot be measured is a shortfall of another kind. */
+export function fallsShort(reach: Reach | undefined): boolean {
+  if (!reach?.lines) return false;
+  return reach.lines.reached < reach.lines.total * LEAST_REACH && unexplainedIn(reach).length > 0;
+}

@@ -11,7 +11,7 @@ import { Manifest, TaskPointer } from "./manifest.js";
 import { HoldoutMismatches, Observations, Parity, ParityCheck } from "./parity.js";
 import { Plan, PlanDraft, Skeleton, SkeletonDraft } from "./plan.js";
 import { CodeTree, Environment, Progress, ReferenceIndex } from "./progress.js";
-import { Reach } from "./reach.js";
+import { Reach, Widening } from "./reach.js";
 import { RecordedSession, Recording } from "./recording.js";
 import {
   CodeCheck,
@@ -38,6 +38,7 @@ export const OUTPUTS = {
   tickets: TicketList,
   "sanitizer-review": SanitizerReview,
   cases: CaseList,
+  widening: Widening,
   "skeleton-draft": SkeletonDraft,
   "plan-draft": PlanDraft,
   "implementation-draft": ImplementationDraft,

@@ -71,7 +71,8 @@ function blocked({ id, message, unit_id }: Hold): Pause {
 /** Guidance never goes to a source-denied role. It reaches the clean side through a revised spec. */
 function passOn(tx: Transaction, guidance: string, trouble: string): void {
   if (!isInLane(tx) || tx.state.progress.rescope) giveFeedback(tx, "decompose", guidance);
-  else if (tx.lane.step === "verify" || tx.lane.step === "appraise") giveFeedback(tx, tx.lane.step, guidance);
+  else if (tx.lane.step === "verify" || tx.lane.step === "appraise" || tx.lane.step === "widen")
+    giveFeedback(tx, tx.lane.step, guidance);
   else if (!tx.lane.whole) {
     giveFeedback(tx, "analyse", `The work had stopped. ${trouble}`, guidance);
     if (tx.lane.step === "begin") tx.covered.stale_spec = true;

@@ -38,6 +38,7 @@ export interface Situation {
 const ORDERED = ["decompose", "begin", "analyse", "hand-off", "branch", "outline", "merge", "commit", "settle"];
 /** Few enough for the rate limits of a new account. */
 const DEFAULT_JOBS = 4;
+const CHANGES_CASES = ["cases", "reach", "widen"];
 const LANDING = ["merge", "screen-merge", "score-merge", "commit", "settle", "outline"];
 
 /** The action's entry in a recording's order, if it has one. */
@@ -186,7 +187,7 @@ function obstaclesIn(state: State, { busy, parked }: Known, followsOrder: boolea
       before.push(...busyAt(LANDING), ...(lander && !followsOrder ? [lander.unit_id] : []));
     // It may unseal cases of the units whose code it has.
     if (step === "settle")
-      before.push(...Object.keys(sight?.cases ?? {}).filter((id) => lanes.get(id)?.step === "cases"));
+      before.push(...Object.keys(sight?.cases ?? {}).filter((id) => CHANGES_CASES.includes(lanes.get(id)?.step ?? "")));
     return [...new Set(before)].filter((id) => id !== unit.unit_id);
   };
 }

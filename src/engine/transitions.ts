@@ -1,8 +1,10 @@
 import { isSpecOnly } from "../artifacts/goal.js";
 import type { LaneStep } from "../artifacts/progress.js";
+import { fallsShort } from "../artifacts/reach.js";
+import { reachRef } from "../task/layout.js";
 import { isFoundation } from "./graph.js";
 import { sightOf } from "./sight.js";
-import { type LaneTransaction, type Work, workflowOf } from "./snapshot.js";
+import { isThorough, type LaneTransaction, type Work, workflowOf } from "./snapshot.js";
 import { openTickets } from "./tickets.js";
 
 /** How a step turned out. With `again`, the lane stays where it is. */
@@ -21,6 +23,8 @@ const hasCrossing = (work: Work) => work.lane.revises_spec || uncrossed(work).le
 // No model wrote any part of a parity ticket, so the sanitizer has nothing to scrub in one.
 const hasDrafts = (work: Work) => work.lane.revises_spec || uncrossed(work).some((ticket) => !ticket.parity);
 const writesCases = ({ lane, config, unit }: Work) => lane.revises_spec && config.pipeline.cases && !isFoundation(unit);
+const measuresReach = (work: Work) => isThorough(work.state) && writesCases(work);
+const reachesTooLittle = (work: Work) => measuresReach(work) && fallsShort(work.find(reachRef(work.unit.unit_id)));
 const hasCases = (work: Work) =>
   Boolean(work.covered.cases_version) || Object.values(sightOf(work).cases).some(Boolean);
 const unlessUnfinished = (step: LaneStep, otherwise: LaneStep) => (work: Work) =>
@@ -32,7 +36,9 @@ const UNIT: Table = {
 
   analyse: { when: ({ lane }) => lane.revises_spec, done: "sanitize", split: "settle" },
   sanitize: { when: hasDrafts, done: "cases", back: "analyse", split: "settle" },
-  cases: { when: writesCases, done: "review-handoff", back: "analyse", split: "settle" },
+  cases: { when: writesCases, done: "reach", back: "analyse", split: "settle" },
+  reach: { when: measuresReach, done: "widen" },
+  widen: { when: reachesTooLittle, done: "review-handoff", split: "settle" },
   "review-handoff": { when: hasCrossing, done: "hand-off" },
   "hand-off": { when: hasCrossing, done: "branch", back: "analyse" },
 

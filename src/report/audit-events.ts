@@ -108,6 +108,13 @@ function sentenceOf(entry: JournalEntry): string {
       const count = Object.values(entry.tiers).reduce((sum, cases) => sum + cases, 0);
       return `The original's behaviour${on(entry)} was recorded in ${plural(count, "test case")}${because(entry.obstacle)}`;
     }
+    case "reach.measured": {
+      const { lines, added } = entry;
+      if (!lines)
+        return `It could not be measured how much of the original the test cases${on(entry)} run${because(entry.obstacle)}`;
+      const more = added ? `, after a model that had read it gave the inputs of ${added} more` : "";
+      return `The test cases${on(entry)} ran ${lines.reached} of ${plural(lines.total, "line")} of the original${more}`;
+    }
     case "cases.revealed":
       return `The clean side was shown ${plural(entry.case_ids.length, "hidden test case")}${on(entry)}`;
     case "code.scored":

@@ -25,7 +25,7 @@ import { isSeatStep, LANE_STEPS } from "./steps.js";
 const USES_IMPLEMENTATION = ["branch", "merge", "commit", "holdout"];
 const USES_LANE = /^(branch|plan|implement|polish|verify|merge|commit|screen|score)/;
 const RUNS_CODE = ["implement", "polish"];
-const NEEDS_ORIGINAL = ["decompose", "analyse", "cases"];
+const NEEDS_ORIGINAL = ["decompose", "analyse", "cases", "widen"];
 
 /** Carries out one action, from its checks to its transaction. Returns why its lane is parked, if it is. */
 export async function perform(engine: Engine, action: Action, budget: Budget): Promise<Halt | undefined> {

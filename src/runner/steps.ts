@@ -15,7 +15,9 @@ import { close, scoreWhole } from "../pipeline/land/whole.js";
 import { decompose } from "../pipeline/scope/decompose.js";
 import { analyse } from "../pipeline/specify/analyse.js";
 import { handOff } from "../pipeline/specify/hand-off.js";
+import { reach } from "../pipeline/specify/reach.js";
 import { sanitize } from "../pipeline/specify/sanitize.js";
+import { widen } from "../pipeline/specify/widen.js";
 import { writeCases } from "../pipeline/specify/write-cases.js";
 import { atOnce, type Step } from "../pipeline/step.js";
 import type { AnySeatStep } from "../seats/seat-step.js";
@@ -26,6 +28,7 @@ export const SEAT_STEPS = {
   analyse,
   sanitize,
   cases: writeCases,
+  widen,
   plan,
   implement,
   polish,
@@ -36,6 +39,7 @@ export const SEAT_STEPS = {
 
 /** The steps of a lane that the controller takes by itself. A review is a pause, and `begin` makes the lane. */
 export const LANE_STEPS: Record<Exclude<LaneStep, SeatStepName | `review-${string}` | "begin">, Step> = {
+  reach,
   "hand-off": atOnce(handOff),
   branch,
   "check-paths": atOnce(checkPaths),

@@ -38,7 +38,7 @@ function mount(view: Snapshot, open: OpenSession, role: Role, name: MountName): 
     case "draft":
       return [{ ...asBriefed(view, open, whole(join(folder, name))), render: denseJson }];
     case "spec":
-      return [specMount(view, open.step === "analyse" ? "specs/" : "")];
+      return [specMount(view, role.id === "contaminated-source-analyst" ? "specs/" : "")];
     case "refs":
       return referenceMounts(view);
     case "schemas":

@@ -1,6 +1,7 @@
 import type { Mode, RoleId } from "../artifacts/common.js";
 import type { Envelope } from "../artifacts/envelope.js";
 import type { Scores, Tally } from "../artifacts/parity.js";
+import type { Lines } from "../artifacts/reach.js";
 import type { StopId } from "../artifacts/stops.js";
 
 export interface SessionRef {
@@ -145,6 +146,8 @@ export type TaskEvent =
   /** `gaps` counts the unread files that may hold text. The first release did not look for them. */
   | { type: "code.screened"; unit_id: string | null; tree_sha256: string; verdict: string; gaps?: number }
   | { type: "cases.written"; unit_id: string; tiers: Record<string, number>; obstacle?: string }
+  /** `added`: the cases that the analyst gave to get there. */
+  | { type: "reach.measured"; unit_id: string; lines: Lines | null; obstacle?: string; added?: number }
   | { type: "cases.revealed"; unit_id: string; case_ids: string[] }
   | ({ type: "code.scored"; unit_id: string | null; tree_sha256: string } & Scores)
   | ({ type: "holdout.scored"; tree_sha256: string; again?: boolean } & Tally)

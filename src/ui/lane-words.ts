@@ -7,6 +7,7 @@ export const WORK: Record<string, [doing: string, done: string]> = {
   analyse: ["describing the original", "described the original"],
   sanitize: ["reviewing what may cross", "reviewed what may cross"],
   cases: ["writing cases", "wrote cases"],
+  widen: ["widening the cases", "widened the cases"],
   plan: ["planning the code", "planned the code"],
   implement: ["writing code and tests", "wrote code and tests"],
   polish: ["reviewing the code", "reviewed the code"],
@@ -17,6 +18,7 @@ export const WORK: Record<string, [doing: string, done: string]> = {
 
 const CHORES: Partial<Record<LaneStep, string>> = {
   begin: "starting",
+  reach: "measuring what its cases reach",
   "hand-off": "crossing the wall",
   branch: "starting its build",
   "check-paths": "checking its plan",

@@ -1,4 +1,5 @@
 import { Trial } from "../artifacts/parity.js";
+import { LEAST_REACH } from "../artifacts/reach.js";
 import { scoreWords, tallyWords } from "../parity/tally.js";
 import { plural, someOf } from "../support/text.js";
 import type { SessionRef, TaskEvent } from "../task/events.js";
@@ -62,6 +63,13 @@ export function taskLines(event: Exclude<TaskEvent, SessionRef>, unit: string | 
             ),
           ]
         : [inLane(done, "cases", "were confirmed on the original", tiers.join(" · "))];
+    }
+    case "reach.measured": {
+      const { lines, obstacle, added } = event;
+      if (!lines) return [inLane(warning, "reach", `was not measured. ${obstacle}`)];
+      const mark = lines.reached >= lines.total * LEAST_REACH ? done : warning;
+      const words = `${lines.reached} of the original's ${plural(lines.total, "line")}`;
+      return [inLane(mark, "reach", added === undefined ? words : `${words}, with ${plural(added, "new case")}`)];
     }
     case "cases.revealed":
       return [inLane(warning, "cases", `${plural(event.case_ids.length, "failed case")} will become visible`)];

@@ -132,6 +132,12 @@ const STEPS = {
     },
   }),
 
+  widen({ brief }) {
+    const paths = brief.match(/(?<=^- )source\/.*(?=: \d+ of \d+$)/gm);
+    const explained = paths.map((path) => ({ path, from: 1, to: 9999, reason: "Another unit has this behaviour." }));
+    return { "out/widening.json": { inputs: [], explained } };
+  },
+
   outline(feature) {
     const skeleton = STEPS.plan(feature)["out/skeleton-draft.json"];
     skeleton.areas[0].spec_ids = [...new Set(["spec-foundation", `spec-${feature.stem}`])];

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { CaseInput } from "../../artifacts/cases.js";
-import type { Reach } from "../../artifacts/reach.js";
+import type { Lines, Reach } from "../../artifacts/reach.js";
 import { classify } from "../../source/file-kinds.js";
 import { NOT_LOADED } from "../library.js";
 import type { Subject } from "../subject.js";
@@ -23,42 +23,58 @@ const LOADING: CaseInput = { calls: [{ call: "", read: true }] };
 const PROCESSES_AT_ONCE = 100;
 const HOLDS_ONLY_TYPES = /\.(d\.[cm]?ts|pyi)$/;
 
+export type Meter = (inputs: CaseInput[]) => Promise<Reach>;
+
 /**
- * Which lines of `files` the inputs run on the original. docs/reach.md says which lines count. An input without an
- * answer counts for nothing, and costs a second run. With `lines`, an `obstacle` names files that were left out.
+ * Which lines of `files` the inputs run on the original. docs/reach.md says which lines count. With `lines`, an
+ * `obstacle` names files that were left out. Leave out inputs that are known to have no answer: they count for nothing,
+ * and cost a second run.
  */
 export async function measureReach(subject: Subject, inputs: CaseInput[], files: CodeFile[]): Promise<Reach> {
+  return (await meterOf(subject, files))(inputs);
+}
+
+/** For several measurements, with the files read and the library's loading traced once. */
+export async function meterOf(subject: Subject, files: CodeFile[]): Promise<Meter> {
   const { sources, foreign } = await readSources(files);
   const size = (list: { bytes: number }[]) => list.reduce((sum, { bytes }) => sum + bytes, 0);
   const leftOut = foreign.length > 0 ? leftOutWords(foreign.map(({ path }) => path)) : undefined;
   if (sources.length === 0 || size(foreign) > size(sources))
-    return unmeasured(leftOut ?? "There is no code to measure.");
+    return async () => unmeasured(leftOut ?? "There is no code to measure.");
 
   const loading = subject.library && (await runTraced(subject, [LOADING], sources));
   const failure = loading?.outcomes.flatMap((outcome) => ("no_answer" in outcome ? outcome.no_answer : []))[0];
-  if (failure?.startsWith(NOT_LOADED)) return unmeasured(failure);
-  const [loaded, reached] = [new Ran(), new Ran()];
+  if (failure?.startsWith(NOT_LOADED)) return async () => unmeasured(failure);
+  const loaded = new Ran();
   loaded.add(loading?.traces ?? []);
-  let isTraced = loading?.isTraced ?? inputs.length === 0;
-  for (const batch of batchesOf(inputs)) {
-    const traced = await traceAnswered(subject, batch, sources);
-    reached.add(traced.traces);
-    isTraced ||= traced.isTraced;
-  }
-  if (!isTraced) return unmeasured("No case was answered by a Node or Python process with its coverage tool on.");
-
   const spans = new Map(files.map((file) => [file.path, file.spans]));
-  const rows = sources.flatMap((source) => {
-    const isOwn = ({ line }: Statement) => spans.get(source.path)?.some(({ from, to }) => from <= line && line <= to);
-    const counted = countedIn(source, loaded, reached, subject).filter((statement) => isOwn(statement) ?? true);
-    const linesOf = (statements: Statement[]) => [...new Set(statements.map(({ line }) => line))].sort((a, b) => a - b);
-    const unreached = linesOf(counted.filter((statement) => !reached.statements.has(statement)));
-    const total = linesOf(counted).length;
-    return total > 0 ? { path: source.path, reached: total - unreached.length, total, unreached } : [];
-  });
-  const sum = (field: "reached" | "total") => rows.reduce((count, row) => count + row[field], 0);
-  const lines = { reached: sum("reached"), total: sum("total") };
-  return { lines, ...(leftOut && { obstacle: leftOut }), files: rows, explained: [] };
+
+  return async (inputs) => {
+    const reached = new Ran();
+    let isTraced = loading?.isTraced ?? inputs.length === 0;
+    for (const batch of batchesOf(inputs)) {
+      const traced = await traceAnswered(subject, batch, sources);
+      reached.add(traced.traces);
+      isTraced ||= traced.isTraced;
+    }
+    if (!isTraced) return unmeasured("No case was answered by a Node or Python process with its coverage tool on.");
+    const rows = sources
+      .map((source) => rowOf(source.path, countedIn(source, loaded, reached, subject), reached, spans.get(source.path)))
+      .filter(({ total }) => total > 0);
+    const sum = (field: keyof Lines) => rows.reduce((count, row) => count + row[field], 0);
+    const lines = { reached: sum("reached"), total: sum("total") };
+    return { lines, ...(leftOut && { obstacle: leftOut }), files: rows, explained: [] };
+  };
+}
+
+/** A line is reached if each statement that starts on it ran. */
+function rowOf(path: string, counted: Statement[], reached: Ran, spans: CodeFile["spans"]): Reach["files"][number] {
+  const isOwn = (line: number) => spans?.some(({ from, to }) => from <= line && line <= to) ?? true;
+  const linesOf = (statements: Statement[]) =>
+    [...new Set(statements.map(({ line }) => line))].filter(isOwn).sort((a, b) => a - b);
+  const unreached = linesOf(counted.filter((statement) => !reached.statements.has(statement)));
+  const total = linesOf(counted).length;
+  return { path, reached: total - unreached.length, total, unreached };
 }
 
 export function unmeasured(obstacle: string): Reach {

@@ -1,4 +1,4 @@
-import type { CaseInput, CaseSet } from "../../artifacts/cases.js";
+import type { Case, CaseInput, CaseSet } from "../../artifacts/cases.js";
 import { nextCaseId } from "../../checks/case-sets.js";
 import type { Checked } from "../../checks/confirming.js";
 import { replaceCases } from "../../checks/variants.js";
@@ -10,7 +10,13 @@ import type { Gate } from "../../wall/gate.js";
 import { approvedSpec, coverageOf } from "./case-checks.js";
 
 /** A case that the gate stops is withheld and replaced, and its writer is not told: that would say what the source holds. */
-export async function addCases(work: Work, set: CaseSet, checked: Checked[], gate: Gate): Promise<void> {
+export async function addCases(
+  work: Work,
+  set: CaseSet,
+  checked: Checked[],
+  gate: Gate,
+  origin: Case["origin"] = "written",
+): Promise<void> {
   const { unit_id } = work.unit;
   const keys = new Set(set.cases.map(({ input }) => keyOf(input)));
   const fresh = checked
@@ -19,7 +25,7 @@ export async function addCases(work: Work, set: CaseSet, checked: Checked[], gat
       case_id: nextCaseId(set, unit_id),
       ...entry,
       covers: coverageOf(work, draft),
-      origin: "written" as const,
+      origin,
     }));
   const specText = JSON.stringify(approvedSpec(work));
   const dealt = deal(fresh, work.state.manifest.seed, ({ input }) => isExampleIn(specText, input));

@@ -116,9 +116,10 @@ function crossCases(tx: LaneTransaction, withSpec: boolean): Crossing[] {
   tx.state.progress.holdout_due ||= withSpec && !isSpecOnly(tx.goal);
   const ref = testPlanRefOf(covered);
   const sha256 = tx.put(ref, { unit_id, cases });
-  return [
-    { artifact_type: "test-plan", artifact_id: `cases-${unit_id}`, producer: "contaminated-case-writer", ref, sha256 },
-  ];
+  // A plan is credited to the most exposed of its writers.
+  const isWidened = caseSetOf(tx, unit_id).cases.some(({ origin }) => origin === "widened");
+  const producer = isWidened ? "contaminated-source-analyst" : "contaminated-case-writer";
+  return [{ artifact_type: "test-plan", artifact_id: `cases-${unit_id}`, producer, ref, sha256 }];
 }
 
 /** Cases that pass one by one may still make up a passage, with each other or with the spec that has just crossed. */

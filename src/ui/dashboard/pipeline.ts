@@ -14,7 +14,7 @@ const ZONES: [side: string, title: string, stages: Stage[]][] = [
       ["Scope", ["survey", "decompose", "review-scope"]],
       ["Analyse", ["analyse"]],
       ["Sanitize", ["sanitize"]],
-      ["Cases", ["cases"]],
+      ["Cases", ["cases", "reach", "widen"]],
     ],
   ],
   ["wall", "Wall", [["Hand off", ["review-handoff", "hand-off"]]]],
