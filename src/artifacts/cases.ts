@@ -130,9 +130,9 @@ const Case = VisibleCase.extend({
     .enum(["visible", "sealed", "withheld", "holdout", "spent"])
     .describe("Withheld: sealed for good, by the gate."),
   origin: z
-    .enum(["written", "mutated", "widened", "corpus"])
+    .enum(["written", "mutated", "widened", "corpus", "source-corpus"])
     .describe(
-      "Written from the spec; a variant; an input from the analyst, who read the source; a file of the user's.",
+      "Written from the spec; a variant; an input from the analyst, who read the source; a file of the corpus; one that lies in the source.",
     ),
   standing: z.enum(["confirmed", "unconfirmed", "goal-change"]),
 });

@@ -38,7 +38,7 @@ export const HoldoutMismatches = z.strictObject({
   tree_sha256: Sha256,
   mismatches: z.array(
     Mismatch.omit({ unit_id: true, trial: true, covers: true }).extend({
-      origin: z.enum(["written", "mutated", "widened", "corpus"]),
+      origin: z.enum(["written", "mutated", "widened", "corpus", "source-corpus"]),
     }),
   ),
 });
