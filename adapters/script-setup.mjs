@@ -10,7 +10,7 @@ const modules = join(top, "node_modules");
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 function main() {
-  const { module, paths, cases } = JSON.parse(readFileSync(join(top, "settings.json"), "utf8"));
+  const { module, paths, cases, cpu_seconds } = JSON.parse(readFileSync(join(top, "settings.json"), "utf8"));
   try {
     install(resolve(module));
   } catch (error) {
@@ -24,7 +24,10 @@ function main() {
     const PATH = join(modules, ".bin") + delimiter + process.env.PATH;
     const env = Object.entries({ HOME: home, TMPDIR: home, PATH, NODE_PATH: searched });
     const lines = env.map(([key, value]) => `export ${key}=${quoted(value)}\n`);
-    writeFileSync(join(place, "env"), lines.join("") + readFileSync(join(place, "env"), "utf8"));
+    writeFileSync(
+      join(place, "env"),
+      `ulimit -S -t ${cpu_seconds}\n${lines.join("")}${readFileSync(join(place, "env"))}`,
+    );
     nameScript(place);
   }
 }

@@ -8,9 +8,11 @@ import sys
 if not getattr(sys.flags, "safe_path", False) and not sys.flags.isolated:
     del sys.path[0]  # This file's own folder.
 
+import gc
 import importlib.machinery
 import json
 import os
+import resource
 import select
 import signal
 import time
@@ -18,7 +20,6 @@ import types
 import warnings
 
 TOP = os.path.dirname(os.path.realpath(__file__))
-MOST_TIME_OUTS = 10
 
 
 def serve():
@@ -29,16 +30,17 @@ def serve():
     if not install(settings["module"].partition(".")[0], [os.path.abspath(path) for path in settings["paths"]]):
         write(TOP, "refusal", f"The library does not load: No module named {settings['module']!r}")
         os._exit(0)
+    gc.freeze()  # Or each child would copy all of this process as it ends.
     time_outs = 0
     for case in settings["cases"]:
         place = os.path.join(TOP, case["name"])
-        if time_outs == MOST_TIME_OUTS:
-            write(place, "refusal", "Not run: too many earlier scripts timed out.")
+        if time_outs == settings["most_time_outs"]:
+            write(place, "refusal", settings["not_run"])
             continue
         pipes = [os.pipe(), os.pipe()]
         child = os.fork()
         if child == 0:
-            enter(place, pipes, case["env"])
+            enter(place, pipes, case["env"], settings["cpu_seconds"])
             return place
         time_outs += not collect(child, place, pipes, settings)
     os._exit(0)
@@ -60,8 +62,9 @@ def install(name, paths):
     return True
 
 
-def enter(place, pipes, env):
+def enter(place, pipes, env, cpu_seconds):
     os.setsid()
+    resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds + 1))
     stdin = os.open(os.path.join(place, "stdin"), os.O_RDONLY)
     for target, descriptor in enumerate([stdin, pipes[0][1], pipes[1][1]]):
         os.dup2(descriptor, target)
@@ -104,6 +107,7 @@ def collect(child, place, pipes, settings):
     if status is None:
         os.kill(child, signal.SIGKILL)
         os.waitpid(child, 0)
+    if status is None or (os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGXCPU):
         write(place, "late", "")
         return False
     write(place, "status", f"{128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)}\n")

@@ -9,6 +9,7 @@ import {
   readlinkSync,
   type Stats,
 } from "node:fs";
+import { posix } from "node:path";
 import { exactTextOf, MAX_ENTRIES } from "./case-folder.js";
 
 /** One thing in a folder, as `ls -l` and `cat` show it, but for its owner and times. */
@@ -66,6 +67,11 @@ export function readEntries(folder: string, maxBytes: number): Map<string, Entry
 export function describeFolderEntry({ kind, mode, bytes, hardLinkOf }: Entry): string {
   const own = kind === "link" && bytes ? `a link to ${exactTextOf(bytes)}` : `a ${kind} with mode ${mode}`;
   return hardLinkOf ? `${own}, hard-linked to ${hardLinkOf}` : own;
+}
+
+/** The folders that hold any of these paths. */
+export function parentsOf(paths: Iterable<string>): Set<string> {
+  return new Set([...paths].filter((path) => path !== ".").map((path) => posix.dirname(path)));
 }
 
 function kindOf(stats: Stats): Entry["kind"] {

@@ -6,13 +6,14 @@ import { messageOf, systemCode, UserError } from "../support/errors.js";
 import { removeTree } from "../support/remove-tree.js";
 import { readRegularFile } from "../wall/safe-files.js";
 import { descendants, kill } from "../wall/sandbox/processes.js";
-import { bytesOf, readCaseFolder, writeCaseFolder } from "./case-folder.js";
+import { type Entry, readEntries } from "./case-entries.js";
+import { bytesOf, writeCaseFolder } from "./case-folder.js";
 import type { CompareCase } from "./compare-cases.js";
 import { type CommandLine, checkStarted, shellArgv } from "./compare-command.js";
 import { caseScript, envScript } from "./program-script.js";
 
 export type Run =
-  { exitCode: number; stdout: Buffer; stderr: Buffer; files: Map<string, Buffer> } | { noAnswer: string };
+  { exitCode: number; stdout: Buffer; stderr: Buffer; entries: Map<string, Entry> } | { noAnswer: string };
 
 export interface RunSettings {
   /** A folder to make for the run, and to remove after it. */
@@ -42,9 +43,9 @@ export async function runOnHost(command: CommandLine, testCase: CompareCase, set
     if (Math.max(stdout.length, stderr.length) > MAX_BYTES) return { noAnswer: `wrote over ${MAX_BYTES / 1e6} MB` };
     const exitCode = Number(status.toString());
     checkStarted(command, exitCode, stderr.toString());
-    const left = files ? readCaseFolder(folder, MAX_BYTES) : new Map();
+    const left = files ? readEntries(folder, MAX_BYTES) : new Map();
     if (!left) return { noAnswer: "left files that are too many, too large or unreadable" };
-    return { exitCode, stdout, stderr, files: left };
+    return { exitCode, stdout, stderr, entries: left };
   } catch (error) {
     if (!["E2BIG", "EEXIST", "ENOTDIR", "ENAMETOOLONG"].includes(systemCode(error) ?? "")) throw error;
     throw new UserError("BAD_CASES", `The case on line ${testCase.line} cannot be set up (${messageOf(error)}).`, {

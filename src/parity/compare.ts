@@ -4,11 +4,12 @@ import { join, resolve } from "node:path";
 import type { ProgramInput } from "../artifacts/cases.js";
 import { removeTree } from "../support/remove-tree.js";
 import { headAndTail } from "../support/text.js";
-import { textOf } from "./case-folder.js";
+import { describeFolderEntry, type Entry, parentsOf } from "./case-entries.js";
+import { replaceBytes, textOf } from "./case-folder.js";
 import { readCases } from "./compare-cases.js";
 import { type CommandLine, checkCommand } from "./compare-command.js";
 import { type Run, runOnHost } from "./compare-run.js";
-import { firstDifference, type Mode } from "./texts.js";
+import { firstDifference, type Mode, type TextDifference } from "./texts.js";
 
 export interface CompareRequest {
   original: string;
@@ -89,16 +90,33 @@ function differencesOf(a: Run, b: Run, { mode, stderr }: CompareRequest): Differ
     differences.push({ kind: "exit_code", original: `${a.exitCode}`, candidate: `${b.exitCode}` });
   }
   for (const kind of stderr ? (["stdout", "stderr"] as const) : (["stdout"] as const)) {
-    const found = firstDifference(a[kind], b[kind], mode);
+    const found = textDifference(a[kind], b[kind], mode);
     if (found) differences.push({ kind, ...found });
   }
-  for (const file of new Set([...a.files.keys(), ...b.files.keys()])) {
-    const [x, y] = [a.files.get(file), b.files.get(file)];
-    const presence = { original: x ? "exists" : null, candidate: y ? "exists" : null };
-    const found = x && y ? firstDifference(x, y, mode) : presence;
-    if (found) differences.push({ kind: "file", file, ...found });
+  const paths = new Set([...a.entries.keys(), ...b.entries.keys()]);
+  const parents = parentsOf(paths);
+  for (const file of paths) {
+    const [x, y] = [a.entries.get(file), b.entries.get(file)];
+    // What a missing folder holds is listed in its place.
+    if (!(x && y) && parents.has(file)) continue;
+    differences.push(...entryDifferences(x, y, mode).map((found) => ({ kind: "file" as const, file, ...found })));
   }
   return differences;
+}
+
+function entryDifferences(a: Entry | undefined, b: Entry | undefined, mode: Mode): Omit<Difference, "kind">[] {
+  if (!a || !b) return [{ original: a ? "exists" : null, candidate: b ? "exists" : null }];
+  const [original, candidate] = [describeFolderEntry(a), describeFolderEntry(b)];
+  const areFiles = a.kind === "file" && b.kind === "file";
+  const content = areFiles && a.bytes && b.bytes && textDifference(a.bytes, b.bytes, mode);
+  return [...(original === candidate ? [] : [{ original, candidate }]), ...(content ? [content] : [])];
+}
+
+/** The byte 0xff is shown as `\xff`. Against that very text, backslashes are doubled to tell the two apart. */
+function textDifference(a: Buffer, b: Buffer, mode: Mode): TextDifference | undefined {
+  const found = firstDifference(a, b, mode);
+  if (!found || found.original !== found.candidate) return found;
+  return firstDifference(replaceBytes(a, "\\", "\\\\"), replaceBytes(b, "\\", "\\\\"), mode) ?? found;
 }
 
 function ending(run: Run): string {

@@ -7,7 +7,7 @@ import { hasRealFolders, readRegularFile } from "../wall/safe-files.js";
 import { INSIDE } from "../wall/sandbox/layout.js";
 import { bytesOf, exactTextOf, replaceBytes, textOf, writeCaseFolder } from "./case-folder.js";
 import { everythingIn, filesIn } from "./program-outcome.js";
-import { CASE_SECONDS, caseScript, envScript, MAX_OUTPUT_BYTES } from "./program-script.js";
+import { caseScript, envScript, MAX_OUTPUT_BYTES, type Patience } from "./program-script.js";
 import type { Subject } from "./subject.js";
 
 /** A shell reports a signal as 128 plus its number. These numbers are the same on Linux and macOS. */
@@ -35,6 +35,7 @@ export type Driver<T> = (folder: string, cases: [number, T][]) => string;
 export async function runBatch<T extends Surroundings>(
   subject: Subject,
   inputs: T[],
+  patience: Patience,
   driver: Driver<T>,
 ): Promise<Outcome[]> {
   if (inputs.length === 0) return [];
@@ -50,7 +51,7 @@ export async function runBatch<T extends Surroundings>(
     return inputs.map((_, at) => {
       if (refusal) return refusal;
       if (!ready.has(at)) return { no_answer: "the case's files cannot be made: a path collides or is too long" };
-      const outcome = refusalIn(scratch, `${folder}/${at}`) ?? outcomeOf(subject, folder, at);
+      const outcome = refusalIn(scratch, `${folder}/${at}`) ?? outcomeOf(subject, folder, at, patience);
       return outcome ?? { no_answer: timedOut ? "the time for all cases ran out" : "the run ended without a result" };
     });
   } finally {
@@ -86,7 +87,12 @@ function refusalIn(scratch: string, folder: string): Outcome | undefined {
   return reason && { no_answer: reason.toString().slice(0, 1000) };
 }
 
-function outcomeOf({ scratch, thorough }: Subject, folder: string, at: number): Outcome | undefined {
+function outcomeOf(
+  { scratch, thorough }: Subject,
+  folder: string,
+  at: number,
+  patience: Patience,
+): Outcome | undefined {
   const place = `${folder}/${at}`;
   const [stdout, stderr, status, ended, late, diedOf] = ["stdout", "stderr", "status", "ended", "late", "died_of"].map(
     (name) => readResult(scratch, `${place}/${name}`),
@@ -94,7 +100,10 @@ function outcomeOf({ scratch, thorough }: Subject, folder: string, at: number): 
   if ([stdout, stderr].some((bytes) => bytes && bytes.length > MAX_OUTPUT_BYTES)) {
     return { no_answer: `the program wrote more than ${MAX_OUTPUT_BYTES / 1e6} MB` };
   }
-  if (late && !ended) return { no_answer: `the program did not end within ${CASE_SECONDS} s` };
+  if (late && !ended) {
+    const cpu = patience.cpuSeconds ? `, or ${patience.cpuSeconds} s of processor time` : "";
+    return { no_answer: `the program did not end within ${patience.seconds} s${cpu}` };
+  }
   const code = /^(\d{1,3})\n$/.exec(status?.toString() ?? "")?.[1];
   const [root, library] = ["root", "library"].map((name) => readResult(scratch, `${folder}/${name}`)?.toString());
   if (!ended || !stdout || !stderr || !code || !root) return undefined;

@@ -1,7 +1,7 @@
 import type { ProgramOutcome } from "../artifacts/cases.js";
 import { RelativePath } from "../artifacts/common.js";
 import { sha256 } from "../support/hash.js";
-import { describeFolderEntry, readEntries } from "./case-entries.js";
+import { describeFolderEntry, parentsOf, readEntries } from "./case-entries.js";
 import { exactTextOf, readCaseFolder, textOf } from "./case-folder.js";
 import { MAX_OUTPUT_BYTES } from "./program-script.js";
 
@@ -29,7 +29,7 @@ export function filesIn(folder: string, neutral: Neutral): Left | undefined {
 export function everythingIn(folder: string, neutral: Neutral): Left | undefined {
   const found = readEntries(folder, MAX_OUTPUT_BYTES);
   if (!found) return undefined;
-  const parents = new Set([".", ...[...found.keys()].map((path) => path.replace(/\/?[^/]*$/, ""))]);
+  const parents = parentsOf(found.keys()).add(".");
   const files: Record<string, string> = {};
   const entries: Record<string, string> = found.has(".") ? {} : { ".": "removed" };
   for (const [path, raw] of found) {

@@ -5,6 +5,8 @@ import { applyCuts, type Cut, cutsOf } from "./shrink-cuts.js";
 const MOST_ROUNDS = 8;
 const MOST_CANDIDATES = 80;
 const MOST_COMBINED = 16;
+/** Each script costs a process, so all scripts share one allowance a round. */
+const SCRIPT_CANDIDATES = { shared: 32, least: 3 };
 
 interface Search {
   best: CaseInput;
@@ -28,8 +30,13 @@ export async function shrink(
   stillFail: (candidates: CaseInput[], origins: number[]) => Promise<boolean[]>,
 ): Promise<CaseInput[]> {
   const searches = inputs.map((best): Search => ({ best, tried: new Set(), combined: [] }));
+  const scripts = inputs.filter((input) => "script" in input).length;
+  const perScript = Math.max(SCRIPT_CANDIDATES.least, Math.floor(SCRIPT_CANDIDATES.shared / scripts));
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const batches = searches.map((search) => ({ search, candidates: candidatesOf(search) }));
+    const batches = searches.map((search) => ({
+      search,
+      candidates: candidatesOf(search, "script" in search.best ? perScript : MOST_CANDIDATES),
+    }));
     const all = batches.flatMap(({ candidates }) => candidates);
     if (all.length === 0) break;
     const origins = batches.flatMap(({ candidates }, at) => candidates.map(() => at));
@@ -47,7 +54,7 @@ export async function shrink(
   return searches.map(({ best }) => best);
 }
 
-function candidatesOf({ best, tried, combined }: Search): Candidate[] {
+function candidatesOf({ best, tried, combined }: Search, most: number): Candidate[] {
   const candidates: Candidate[] = [];
   const offer = (candidate: Candidate) => {
     const identity = identityOf(candidate.input);
@@ -55,9 +62,9 @@ function candidatesOf({ best, tried, combined }: Search): Candidate[] {
     tried.add(identity);
     candidates.push(candidate);
   };
-  for (const input of combined) offer({ input });
+  for (const input of combined.slice(-Math.floor(most / 2))) offer({ input });
   for (const cut of cutsOf(best)) {
-    if (candidates.length >= MOST_CANDIDATES) break;
+    if (candidates.length >= most) break;
     offer({ input: applyCuts(best, [cut]), cut });
   }
   return candidates;
