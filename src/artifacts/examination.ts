@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Count, RelativePath, Sha256, Text, Texts } from "./common.js";
+import { Count, RelativePath, Sha256, Slug, Text, Texts } from "./common.js";
 import { Tally } from "./parity.js";
 
 /** The original's own tests, as they were found on the original. No role is shown this. */
@@ -33,6 +33,7 @@ export const Examination = z.strictObject({
   missing: Texts.nullable().describe(
     "What the original's users can reach, and the new code's cannot. Null: not compared.",
   ),
+  unspecified: Texts.describe("Public names of which no spec says what they do."),
   unchecked: Texts.describe("What could not be checked, and why."),
   speed: Speed.nullable(),
   exam: z
@@ -44,7 +45,7 @@ export const Examination = z.strictObject({
     })
     .nullable(),
   rounds: z
-    .array(z.strictObject({ faults: Count, slow: z.boolean() }))
-    .describe("Each examination so far: how much it found, and whether the code was too slow."),
+    .array(z.strictObject({ faults: Count, slow: z.array(Slug) }))
+    .describe("Each examination that could send work back: how much it found, and the units that were too slow."),
 });
 export type Examination = z.infer<typeof Examination>;

@@ -15,13 +15,14 @@ export const SeatStepName = z.enum([
   "verify",
   "outline",
   "appraise",
+  "diagnose",
 ]);
 export type SeatStepName = z.infer<typeof SeatStepName>;
 
 /** `engine/transitions.ts` says in which order they come. */
 export const LaneStep = z.enum([
   "begin",
-  ...SeatStepName.exclude(["decompose"]).options,
+  ...SeatStepName.exclude(["decompose", "diagnose"]).options,
   "reach",
   "review-handoff",
   "hand-off",
@@ -131,6 +132,11 @@ export const Progress = z.strictObject({
   surveyed: z.boolean().describe("The source is indexed, and the user's own inputs have passed the gate."),
   rescope: z.boolean().describe("The manager must look at the units again."),
 
+  examination: z
+    .enum(["faulty", "settled", "graded"])
+    .optional()
+    .describe("How far the whole package has been examined since a unit last had work. Left out: not at all."),
+  examined_before: Count.optional().describe("How many examinations there had been when the work last ended."),
   holdout_due: z.boolean().optional().describe("Some cases are held out, and not yet scored."),
   runner: z
     .strictObject({ setup: Sha256, commands: Texts })

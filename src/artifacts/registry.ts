@@ -22,7 +22,7 @@ import {
   QcDraft,
   QcReport,
 } from "./reports.js";
-import { Analysis, CoverageVerdict, Decomposition, SanitizerReview, TicketList } from "./reviews.js";
+import { Analysis, CoverageVerdict, Decomposition, Diagnosis, SanitizerReview, TicketList } from "./reviews.js";
 import { SourceIndex } from "./source-index.js";
 import { Spec, SpecDraft } from "./spec.js";
 import { Brief, CleanRoomResult, ControllerStatus, Incident, IncidentDetail } from "./status.js";
@@ -45,6 +45,7 @@ export const OUTPUTS = {
   "qc-draft": QcDraft,
   "polish-draft": PolishDraft,
   "coverage-verdict": CoverageVerdict,
+  diagnosis: Diagnosis,
 } as const;
 export type OutputName = keyof typeof OUTPUTS;
 

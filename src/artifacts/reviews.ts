@@ -68,3 +68,9 @@ export const CoverageVerdict = z.strictObject({
   }),
 });
 export type CoverageVerdict = z.infer<typeof CoverageVerdict>;
+
+/** The manager's tickets for what the examination of the whole package found. */
+export const Diagnosis = z.strictObject({
+  summary: Text.describe("The causes that you found, and why any fault has no ticket."),
+  tickets: z.array(z.strictObject({ unit_id: Slug, ...TicketDraft.shape })).max(100),
+});

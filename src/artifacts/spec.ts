@@ -77,6 +77,10 @@ export const Spec = z.strictObject({
   source_unit_refs: Texts,
   evidence_refs: Texts,
   ...SpecDraft.shape,
+  must_exist: z
+    .array(Text)
+    .optional()
+    .describe("What the loaded original's users can reach in this unit. The controller lists it, and no model."),
   leakage_review: LeakageReview,
   review_history: z.array(z.looseObject({ reviewer_role: Text, status: Text, notes: z.string() })).default([]),
 });

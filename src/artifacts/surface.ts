@@ -30,3 +30,16 @@ export const Surface = z.strictObject({
     .describe("Reachable but not promised, such as inherited members. These meet a demand, and make none."),
 });
 export type Surface = z.infer<typeof Surface>;
+
+export const NAME_PART = /[\p{L}\p{N}_$]+/gu;
+
+/** Each word that a user must spell to reach the surface. */
+export function namesOn(surface: Surface | undefined): string[] {
+  if (!surface) return [];
+  const spelt = surface.entries.flatMap(({ path, name, parameters = [] }) => [
+    path,
+    name,
+    ...parameters.map((one) => one.name),
+  ]);
+  return [...new Set([surface.name, ...(spelt.join(" ").match(NAME_PART) ?? [])])];
+}

@@ -4,8 +4,10 @@ import { type Problem, problemIf } from "../artifacts/problems.js";
 import type { CoverageVerdict } from "../artifacts/reviews.js";
 import { laterUnits } from "../engine/sight.js";
 import type { Snapshot, Work } from "../engine/snapshot.js";
+import { entriesOf } from "../engine/surface.js";
 import { inSpecMount, specOf } from "../engine/units.js";
 import { describeInput, describeOutcome, finerPoints } from "../parity/outcomes.js";
+import { describeEntry } from "../parity/surface/describe.js";
 import { scoresOf, scoreWords } from "../parity/tally.js";
 import { packagePath } from "../support/paths.js";
 import { plural } from "../support/text.js";
@@ -18,6 +20,14 @@ const UNPORTABLE = "the call means something else in its language, by how argume
 const NATIVE =
   "Cases spell names as public_surface does. In Python they reach the same name or its snake_case form, at the top of " +
   "the package, with `options` as keyword arguments. In Node they reach its camelCase form, with `options` as one last object.";
+
+const SURFACE_LIST = "ledgers/unit-surface.txt";
+const DROP_IN =
+  "The new code is a drop-in, so all of this must exist there, under these import paths. The list crosses with your spec, " +
+  "and the builders get it as it stands, so do not repeat its parameters. Say what each name does when it is called directly, " +
+  "unless another unit has it or this is the foundation. Each name here may be spelt without an entry in public_surface, " +
+  "where a class or a whole module can stand for its members. The two are compared strictly: types and classes of results, " +
+  "fields, the order of keys, changes to arguments, and the class and fields of an error.";
 
 const VALUES =
   "In results, undefined and an array's holes equal null or None, and the order of keys does not count. " +
@@ -38,6 +48,20 @@ export function portSection({ config, original }: Snapshot): string[] {
 /** The same for a rebuild in the original's language. */
 export function strictSection({ config, original }: Snapshot): string[] {
   return config.pipeline.cases && original.isStrict ? [STRICT] : [];
+}
+
+/** What the analyst must know of the loaded original. */
+export function surfaceBriefing(work: Work): { lines: string[]; inputs: Record<string, string> } {
+  const entries = entriesOf(work, work.unit).map(describeEntry);
+  if (entries.length === 0) return { lines: [], inputs: {} };
+  const advice = work.original.strictness === "same-language" ? DROP_IN : "Say what each does, or put it in non_goals.";
+  return {
+    lines: [
+      `${SURFACE_LIST} lists what users can reach here, as the loaded original shows it. These names are public.`,
+      advice,
+    ],
+    inputs: { [SURFACE_LIST]: `${entries.join("\n")}\n` },
+  };
 }
 
 /** What a clean role must know of the cases. */

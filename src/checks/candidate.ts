@@ -67,3 +67,10 @@ function shippedAdapter({ goal }: Snapshot): "node" | "python" | undefined {
   const name = stackOf(goal.target_stack)?.name.toLowerCase();
   return name === "node" || name === "python" ? name : undefined;
 }
+
+// PLACEHOLDER
+export async function shippedSubject(
+  _view: Snapshot,
+): Promise<{ subject: Subject; unchecked: string[] } | { failure: string }> {
+  return { failure: "Shipping is not built yet." };
+}

@@ -12,9 +12,13 @@ export async function withMarker<T>(view: Snapshot, work: (mark: Marker) => Prom
     [row.spec_ref ?? [], caseSetRef(row.unit_id), testPlanRefOf(row)].flat(),
   );
   requireIntact(view, [REFS.goal, skeletonRefOf(view), ...yardstick], "Nothing was scored.");
+  return inFreshCopy(view, async () => work(await prepareCandidate(view)));
+}
+
+export async function inFreshCopy<T>(view: Snapshot, work: () => Promise<T>): Promise<T> {
   removeScratch(view);
   try {
-    return await work(await prepareCandidate(view));
+    return await work();
   } finally {
     removeScratch(view);
   }

@@ -46,7 +46,7 @@ function blocked({ id, message, unit_id }: Hold): Pause {
     approve:
       (_view, { reason }) =>
       (tx) => {
-        const step = tx.lane?.step ?? "decompose";
+        const step = tx.lane?.step ?? seatStepOfTask(tx);
         stationOf(tx).failures = 0;
         if (tx.lane) Object.assign(tx.lane, { redrafts: 0, stalled: false });
         if (legal) {
@@ -70,7 +70,7 @@ function blocked({ id, message, unit_id }: Hold): Pause {
 
 /** Guidance never goes to a source-denied role. It reaches the clean side through a revised spec. */
 function passOn(tx: Transaction, guidance: string, trouble: string): void {
-  if (!isInLane(tx) || tx.state.progress.rescope) giveFeedback(tx, "decompose", guidance);
+  if (!isInLane(tx) || tx.state.progress.rescope) giveFeedback(tx, seatStepOfTask(tx), guidance);
   else if (tx.lane.step === "verify" || tx.lane.step === "appraise" || tx.lane.step === "widen")
     giveFeedback(tx, tx.lane.step, guidance);
   else if (!tx.lane.whole) {
@@ -161,4 +161,8 @@ const codeEdits: Pause = {
 
 function nothingToReject(message: string, remedy: string): UserError {
   return new UserError("NOTHING_TO_REJECT", message, { remedy });
+}
+
+function seatStepOfTask({ state: { progress } }: Transaction): "decompose" | "diagnose" {
+  return progress.examination === "faulty" && !progress.rescope ? "diagnose" : "decompose";
 }

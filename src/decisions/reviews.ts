@@ -17,6 +17,7 @@ import { caseSetRef, draftRef, iterationRef, REFS, type Ref } from "../task/layo
 import { Budget } from "../views/budget.js";
 import { estimateOf } from "../views/estimate.js";
 import { capWarning, describeEstimate } from "../views/estimate-words.js";
+import { fitnessLines, fitnessOf } from "../views/shortfalls.js";
 import { handEdits } from "../workspace/hand-edits.js";
 import { workspaceOf } from "../workspace/places.js";
 import { goOn, type Pause, type Shown, ticketFromPerson } from "./pause.js";
@@ -135,11 +136,13 @@ const coverage: Pause = {
     const lines = coverage.source_units.map(
       (row) => `${row.unit_id}: ${plural(row.public_surface_coverage.length, "obligation")} covered, ${row.assurance}`,
     );
+    const fitness = fitnessOf(view.task, view.state);
     return {
       title: "Final coverage",
       sections: sectionsOf({
         Units: lines,
-        Parity: parityLines(view.find(REFS.parity)),
+        Parity: [...parityLines(view.find(REFS.parity)), ...fitnessLines(fitness)],
+        "It falls short": fitness.shortfalls.map(({ message }) => message),
         "Edited outside cleanroom, and not verified": [...edits.keys()],
       }),
       files: [hasCode ? view.roots.implementation : view.roots.clean, ...pathsOf(view, REFS.coverage)],

@@ -50,6 +50,7 @@ export function beginIteration(outer: Transaction, unitId: string): LaneTransact
     return tx;
   }
 
+  delete progress.examination;
   lane.number = ++progress.iterations;
   covered.rounds = (covered.rounds ?? 0) + 1;
   lane.round = workflowOf(tx.state) === 1 ? String(lane.number) : `${unitId}.${covered.rounds}`;

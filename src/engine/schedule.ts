@@ -5,9 +5,10 @@ import { freshLane, type Hold, type Lane, type LaneStep } from "../artifacts/pro
 import type { StopId } from "../artifacts/stops.js";
 import { plural, someOf } from "../support/text.js";
 import { chainsOf, firstUnitOf, needsOf, sliceOf } from "./graph.js";
-import { type State, workflowOf } from "./snapshot.js";
+import { isThorough, type State, workflowOf } from "./snapshot.js";
 
-export type TaskStep = "survey" | "decompose" | "review-scope" | "holdout" | "review-coverage";
+export type TaskStep =
+  "survey" | "decompose" | "review-scope" | "examine" | "diagnose" | "grade" | "holdout" | "review-coverage";
 
 /** Something that may start. It belongs to a unit's lane, or with null to the whole task. */
 export type Action =
@@ -74,6 +75,7 @@ function allowed(state: State, known: Known, next: string | undefined): Schedule
 
   if (progress.hold) return only({ unit_id: null, hold: progress.hold });
   if (!progress.surveyed) return only({ unit_id: null, step: "survey" });
+  if (progress.session?.step === "diagnose") return only({ unit_id: null, step: "diagnose" });
   const splits = manifest.units.length === 0 || progress.rescope || progress.session !== null;
   if (splits ? !next || next === "decompose" : unapproved("review-scope")) {
     // The scope holds the whole task, once the sessions that are open have ended.
@@ -89,17 +91,25 @@ function allowed(state: State, known: Known, next: string | undefined): Schedule
     return laneActions(state, slice, known, next);
   if (stop.id !== "coverage-complete") return only();
   const first = firstUnitOf(manifest)?.unit_id;
+  const examination = isThorough(state) && isBuilt(state) ? progress.examination : "graded";
+  if (!examination) return only({ unit_id: null, step: "examine" });
+  if (examination === "faulty") return only({ unit_id: null, step: "diagnose" });
   if (first && isPolishDue(state)) return only({ unit_id: first, step: "begin" });
+  if (examination === "settled") return only({ unit_id: null, step: "grade" });
   if (progress.holdout_due) return only({ unit_id: null, step: "holdout" });
   return unapproved("review-coverage") ? only({ unit_id: null, step: "review-coverage" }) : only();
 }
 
-function isPolishDue({ manifest, progress, coverage }: State): boolean {
-  const isBuilt = coverage.source_units.some(({ report_ref }) => report_ref);
+function isBuilt({ coverage }: State): boolean {
+  return coverage.source_units.some(({ report_ref }) => report_ref);
+}
+
+function isPolishDue(state: State): boolean {
+  const { manifest, progress } = state;
   return (
     workflowOf({ manifest }) > 1 &&
     manifest.initialization_snapshot.pipeline.polish === true &&
-    isBuilt &&
+    isBuilt(state) &&
     !progress.polished
   );
 }

@@ -1,5 +1,6 @@
 import { referenceMount } from "../artifacts/clean-context.js";
 import { type Artifact, type Kind, schemaOf } from "../artifacts/registry.js";
+import { namesOn } from "../artifacts/surface.js";
 import { Backoff, SYSTEM_CLOCK } from "../models/backoff.js";
 import { Original } from "../original/original.js";
 import { sha256 } from "../support/hash.js";
@@ -113,7 +114,7 @@ function servicesOf(task: Task, options: RunOptions, latest: () => Snapshot): Se
     options,
     clock,
     commands,
-    wall: new Wall({ goal, ...materials }),
+    wall: new Wall({ goal, ...materials, loadedNames: () => namesOn(latest().find(REFS.surface)) }),
     original: new Original({ ...terms, commands, isThorough: () => isThorough(latest().state) }),
     blobHashes: new Map(),
     codeHashes: new FileHashes(),

@@ -1,12 +1,21 @@
 import { isSpecOnly } from "../artifacts/goal.js";
 import { obligationsOf } from "../artifacts/spec.js";
 import { casesSection } from "../checks/briefing.js";
+import { isFoundation } from "../engine/graph.js";
 import type { Work } from "../engine/snapshot.js";
+import { mostFilesOf } from "../engine/surface.js";
 import { describeTicket, openTickets } from "../engine/tickets.js";
 import { inSpecMount, specOf } from "../engine/units.js";
 import { REFS, ticketRef } from "../task/layout.js";
 import { findSkeleton } from "../workspace/skeleton.js";
 import { laysFoundationToo } from "./groundwork.js";
+
+const MUST_EXIST =
+  "The spec's must_exist lists what users import and call, with parameters and their defaults (`...` is a default that the spec " +
+  "describes). The packed and installed package is checked for each, under exactly that path and name. " +
+  "Keep whatever else you define private. Only these declarations are given: order and write what is behind them in your own way.";
+
+const LAY_OUT = "Here each module need only exist and be shipped. Leave it empty for the unit whose spec will fill it.";
 
 /** What each clean role's brief has in common. All of it is read from the clean root. */
 export function cleanBrief(work: Work): {
@@ -23,6 +32,13 @@ export function cleanBrief(work: Work): {
         `A ${unit.unit_kind} unit: ${unit.intent}`,
         ...(laysFoundationToo(work) ? ["It lays the foundation too."] : []),
       ],
+      "A drop-in": spec.must_exist
+        ? [
+            MUST_EXIST,
+            ...(isFoundation(unit) ? [LAY_OUT] : []),
+            `With those modules, this iteration may change ${mostFilesOf(work)} files.`,
+          ]
+        : [],
       "Tickets to meet": tickets.map(({ ticket_id }) => describeTicket(work.read(ticketRef(ticket_id)))),
       Cases: isSpecOnly(work.goal) ? [] : casesSection(work),
       "The user's rules": work.read(REFS.context).user_rules.clean_safe,

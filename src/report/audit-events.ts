@@ -1,6 +1,7 @@
 import { ROLE_NAMES, type RoleId } from "../artifacts/common.js";
 import { plural, printable, someOf } from "../support/text.js";
 import type { JournalEntry } from "../task/events.js";
+import { examinedWords } from "../views/examined.js";
 import { type EntryOf, modelLabel } from "./seating.js";
 
 /** One plain sentence. It quotes users and models as they wrote, so whoever shows it must escape it. */
@@ -119,6 +120,8 @@ function sentenceOf(entry: JournalEntry): string {
       return `The clean side was shown ${plural(entry.case_ids.length, "hidden test case")}${on(entry)}`;
     case "code.scored":
       return `The behaviour of the new code${on(entry)} was compared with that of the original`;
+    case "package.examined":
+      return `The new package ${examinedWords(entry)}`;
     case "holdout.scored":
       return "The new code was compared with the original on test cases that were kept back until the end";
     case "code.committed":

@@ -2,6 +2,7 @@ import { readsSource } from "../seats/roles.js";
 import { plural, someOf } from "../support/text.js";
 import { identityOf } from "../support/user.js";
 import type { JournalEntry } from "../task/events.js";
+import { examinedWords, isFlawless } from "../views/examined.js";
 import { type NotChecked, sinceWords } from "../views/freshness.js";
 import { attestationsOf } from "./attestation.js";
 import { presentTests, presentTree } from "./landed.js";
@@ -279,7 +280,13 @@ function parity(entries: JournalEntry[]): Finding {
     .at(-1)
     ?.failures.find(({ check }) => check === "original");
   if (failed) return untested(`${figures}. ${failed.message}`);
-  return { basis: "observed", holds: holdout.passed === holdout.total, detail, events: [holdout] };
+  const examined = entriesOf(entries, "package.examined").slice(-1);
+  return {
+    basis: "observed",
+    holds: holdout.passed === holdout.total && examined.every(isFlawless),
+    detail: [detail, ...examined.map((entry) => `The package ${examinedWords(entry)}.`)].join(" "),
+    events: [holdout, ...examined],
+  };
 }
 
 function statements(entries: JournalEntry[]): Finding {

@@ -1,16 +1,12 @@
-import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { RoleId } from "../artifacts/common.js";
-import { modelFor } from "../artifacts/config.js";
 import { exitCodeOf } from "../artifacts/stops.js";
 import { isPause } from "../decisions/consult.js";
+import { recordingOf } from "../engine/recorded.js";
 import { type Action, jobsOf, ready } from "../engine/schedule.js";
 import { laneOf, type Snapshot } from "../engine/snapshot.js";
 import { transcriptOf } from "../engine/spending.js";
 import { type Halt, haltFor, seatsHalt } from "../engine/stops.js";
 import type { Engine } from "../engine/transaction.js";
-import { readRecorded } from "../models/replay.js";
-import { parseSeat } from "../models/seat.js";
 import { EXIT } from "../support/errors.js";
 import { Budget } from "../views/budget.js";
 import { waitingSeats } from "../views/lanes.js";
@@ -25,7 +21,7 @@ const SEAT_POLL_MS = 1000;
 export async function drive(engine: Engine, abort: () => void): Promise<Halt> {
   const { options, state } = engine.snapshot;
   const maxIterations = options.maxIterations && state.progress.iterations + options.maxIterations;
-  const [jobs, order] = [jobsOf(state.manifest), recordedOrder(engine.snapshot)];
+  const [jobs, order] = [jobsOf(state.manifest), recordingOf(engine.snapshot)?.order];
   const budget = new Budget(() => engine.snapshot);
   const busy = new Map<string | null, Action>();
   const parked = new Map<string | null, Halt>();
@@ -91,12 +87,6 @@ function unparkSubmitted({ task, state }: Snapshot, parked: Map<string | null, H
     const open = (unitId ? laneOf(state, unitId) : state.progress)?.session;
     if (halt === SEAT_WAITS && open && transcriptOf(task, open.session_id).end) parked.delete(unitId);
   }
-}
-
-function recordedOrder({ config }: Snapshot): string[] | undefined {
-  const seats = RoleId.options.map((role) => parseSeat(modelFor(config, role)));
-  const folder = seats.find((seat) => seat.kind === "replay")?.folder;
-  return folder ? readRecorded("recording", join(folder, "recording.json")).order : undefined;
 }
 
 /** One stop for all that is parked. It is the wall's if the wall said no, and lists every seat and every question. */

@@ -8,7 +8,6 @@ import { inLane, type LaneTransaction, seenFrom, stationOf } from "../engine/sna
 import type { Halt } from "../engine/stops.js";
 import type { Engine } from "../engine/transaction.js";
 import { holdForPerson } from "../engine/units.js";
-import { survey } from "../pipeline/scope/survey.js";
 import { UserError } from "../support/errors.js";
 import { someOf } from "../support/text.js";
 import { REFS } from "../task/layout.js";
@@ -19,10 +18,10 @@ import { finishLastWrite } from "../workspace/restore.js";
 import { conclude } from "./conclude.js";
 import { fillSeat, SEAT_WAITS } from "./fill-seat.js";
 import { recheckIfDue } from "./recheck.js";
-import { isSeatStep, LANE_STEPS } from "./steps.js";
+import { isSeatStep, isTaskStep, LANE_STEPS, TASK_STEPS } from "./steps.js";
 
 /** What reads the implementation itself, and what reads a lane's folder. Neither goes on over edits that nobody has seen. */
-const USES_IMPLEMENTATION = ["branch", "merge", "commit", "holdout"];
+const USES_IMPLEMENTATION = ["branch", "merge", "commit", "examine", "diagnose", "grade", "holdout"];
 const USES_LANE = /^(branch|plan|implement|polish|verify|merge|commit|screen|score)/;
 const RUNS_CODE = ["implement", "polish"];
 const NEEDS_ORIGINAL = ["decompose", "analyse", "cases", "widen"];
@@ -54,7 +53,7 @@ async function takeStep(engine: Engine, action: Action, budget: Budget): Promise
       (NEEDS_ORIGINAL.includes(step) && (await checkLoads(engine.snapshot))) || fillSeat(engine, action, step, budget)
     );
   }
-  if (step === "survey") return conclude(engine, action, await survey(engine.snapshot));
+  if (isTaskStep(step)) return conclude(engine, action, await TASK_STEPS[step](engine.snapshot));
   if (step === "holdout") return (await recheckIfDue(engine)) ?? void engine.transact(await holdout(engine.snapshot));
   const apply = await LANE_STEPS[step as keyof typeof LANE_STEPS](inLane(engine.snapshot, unit_id ?? ""));
   return conclude(engine, action, (tx) => apply(tx as LaneTransaction));

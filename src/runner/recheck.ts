@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { isSpecOnly } from "../artifacts/goal.js";
 import { unitsWithCases } from "../checks/case-sets.js";
 import { NARROWING, refusedPackages } from "../checks/dependencies/refused.js";
+import { examinePackage, recordExamination } from "../checks/examination.js";
 import { scoreHoldout } from "../checks/holdout.js";
 import { heldOutBefore, rescore } from "../checks/rescore.js";
 import { OutputLeak, runCommands } from "../checks/verification.js";
@@ -65,10 +66,12 @@ export async function recheckIfDue(engine: Engine): Promise<Halt | undefined> {
   failures.push(...(await runTests(view)));
   const scored = await rescore(view);
   const recordHoldout = await holdoutAgain(view, scored.refuted);
+  const examined = view.state.progress.examination === "graded" ? await examinePackage(view, "end") : undefined;
   failures.push(...scored.failures);
   engine.transact((tx) => {
     scored.record(tx, commit);
     recordHoldout?.(tx);
+    if (examined) recordExamination(tx, examined);
     tx.emit({ type: "task.rechecked", tree_sha256: treeHash(now), commit, executable, failures, user: currentUser() });
   });
   return failures.length > 0 ? haltOn(failures) : undefined;

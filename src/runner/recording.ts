@@ -50,6 +50,7 @@ export function exportRecording(
       source: view.config.source,
       clean_safe_rules: view.config.user_rules.clean_safe,
       sessions: [...sessions.keys()],
+      slow: view.find(REFS.examination)?.rounds.map(({ slow }) => slow),
       ...(workflowOf(view.state) > 1 && { order: orderOfSteps(view, before) }),
     };
     for (const [id, session] of sessions) write(recordedSessionFile(folder, id), session);

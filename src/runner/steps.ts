@@ -8,11 +8,14 @@ import { screen } from "../pipeline/build/screen.js";
 import { appraise, outline } from "../pipeline/build/spec-only.js";
 import { verify } from "../pipeline/build/verify.js";
 import { weigh } from "../pipeline/build/weigh.js";
+import { diagnose } from "../pipeline/examine/diagnose.js";
+import { examine, grade } from "../pipeline/examine/examine.js";
 import { commit } from "../pipeline/land/commit.js";
 import { merge } from "../pipeline/land/merge.js";
 import { settle } from "../pipeline/land/settle.js";
 import { close, scoreWhole } from "../pipeline/land/whole.js";
 import { decompose } from "../pipeline/scope/decompose.js";
+import { survey } from "../pipeline/scope/survey.js";
 import { analyse } from "../pipeline/specify/analyse.js";
 import { handOff } from "../pipeline/specify/hand-off.js";
 import { reach } from "../pipeline/specify/reach.js";
@@ -35,7 +38,11 @@ export const SEAT_STEPS = {
   verify,
   outline,
   appraise,
+  diagnose,
 } as Record<SeatStepName, unknown> as Record<SeatStepName, AnySeatStep>;
+
+/** The steps of the whole task that the controller takes by itself. */
+export const TASK_STEPS = { survey, examine, grade };
 
 /** The steps of a lane that the controller takes by itself. A review is a pause, and `begin` makes the lane. */
 export const LANE_STEPS: Record<Exclude<LaneStep, SeatStepName | `review-${string}` | "begin">, Step> = {
@@ -58,4 +65,8 @@ export const LANE_STEPS: Record<Exclude<LaneStep, SeatStepName | `review-${strin
 
 export function isSeatStep(step: string | undefined): step is SeatStepName {
   return Object.hasOwn(SEAT_STEPS, step ?? "");
+}
+
+export function isTaskStep(step: string): step is keyof typeof TASK_STEPS {
+  return Object.hasOwn(TASK_STEPS, step);
 }

@@ -151,6 +151,14 @@ export type TaskEvent =
   | { type: "cases.revealed"; unit_id: string; case_ids: string[] }
   | ({ type: "code.scored"; unit_id: string | null; tree_sha256: string } & Scores)
   | ({ type: "holdout.scored"; tree_sha256: string; again?: boolean } & Tally)
+  | {
+      type: "package.examined";
+      tree_sha256: string;
+      missing?: number;
+      speed_ratio?: number;
+      repair?: Tally;
+      held_out?: Tally;
+    }
   | { type: "code.committed"; unit_id: string; commit: string; tree_sha256: string; paths: string[] }
   | { type: "dependencies.installed"; packages: string[] }
   | { type: "incident.opened"; incident_id: string; unit_id: string | null; cause: string }

@@ -14,6 +14,7 @@ export const WORK: Record<string, [doing: string, done: string]> = {
   verify: ["checking coverage", "checked coverage"],
   outline: ["mapping the destination", "mapped the destination"],
   appraise: ["checking the spec's coverage", "checked the spec's coverage"],
+  diagnose: ["turning the package's faults into tickets", "turned the package's faults into tickets"],
 } satisfies Record<SeatStepName, [string, string]>;
 
 const CHORES: Partial<Record<LaneStep, string>> = {

@@ -3,6 +3,7 @@ import { LEAST_REACH } from "../artifacts/reach.js";
 import { scoreWords, tallyWords } from "../parity/tally.js";
 import { plural, someOf } from "../support/text.js";
 import type { SessionRef, TaskEvent } from "../task/events.js";
+import { examinedWords, isFlawless } from "../views/examined.js";
 import { type Line, MARKS, type Span, styled } from "./output.js";
 
 export const ACTOR_WIDTH = 12;
@@ -77,6 +78,8 @@ export function taskLines(event: Exclude<TaskEvent, SessionRef>, unit: string | 
       const flawless = Trial.options.every((trial) => event[trial].passed === event[trial].total);
       return [inLane(flawless ? done : warning, "parity", scoreWords(event))];
     }
+    case "package.examined":
+      return ["", row(isFlawless(event) ? done : warning, "package", examinedWords(event))];
     case "holdout.scored":
       return ["", row(event.passed === event.total ? done : warning, "holdout", tallyWords(event))];
     case "code.committed":

@@ -7,6 +7,7 @@ import { EXIT } from "../support/errors.js";
 import { plural } from "../support/text.js";
 import type { Task } from "../task/task.js";
 import type { Freshness } from "../views/freshness.js";
+import { fitnessLines } from "../views/shortfalls.js";
 import type { TaskSummary } from "../views/summary.js";
 import { laneName, laneWords } from "./lane-words.js";
 import { type Line, MARKS, type Span, styled, table } from "./output.js";
@@ -76,7 +77,7 @@ function factLines(summary: TaskSummary): Line[] {
     summary.not_checked?.topics.includes("parity") ? styled("yellow", `${line}, not checked since`) : line;
   const facts: [string, Span | false][] = [
     ["Target", target],
-    ...parityLines(summary.parity).map((line, at): [string, Span] => [
+    ...[...parityLines(summary.parity), ...fitnessLines(summary)].map((line, at): [string, Span] => [
       at === 0 ? "Parity" : "",
       line.includes("%") ? aged(line) : line,
     ]),
@@ -96,9 +97,18 @@ function factLines(summary: TaskSummary): Line[] {
 function standingLines(summary: TaskSummary): Line[] {
   const { stop, current } = summary;
   const stale = cautionsBeyondStop(summary).map((caution) => [MARKS.warning, ` ${caution}`]);
-  if (stop) return [...stale, stopLine(stop)];
+  if (stop) return [...stale, ...shortfallLines(summary), stopLine(stop)];
   if (!current || summary.lanes.length > 1) return stale;
   return [...stale, `At the step "${current.step}"${current.unit_id ? ` of ${current.unit_id}` : ""}.`];
+}
+
+/** While work goes on, they are not yet what it ends with. */
+function shortfallLines({ stop, shortfalls }: TaskSummary): Line[] {
+  if (shortfalls.length === 0 || stop?.id === "seat-waiting") return [];
+  return [
+    [MARKS.warning, " ", styled("bold", "It falls short:")],
+    ...shortfalls.map(({ message }) => `  - ${message}`),
+  ];
 }
 
 /** What is stale or fails, as far as the stop does not say so. */

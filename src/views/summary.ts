@@ -11,6 +11,7 @@ import type { Task } from "../task/task.js";
 import { type Costs, costsOf } from "./costs.js";
 import { type Freshness, freshnessOf } from "./freshness.js";
 import { currentStep, type LaneSummary, lanesOf, waitingSeats } from "./lanes.js";
+import { type Fitness, fitnessOf } from "./shortfalls.js";
 
 export interface UnitSummary {
   unit_id: string;
@@ -26,7 +27,7 @@ export interface UnitSummary {
 }
 
 /** What `--json` prints for a task. */
-export interface TaskSummary extends Freshness {
+export interface TaskSummary extends Freshness, Fitness {
   task_id: string;
   task_dir: string;
   roots: Task["roots"];
@@ -87,6 +88,7 @@ export function summarize(task: Task): TaskSummary {
     current: state ? currentStep(state) : null,
     lanes: state ? lanesOf(task, state) : [],
     parity: parityOf(task),
+    ...fitnessOf(task, state),
     open_tickets: state?.coverage.abstract_delta_tickets.filter(({ status }) => status === "open").length ?? 0,
     commits: [...rows.values()].flatMap((row) => row.commits),
     replay: spent.some(({ model }) => model === "replay"),

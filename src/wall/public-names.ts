@@ -35,11 +35,12 @@ export class NameJudge {
   private readonly privateKeys: Set<string>;
   private readonly evidence: { basis: Basis; terms: Set<string>; text: string }[];
 
-  constructor(index: SourceIndex, goal: Goal, references: string[]) {
+  /** `loaded` are the names that the original showed when it was loaded. */
+  constructor(index: SourceIndex, goal: Goal, references: string[], loaded: string[] = []) {
     const code = index.files.filter((file) => file.category === "code");
     const docs = index.files.filter(isUserDoc).map((file) => readSourceText(index, file));
     const texts: [Basis, string[]][] = [
-      ["exported", [...index.package_names, ...code.flatMap((file) => file.exports)]],
+      ["exported", [...index.package_names, ...loaded, ...code.flatMap((file) => file.exports)]],
       ["documented", docs],
       ["in-reference", references],
     ];

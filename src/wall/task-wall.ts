@@ -17,6 +17,7 @@ interface Materials {
   goal: Goal;
   index(): SourceIndex;
   references(): Mount[];
+  loadedNames?(): string[];
 }
 
 /** What a task's texts are checked with. Each part is costly, so it is built when first needed and then kept. */
@@ -48,7 +49,8 @@ export class Wall {
   }
 
   get names(): NameJudge {
-    this.judge ??= new NameJudge(this.materials.index(), this.materials.goal, this.referenceTexts());
+    const { index, goal, loadedNames } = this.materials;
+    this.judge ??= new NameJudge(index(), goal, this.referenceTexts(), loadedNames?.());
     return this.judge;
   }
 

@@ -5,6 +5,7 @@ import { type Problem, problemIf } from "../artifacts/problems.js";
 import type { CodeTree, SeatStepName } from "../artifacts/progress.js";
 import type { ChangedPath } from "../artifacts/reports.js";
 import type { Snapshot, Work } from "../engine/snapshot.js";
+import { mostFilesOf } from "../engine/surface.js";
 import { planOf } from "../engine/units.js";
 import { categoryOf } from "../source/files.js";
 import { hasConflictMarkers } from "./merge-file.js";
@@ -83,7 +84,7 @@ export function hygieneProblems(view: Snapshot, tree: CodeTree, changed: Changed
     return problemIf(lines > most, `code/${path}`, `It has ${lines} lines, and the limit is ${most}. Split it.`);
   });
   const counted = changed.filter(({ path }) => !HOUSEKEEPING.includes(path)).length;
-  const most = policy.max_files_per_iteration;
+  const most = mostFilesOf(view);
   const unresolved = changed.flatMap(({ path, action }) =>
     problemIf(
       action !== "deleted" && hasConflictMarkers(readCodeText(view, tree, path)),

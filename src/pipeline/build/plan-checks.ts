@@ -5,6 +5,7 @@ import { entryProblems } from "../../checks/briefing.js";
 import { planPolicyProblems } from "../../checks/dependencies/policy.js";
 import { VISIBLE_CASES } from "../../checks/visible-check.js";
 import type { Snapshot, Work } from "../../engine/snapshot.js";
+import { mostFilesOf } from "../../engine/surface.js";
 import { specOf } from "../../engine/units.js";
 import { ownerOf, plannedPaths } from "../../workspace/ownership.js";
 
@@ -64,7 +65,7 @@ function pathProblems(view: Snapshot, skeleton: SkeletonDraft, plan: PlanDraft):
       return problemIf(!areas.includes(owner), at, `${path} belongs to ${owner}, which architecture_area_refs lacks.`);
     }),
   ];
-  const [planned, most] = [plannedPaths(plan).length, view.goal.code_hygiene_policy.max_files_per_iteration];
+  const [planned, most] = [plannedPaths(plan).length, mostFilesOf(view)];
   return [
     ...repeatedIn(
       plan.work_items.map(({ work_item_id }) => work_item_id),

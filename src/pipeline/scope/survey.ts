@@ -4,6 +4,8 @@ import type { PublicNames } from "../../artifacts/ledgers.js";
 import { listProblems } from "../../artifacts/problems.js";
 import type { ReferenceIndex } from "../../artifacts/progress.js";
 import type { SourceIndex } from "../../artifacts/source-index.js";
+import { namesOn, type Surface } from "../../artifacts/surface.js";
+import { loadSurface } from "../../checks/surface.js";
 import { exemptNamesOf, gateOf } from "../../engine/sight.js";
 import type { Snapshot, Transaction } from "../../engine/snapshot.js";
 import type { Halt } from "../../engine/stops.js";
@@ -26,11 +28,15 @@ import type { Ending, Step } from "../step.js";
 export const survey: Step<Snapshot> = async (view) => {
   const index = view.find(REFS.index);
   if (!index) return indexSource(view);
-  const names = await withExports(view, index);
-  const isListed = digestOf(names) === digestOf(view.read(REFS.publicNames).names);
+  const surface = await loadSurface(view);
+  const names = await withExports(view, index, surface);
+  const isListed =
+    digestOf([names, surface]) === digestOf([view.read(REFS.publicNames).names, view.find(REFS.surface)]);
   if (isListed && view.find(REFS.references)) return passContext;
   return (tx) => {
     tx.put(REFS.publicNames, { names });
+    if (surface) tx.put(REFS.surface, surface);
+    else tx.remove(REFS.surface);
     if (tx.find(REFS.references)) return "again";
     const references = surveyReferences(tx, index);
     tx.put(REFS.references, references);
@@ -61,8 +67,9 @@ function passContext(tx: Transaction): Ending {
 }
 
 /** One entry of the ledger holds them all, and is made anew whenever the source may have changed. */
-async function withExports(view: Snapshot, index: SourceIndex): Promise<PublicNames["names"]> {
-  const exports = await exportedNames(index);
+async function withExports(view: Snapshot, index: SourceIndex, surface?: Surface): Promise<PublicNames["names"]> {
+  const declared = await exportedNames(index);
+  const exports = [...new Set([...declared, ...namesOn(surface)])];
   const name = index.package_names[0] ?? exports[0];
   const compatibility_reason = "The original's users can reach these names.";
   const own = { kind: "package", spec_id: "survey", basis: "exported" as const, compatibility_reason, exports };

@@ -1,7 +1,8 @@
 import { inFile, type Problem, problemIf, repeatedIn, unless } from "../../artifacts/problems.js";
 import type { Analysis } from "../../artifacts/reviews.js";
 import { CLAIM_LISTS, claimsOf, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
-import { portSection, strictSection } from "../../checks/briefing.js";
+import { portSection, strictSection, surfaceBriefing } from "../../checks/briefing.js";
+import { unmentionedBy } from "../../checks/surface.js";
 import { isFoundation } from "../../engine/graph.js";
 import { sectionsOf } from "../../engine/question.js";
 import { gateOf } from "../../engine/sight.js";
@@ -15,6 +16,7 @@ import { lastSessionOf } from "../../seats/sessions.js";
 import { mountPath } from "../../source/files.js";
 import { Multimap } from "../../source/graph.js";
 import { filesOfRefs, segmentsOfRefs } from "../../source/refs.js";
+import { someOf } from "../../support/text.js";
 import { draftRef, REFS } from "../../task/layout.js";
 import { groundworkOf, laysFoundationToo } from "../groundwork.js";
 import { goalInput, userRules } from "../ledger-inputs.js";
@@ -49,6 +51,7 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
     const listed = leadingLines(source);
     const unlisted = source.length - listed.length;
     const groundwork = groundworkOf(work);
+    const surface = surfaceBriefing(work);
     return {
       nextAction: `${earlier ? "Revise" : "Write"} the spec ${specId}, for this ${unit.unit_kind} unit.`,
       sections: sectionsOf({
@@ -63,6 +66,7 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
         "It is the only unit, so it covers the package's shape too, in a few claims": laysFoundationToo(work)
           ? outline("foundation")
           : [],
+        "Its public surface": surface.lines,
         "How the port will be compared with the original": portSection(work),
         "How the new code will be compared with the original": strictSection(work),
         "Obligation refs": [`Each public_surface entry is the obligation public_surface:${specId}:<kind>:<name>.`],
@@ -73,8 +77,12 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
         "The user's rules": [manifest.authorization.evidence_handling, ...userRules(work)],
         Goal: [`SHA-256 ${manifest.preflight_goal_sha256}`],
       }),
-      readFirst: ["ledgers/goal.json", ...groundwork.readFirst],
-      inputs: { ...goalInput(work), ...(unlisted > 0 && { [SOURCE_LIST]: `${source.join("\n")}\n` }) },
+      readFirst: ["ledgers/goal.json", ...Object.keys(surface.inputs), ...groundwork.readFirst],
+      inputs: {
+        ...goalInput(work),
+        ...surface.inputs,
+        ...(unlisted > 0 && { [SOURCE_LIST]: `${source.join("\n")}\n` }),
+      },
       outputs: ["spec-draft", "analysis"],
       seeds: { "spec-draft": earlier, analysis: work.find(draftRef(unit.unit_id, "analysed", "analysis")) },
     };
@@ -87,6 +95,7 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
       ...inFile("spec-draft", [
         ...specProblems(work, specId, spec, "source-reading"),
         ...citationProblems(spec, analysis),
+        ...omissions(work, spec),
       ]),
       ...inFile("analysis", [...analysisProblems(work, spec, analysis), ...gateOf(work).quotations(analysis)]),
     ];
@@ -157,6 +166,12 @@ function leadingLines(lines: string[]): string[] {
     room -= line.length;
     return room >= 0;
   });
+}
+
+function omissions(work: Work, spec: SpecDraft): Problem[] {
+  const left = unmentionedBy(work, work.unit, spec);
+  const message = `Users can reach these, and the spec does not name them: ${someOf(left, 80)}. Say what each does, or in non_goals why the goal leaves it out.`;
+  return problemIf(left.length, "$", message);
 }
 
 function citationProblems(spec: SpecDraft, { evidence }: Analysis): Problem[] {

@@ -5,6 +5,7 @@ import { listProblems } from "../../artifacts/problems.js";
 import { CLAIM_LISTS, type Spec, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
 import { CleanTicket } from "../../artifacts/ticket.js";
 import { caseSetOf, pendingTestPlan, testPlanRefOf, withholdStopped } from "../../checks/case-sets.js";
+import { crossingSurface } from "../../checks/surface.js";
 import { giveFeedback, keepPlanIfItFits, MAX_REDRAFTS, windBack } from "../../engine/rounds.js";
 import { gateOf, lookAgain, wholeGateOf } from "../../engine/sight.js";
 import { type LaneTransaction, type Snapshot, type Transaction, type Work, workflowOf } from "../../engine/snapshot.js";
@@ -95,7 +96,9 @@ function crossContext(view: Snapshot): Crossing {
 function crossSpec(tx: LaneTransaction, spec: SpecDraft, review: Spec["leakage_review"]): Crossing {
   const { unit, covered } = tx;
   const [artifact_id, ref] = [specIdOf(unit.unit_id), specRef(unit.unit_id, ++covered.spec_version)];
-  const sha256 = tx.put(ref, publishedSpec(unit.unit_id, spec, review));
+  const must_exist = crossingSurface(tx, unit);
+  const published = publishedSpec(unit.unit_id, spec, review);
+  const sha256 = tx.put(ref, must_exist.length > 0 ? { ...published, must_exist } : published);
   listNames(tx, artifact_id, spec);
   covered.spec_ref = ref;
   if (!covered.stale_spec) keepPlanIfItFits(tx);

@@ -1,7 +1,9 @@
 import { inFile, type Problem, problemIf, unless } from "../../artifacts/problems.js";
 import type { SanitizerReview } from "../../artifacts/reviews.js";
 import { claimsOf, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
+import { namesOn } from "../../artifacts/surface.js";
 import type { CleanTicket } from "../../artifacts/ticket.js";
+import { wordsIn } from "../../checks/surface.js";
 import { sectionsOf } from "../../engine/question.js";
 import { giveFeedback, MAX_REDRAFTS, windBack } from "../../engine/rounds.js";
 import { earnedInSight, gateOf } from "../../engine/sight.js";
@@ -38,6 +40,7 @@ export const sanitize: SeatStep<Outputs<"sanitizer-review"> & Partial<Outputs<"s
         ],
         "Names that may stay": [
           [...new Set([...goal_contract.public_names, ...earned.map(({ name }) => name)])].join(", ") || "None.",
+          ...loadedNames(work, drafts),
         ],
         "What may be exact": goal_contract.compatibility_policy.allowed_exactness,
         "The analyst has doubts about": doubts.map(({ ref }) => ref),
@@ -170,4 +173,13 @@ function returnDraft(tx: LaneTransaction, review: SanitizerReview): StepResult {
     );
   }
   return lane.revises_spec ? "back" : "again";
+}
+
+/** They look like private structure to a reader who does not know that users import them. */
+function loadedNames({ find }: Work, drafts: unknown): string[] {
+  const spelt = wordsIn(drafts);
+  const names = namesOn(find(REFS.surface)).filter((name) => spelt.has(name));
+  return names.length > 0
+    ? [`Users can also import or spell these, so they and what they do stay too: ${names.join(", ")}`]
+    : [];
 }

@@ -12,6 +12,7 @@ import { type Cost, tokensOf } from "../../views/costs.js";
 import { dollars } from "../../views/estimate-words.js";
 import type { Dossier } from "../dossier.js";
 import { openItems } from "../open-items.js";
+import { fitness } from "./fitness.js";
 import { bar } from "./words.js";
 
 const ASSURANCES: Record<string, string> = {
@@ -35,7 +36,8 @@ export function coverage({ run, summary, entries }: Dossier): Content {
   return html`<p>A public name is covered when it has a scenario, a planned piece of work, that work done, and a verdict.
 The manager, a model, gives that. For a foundation or a repair in which the checks show nothing new, they give it alone.</p>
 ${table(["Part (its purpose is model-written)", "Public names covered", "State"], rows, "The work has not been split into parts yet.")}
-<h3>Agreement with the original</h3>${parity && staleNote(summary, "parity")}${parity ? parityCharts(parity) : html`<p class="soft">No code has been scored on cases.</p>`}`;
+<h3>Agreement with the original</h3>${parity && staleNote(summary, "parity")}${parity ? parityCharts(parity) : html`<p class="soft">No code has been scored on cases.</p>`}
+${fitness(summary)}`;
 }
 
 /** The units whose latest verdict no model gave. */

@@ -31,8 +31,8 @@ const ZONES: [side: string, title: string, stages: Stage[]][] = [
     "dirty",
     "Against the original",
     [
-      ["Score", ["score", "score-whole", "holdout"]],
-      ["Verify", ["weigh", "verify", "appraise", "review-coverage"]],
+      ["Score", ["score", "score-whole", "examine", "grade", "holdout"]],
+      ["Verify", ["weigh", "verify", "appraise", "diagnose", "review-coverage"]],
       ["Land", ["merge", "screen-merge", "score-merge", "commit", "settle", "close"]],
     ],
   ],

@@ -1,0 +1,49 @@
+import type { Unit } from "../artifacts/manifest.js";
+import type { SpecDraft } from "../artifacts/spec.js";
+import { NAME_PART, type Surface, type SurfaceEntry } from "../artifacts/surface.js";
+import { isFoundation } from "../engine/graph.js";
+import { gateOf } from "../engine/sight.js";
+import { isThorough, type Snapshot } from "../engine/snapshot.js";
+import { entriesOf, pathsOfOthers } from "../engine/surface.js";
+import { describeEntry } from "../parity/surface/describe.js";
+import { readSurface } from "../parity/surface/read.js";
+import type { Gate } from "../wall/gate.js";
+
+/** The surface of the loaded original. There is none for a program, or for a library that does not load. */
+export async function loadSurface(view: Snapshot): Promise<Surface | undefined> {
+  const { original } = view;
+  const isReadable = isThorough(view.state) && typeof original.setup?.library?.adapter === "string";
+  if (!isReadable || (await original.obstacle())) return undefined;
+  const surface = await original.withSubject(readSurface);
+  return "not_loaded" in surface ? undefined : surface;
+}
+
+/** The names that are this unit's alone, and of which its spec says nothing. */
+export function unmentionedBy(view: Snapshot, unit: Unit, spec: SpecDraft): string[] {
+  const shared = pathsOfOthers(view, unit);
+  const own = entriesOf(view, unit).filter(({ file = "" }) => !shared.has(file));
+  return isFoundation(unit) ? [] : unmentioned(own, [spec]);
+}
+
+/** The names that no text in `values` spells. A language's own hooks, such as `__len__`, are told by what they do. */
+export function unmentioned(entries: SurfaceEntry[], values: unknown[]): string[] {
+  const words = wordsIn(values);
+  return entries
+    .filter(({ name, same_as }) => !same_as && !/(^|\.)(|default|constructor|__\w+__|\[.*\])$/.test(name))
+    .filter(({ name }) => !words.has(name.match(NAME_PART)?.at(-1) ?? ""))
+    .map(({ path, name }) => `${path}: ${name}`);
+}
+
+export function wordsIn(value: unknown): Set<string> {
+  return new Set(JSON.stringify(value).replace(/\\./g, " ").match(NAME_PART));
+}
+
+/** The unit's entries as they may cross. One that the gate stops goes without its defaults, or else not at all. */
+export function crossingSurface(view: Snapshot, unit: Unit, gate: Gate = gateOf(view)): string[] {
+  if (view.original.strictness !== "same-language") return [];
+  return entriesOf(view, unit).flatMap((entry) => {
+    const parameters = entry.parameters?.map((one) => (one.default ? { ...one, default: "..." } : one));
+    const forms = [entry, { ...entry, parameters }, { ...entry, parameters: undefined }].map(describeEntry);
+    return forms.find((line) => gate.blocking(line).length === 0) ?? [];
+  });
+}
