@@ -82,6 +82,7 @@ export function unitDraft(unit_id) {
 /** The files, by mount path, that a good model hands in at a step. */
 export function goodFiles({ step, unit, units, brief }) {
   if (step === "decompose") return { "out/units.json": { units: units.map(unitDraft) } };
+  if (step === "diagnose") return { "out/diagnosis.json": { summary: "The goal leaves it all out.", tickets: [] } };
   if (!unit) return STEPS[step]({ stem: "the last touches" });
   const stem = unit.replace("unit-", "");
   const feature = { path: `src/${stem}.js`, testPath: `checks/${stem}.js`, ...(FEATURES[unit] ?? COUNTING) };

@@ -31,7 +31,7 @@ export const INITIALS = "unit-initials";
  * A model that runs out of turns blocks, with its last result as the summary.
  *
  * `units` is the manager's split, `original` the source's files, `withCases` turns the case writer on,
- * and all else goes to `createTask`.
+ * and all else goes to `createTask`. The scripted rebuild is no drop-in, so `workflow` is 2 unless it is given.
  */
 export async function scriptedTask(options = {}) {
   const { script = {}, units = [FOUNDATION], original = ORIGINAL, withCases = false, ...request } = options;
@@ -50,6 +50,7 @@ export async function scriptedTask(options = {}) {
     requester: "The maintainer",
     authorization: "We own this code.",
     allowUnattended: true,
+    workflow: 2,
     ...(!request.model && { model: "compatible:scripted", baseUrl: server.url }),
     ...request,
     config: { ...request.config, pipeline: { cases: withCases, ...request.config?.pipeline } },
