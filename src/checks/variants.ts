@@ -1,12 +1,17 @@
 import type { Case, CaseInput, CaseSet, Outcome } from "../artifacts/cases.js";
+import { claimsOf } from "../artifacts/spec.js";
 import { gateOf } from "../engine/sight.js";
-import { laneOf, type Snapshot } from "../engine/snapshot.js";
+import { isThorough, laneOf, type Snapshot } from "../engine/snapshot.js";
+import { specOf } from "../engine/units.js";
 import type { Original } from "../original/original.js";
 import { placesOptionsLike } from "../parity/drafts.js";
-import { mutants } from "../parity/mutate.js";
+import { BOLD_PER_NEAR, mixedMutants } from "../parity/mutate.js";
+import type { Boldness } from "../parity/mutate-bold.js";
+import { vocabularyOf } from "../parity/vocabulary.js";
 import { digestOf } from "../support/hash.js";
+import { caseSetRef } from "../task/layout.js";
 import type { Gate } from "../wall/gate.js";
-import { nextCaseId, withOutcomes } from "./case-sets.js";
+import { nextCaseId, unitsWithCases, withOutcomes } from "./case-sets.js";
 
 const TRIES_PER_REPLACEMENT = 6;
 /** Enough to replace lost scripts where the goal asks for little fuzzing. */
@@ -32,6 +37,8 @@ interface Breeding {
   /** With the task's seed, it decides which variants are made. */
   purpose: string;
   count: number;
+  /** Each is to stand for its parent, so none is bold. */
+  near?: true;
 }
 
 /**
@@ -50,15 +57,28 @@ export async function variantsOf(view: Snapshot, breeding: Breeding, gate = gate
     donors: inputsOf(known.filter((entry) => entry.tier === "visible" && isUsable(entry))),
     avoid: inputsOf(known),
     mostScripts: Math.max(LEAST_SCRIPTS, slowShare(view)),
+    bold: isThorough(view.state) && !breeding.near ? boldnessFor(view, known) : undefined,
   };
   const { made, outcomes } = await onceInLane(view, digestOf([inputsOf(parents), options]), async () => {
     const isFair = view.original.strictness === "same-language" ? () => true : placesOptionsLike(inputsOf(known));
-    const made = mutants(inputsOf(parents), options).filter(({ input }) => isFair(input));
+    const made = mixedMutants(inputsOf(parents), options).filter(({ input }) => isFair(input));
     return { made, outcomes: await view.original.confirm(made.map(({ input }) => input)) };
   });
   return withOutcomes(view, made, outcomes).flatMap(({ parent: at, ...variant }) =>
     parents[at] ? { ...variant, parent: parents[at] } : [],
   );
+}
+
+/** The words come from the specs of the cases' units, which have passed the gate, and never from the original. */
+function boldnessFor(view: Snapshot, cases: Case[]): Boldness {
+  const ids = new Set(cases.map(({ case_id }) => case_id));
+  const specs = unitsWithCases(view)
+    .filter(({ unit_id }) => view.find(caseSetRef(unit_id))?.cases.some(({ case_id }) => ids.has(case_id)))
+    .map((row) => specOf(view, row));
+  return {
+    vocabulary: vocabularyOf(specs.flatMap(claimsOf).map(({ claim }) => claim)),
+    isSameLanguage: view.original.strictness === "same-language",
+  };
 }
 
 /** A merged tree is scored on the same variants again, while other lanes wait to land. So a lane keeps its latest. */
@@ -91,7 +111,7 @@ export async function replaceCases(
   });
   const [purpose, count] = [`replace:${unitId}:${set.numbered}`, lost.length * TRIES_PER_REPLACEMENT];
   const unused = new Set(
-    await variantsOf(view, { parents: [...new Set(parents)], known: set.cases, purpose, count }, gate),
+    await variantsOf(view, { parents: [...new Set(parents)], known: set.cases, purpose, count, near: true }, gate),
   );
   for (const parent of parents) {
     const found = [...unused].find((variant) => variant.parent === parent && gate.admitsCase(variant));
@@ -103,7 +123,10 @@ export async function replaceCases(
 }
 
 export function fuzzCount(view: Snapshot, cases: Case[]): number {
-  return cases.some(({ input }) => "argv" in input) ? slowShare(view) : view.goal.parity_policy.fuzz_inputs;
+  const { fuzz_inputs } = view.goal.parity_policy;
+  const isRun = ({ input }: Case) => "argv" in input;
+  if (!isThorough(view.state)) return cases.some(isRun) ? slowShare(view) : fuzz_inputs;
+  return cases.every(isRun) ? slowShare(view) : fuzz_inputs * (1 + BOLD_PER_NEAR);
 }
 
 /** A program or a script takes far longer to answer than a call does. */

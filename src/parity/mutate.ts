@@ -1,4 +1,6 @@
-import type { CaseInput } from "../artifacts/cases.js";
+import type { Call, CaseInput } from "../artifacts/cases.js";
+import { type Boldness, boldEdit } from "./mutate-bold.js";
+import { callsByName, canLend, editKind } from "./mutate-kinds.js";
 import { editNumber } from "./mutate-number.js";
 import { changed, type Entries, identityOf, type Site, sitesOf } from "./mutate-sites.js";
 import { editText } from "./mutate-text.js";
@@ -7,17 +9,59 @@ import { Random } from "./random.js";
 /** A parent that gives nothing new this many times in a row has no more to give. */
 const MOST_TRIES = 60;
 
+export const BOLD_PER_NEAR = 2;
+
 /** The sites of parents and donors, by kind and place. */
 type Pool = Map<string, Site[]>;
 
+/** What edits draw on. */
+interface Stock {
+  pool: Pool;
+  calls: Map<string, Call[]>;
+  bold?: Boldness;
+}
+
+interface Breeding {
+  seed: string;
+  count: number;
+  donors?: CaseInput[];
+  avoid?: CaseInput[];
+  mostScripts?: number;
+  /** The runs of a program count among the scripts. */
+  runsAreScripts?: boolean;
+  /** With it, most edits leave what the cases themselves suggest. */
+  bold?: Boldness;
+}
+
+/** Near variants, and with `bold`, twice as many bold ones within the same count. */
+export function mixedMutants(parents: CaseInput[], options: Breeding): { input: CaseInput; parent: number }[] {
+  const { seed, count, avoid = [], mostScripts = count, bold } = options;
+  if (!bold) return mutants(parents, options);
+  const nearPart = (whole: number) => Math.ceil(whole / (1 + BOLD_PER_NEAR));
+  const near = mutants(parents, {
+    ...options,
+    runsAreScripts: true,
+    count: nearPart(count),
+    mostScripts: nearPart(mostScripts),
+    bold: undefined,
+  });
+  const rest = {
+    seed: `${seed}:bold`,
+    runsAreScripts: true,
+    count: count - near.length,
+    mostScripts: mostScripts - nearPart(mostScripts),
+    avoid: [...avoid, ...near.map(({ input }) => input)],
+  };
+  return [...near, ...mutants(parents, { ...options, ...rest })];
+}
+
 /** New inputs, each one to three small edits away from the parent whose position it names. Deterministic. */
-export function mutants(
-  parents: CaseInput[],
-  options: { seed: string; count: number; donors?: CaseInput[]; avoid?: CaseInput[]; mostScripts?: number },
-): { input: CaseInput; parent: number }[] {
-  const { seed, count, donors = [], avoid = [] } = options;
+export function mutants(parents: CaseInput[], options: Breeding): { input: CaseInput; parent: number }[] {
+  const { seed, count, donors = [], avoid = [], bold } = options;
   const random = new Random(seed);
-  const pool = poolOf([...parents, ...donors]);
+  const examples = [...parents, ...donors];
+  const stock = { pool: poolOf(examples), calls: callsByName(examples), bold };
+  const isScript = (input: CaseInput) => "script" in input || (options.runsAreScripts && "argv" in input);
   const known = new Set([...parents, ...avoid].map(identityOf));
   const found: { input: CaseInput; parent: number }[] = [];
   // Shuffled, so that a count below the number of parents does not favour the first ones.
@@ -27,10 +71,10 @@ export function mutants(
   let scriptsLeft = options.mostScripts ?? count;
   for (const turn of queue) {
     if (found.length >= count) break;
-    if ("script" in turn.input && scriptsLeft === 0) continue;
-    const input = newMutant(turn.input, known, pool, random);
+    if (isScript(turn.input) && scriptsLeft === 0) continue;
+    const input = newMutant(turn.input, known, stock, random);
     if (!input) continue;
-    if ("script" in input) scriptsLeft--;
+    if (isScript(input)) scriptsLeft--;
     known.add(identityOf(input));
     found.push({ input, parent: turn.parent });
     queue.push(turn);
@@ -52,10 +96,22 @@ function poolKey({ kind, place }: Site): string {
   return `${kind} ${place}`;
 }
 
-function newMutant(parent: CaseInput, known: Set<string>, pool: Pool, random: Random): CaseInput | undefined {
+function newMutant(
+  parent: CaseInput,
+  known: Set<string>,
+  { pool, calls, bold }: Stock,
+  random: Random,
+): CaseInput | undefined {
+  const seen = <S extends Site>(site: S) => (pool.get(poolKey(site)) ?? []).map(({ value }) => value as S["value"]);
   for (let tries = 0; tries < MOST_TRIES; tries++) {
     let input = parent;
     for (let edits = random.pick([1, 1, 2, 3]); edits > 0; edits--) {
+      if (bold && random.below(3) > 0) {
+        const isOfKind = bold.isSameLanguage && random.below(15) === 0;
+        const edited = isOfKind && "calls" in input ? editKind(input, calls, random) : undefined;
+        input = edited ?? boldEdit(input, seen, bold, random) ?? input;
+        continue;
+      }
       const sites = sitesOf(input);
       const rich = sites.filter(({ kind }) => kind === "text" || kind === "number");
       const site = random.pick(rich.length > 0 && random.below(2) ? rich : sites);
@@ -125,9 +181,4 @@ function editFlags(own: Site & { kind: "argv" }, donor: Site & { kind: "argv" },
   const nameOf = (word = "") => word.split("=")[0];
   const lent = random.pick(donor.flags.filter(({ words }) => !own.value.map(nameOf).includes(nameOf(words[0]))));
   return own.value.toSpliced(own.start, 0, ...(lent?.words ?? []));
-}
-
-/** A `$result` points into its own sequence of calls, and means nothing in another. */
-function canLend(value: unknown): boolean {
-  return !JSON.stringify(value).includes('{"$result":');
 }
