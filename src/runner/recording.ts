@@ -135,7 +135,7 @@ function callsOf(view: Snapshot, sessionId: string): Call[] {
 function refuseQuotations(view: Snapshot, sessionId: string, { step, calls }: RecordedSession): void {
   const gate = gateOf(view);
   const problems = calls.flatMap(({ tool, arguments: { path, ...texts } }, at) => {
-    const reading = { testCases: step === "cases" || tool === "probe" };
+    const reading = { testCases: step === "cases" || step === "widen" || tool === "probe" };
     if (!String(path).startsWith("code/")) return gate.quotations(Object.values(texts).map(decoded), reading);
     return gate
       .code(String(path), Object.values(texts).join("\n"))

@@ -24,8 +24,8 @@ export function plural(count: number, noun: string): string {
 }
 
 /** "a, b, c and 4 more". */
-export function someOf(items: string[], most = 5): string {
-  const shown = items.slice(0, most).join(", ");
+export function someOf(items: string[], most = 5, separator = ", "): string {
+  const shown = items.slice(0, most).join(separator);
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
 

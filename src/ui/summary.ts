@@ -102,9 +102,10 @@ function standingLines(summary: TaskSummary): Line[] {
   return [...stale, `At the step "${current.step}"${current.unit_id ? ` of ${current.unit_id}` : ""}.`];
 }
 
-/** While work goes on, they are not yet what it ends with. */
-function shortfallLines({ stop, shortfalls }: TaskSummary): Line[] {
-  if (shortfalls.length === 0 || stop?.id === "seat-waiting") return [];
+/** At a pause in the middle of the work, they are not yet what it ends with. */
+function shortfallLines({ stop, units, shortfalls }: TaskSummary): Line[] {
+  const isMidway = stop?.id === "approval-needed" && units.some(({ status }) => status !== "complete");
+  if (shortfalls.length === 0 || isMidway || stop?.id === "seat-waiting") return [];
   return [
     [MARKS.warning, " ", styled("bold", "It falls short:")],
     ...shortfalls.map(({ message }) => `  - ${message}`),

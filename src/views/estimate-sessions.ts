@@ -17,7 +17,7 @@ const SPECIFYING: RoleId[] = [
   "contaminated-case-writer",
 ];
 
-/** The roles that have a session in a unit's first iteration. */
+/** The role of each session in a unit's first iteration. The analyst has a second one, for lines that no case reaches. */
 export function rolesOn({ isFoundation }: SizedUnit, route: Route): RoleId[] {
   const { config, workflow, specOnly } = route;
   const sits: Partial<Record<RoleId, boolean>> = {
@@ -26,7 +26,13 @@ export function rolesOn({ isFoundation }: SizedUnit, route: Route): RoleId[] {
     "clean-polish-reviewer": !specOnly && !polishesOnce(route),
     "contaminated-manager-verifier": !isFoundation || workflow === 1 || specOnly,
   };
-  return rolesOf(config).filter((role) => sits[role] ?? true);
+  const roles = rolesOf(config).filter((role) => sits[role] ?? true);
+  const widens = workflow > 2 && config.original.evidence === "source" && roles.includes("contaminated-case-writer");
+  return widens ? [...roles, "contaminated-source-analyst"] : roles;
+}
+
+export function isExamined({ workflow, specOnly }: Route): boolean {
+  return workflow > 2 && !specOnly;
 }
 
 export function polishesOnce({ config, workflow, specOnly }: Route): boolean {

@@ -13,7 +13,7 @@ import { REFS } from "../task/layout.js";
 import type { Task } from "../task/task.js";
 import { tokensOf, usageOf } from "./costs.js";
 import { type Load, loadOf, SPLIT_LOAD, spreadAfter, sum } from "./estimate-model.js";
-import { longestChain, polishesOnce, rolesOn } from "./estimate-sessions.js";
+import { isExamined, longestChain, polishesOnce, rolesOn } from "./estimate-sessions.js";
 import { type SizedUnit, sizedUnits } from "./estimate-units.js";
 
 export interface Range {
@@ -61,16 +61,20 @@ export function estimateOf({ store }: Task, { index, manifest, config }: Known):
   const goal = store.peek(REFS.goal);
   const route = { config, workflow: workflowOf({ manifest }), specOnly: goal !== undefined && isSpecOnly(goal) };
   // The sessions of the whole task, which run beside no other.
-  const alone = new Map<RoleId, Load>(split ? [] : [["contaminated-manager-verifier", SPLIT_LOAD]]);
-  if (polishesOnce(route) && !store.peek(REFS.progress)?.polished) {
-    const largest = { sourceTokens: Math.max(...units.map(({ sourceTokens }) => sourceTokens)) };
-    alone.set("clean-polish-reviewer", loadOf("clean-polish-reviewer", [largest]));
-  }
+  const alone: { role: RoleId; load: Load }[] = split
+    ? []
+    : [{ role: "contaminated-manager-verifier", load: SPLIT_LOAD }];
+  const largest = { sourceTokens: Math.max(...units.map(({ sourceTokens }) => sourceTokens)) };
+  const onLargest = (role: RoleId) => ({ role, load: loadOf(role, [largest]) });
+  const { polished, examination = "faulty" } = store.peek(REFS.progress) ?? {};
+  if (isExamined(route) && examination === "faulty") alone.push(onLargest("contaminated-manager-verifier"));
+  if (polishesOnce(route) && !polished) alone.push(onLargest("clean-polish-reviewer"));
 
   const roles = rolesOf(config).map((role) => {
     const model = modelFor(config, role);
     const own = left.filter((unit) => rolesOn(unit, route).includes(role));
-    const loads = [loadOf(role, own), alone.get(role) ?? ([0, 0, 0] as const)];
+    const sittings = own.flatMap((unit) => rolesOn(unit, route).flatMap((one) => (one === role ? unit : [])));
+    const loads = [loadOf(role, sittings), ...alone.filter((one) => one.role === role).map(({ load }) => load)];
     const usage = observedUsage(role, rows, measured, own) ?? assumedUsage(model, loads);
     const tokens = Math.round(usage.input + usage.cacheRead + usage.cacheWrite + usage.output);
     const cost_usd = baseCostOf(model, usage, config.model_preferences.prices) ?? null;
@@ -90,10 +94,10 @@ export function estimateOf({ store }: Task, { index, manifest, config }: Known):
     units: left.length,
     measured_units: measured.length,
     iterations: { low: left.length, high: 2 * left.length },
-    sessions: alone.size + inUnits,
-    longest_chain: alone.size + chain,
+    sessions: alone.length + inUnits,
+    longest_chain: alone.length + chain,
     jobs,
-    sessions_in_a_row: alone.size + Math.max(chain, Math.ceil(inUnits / jobs)),
+    sessions_in_a_row: alone.length + Math.max(chain, Math.ceil(inUnits / jobs)),
     tokens: range(
       roles.map(({ tokens }) => tokens),
       1,

@@ -29,6 +29,7 @@ export interface Fitness {
 
 const EARLIER_WORKFLOW =
   "This task keeps an earlier workflow, which measures neither reach nor missing names. `cleanroom parity` does.";
+const NOT_GRADED = "The package as it ships has not had its last examination, which comes when all work is done.";
 
 /** It takes no lock, and leaves out what cannot be read. */
 export function fitnessOf({ store }: Task, state: State | undefined): Fitness {
@@ -55,7 +56,7 @@ export function fitnessOf({ store }: Task, state: State | undefined): Fitness {
       ...ofScores(peek(REFS.parity)),
       ...units.flatMap(ofReach),
       ...behaviours.flatMap((row) => ofCases(row, peek(caseSetRef(row.unit_id)))),
-      ...shortfall(state && rows.length > 0 && !isThorough(state), "unchecked", EARLIER_WORKFLOW),
+      ...(state && rows.length > 0 ? ofProgress(state) : []),
     ],
   };
 }
@@ -71,12 +72,17 @@ export function fitnessLines({ missing, reach, exam, speed }: Fitness): string[]
   ];
 }
 
+function ofProgress(state: State): Shortfall[] {
+  if (!isThorough(state)) return shortfall(true, "unchecked", EARLIER_WORKFLOW);
+  return shortfall(state.progress.examination !== "graded", "unchecked", NOT_GRADED);
+}
+
 function ofPackage(examination: Examination | undefined): Shortfall[] {
   if (!examination) return [];
   const { missing, unspecified, unchecked, speed, exam } = examination;
   const ratio = speed?.ratio ?? 0;
   return [
-    ...shortfall(missing?.length, "missing", `The installed package lacks ${someOf(missing ?? [])}.`),
+    ...shortfall(missing?.length, "missing", `In the installed package, ${someOf(missing ?? [], 5, "; ")}.`),
     ...shortfall(unspecified.length, "unspecified", `No spec describes ${someOf(unspecified)}.`),
     ...failing(exam?.held_out, "held-out tests of the original"),
     ...failing(exam?.repair, "tests of the original that drove repair"),

@@ -11,6 +11,8 @@ test.each([
   ["the default bound on iterations grows with the guess", { original: large }, { max_iterations: 25 }],
   ["jobs shorten the row", { original: large, model: "anthropic:any" }, { jobs: 4, sessions_in_a_row: 10 }],
   ["each unit may be polished", { original: large, config: { pipeline: { polish: "each-unit" } } }, { sessions: 34 }],
+  ["workflow 3 widens each behaviour unit", { workflow: 3, original: large }, { sessions: 35, longest_chain: 12 }],
+  ["workflow 3 without cases adds a diagnosis alone", { workflow: 3, withCases: false }, { sessions: 8 }],
   ["workflow 1 has its own steps", { workflow: 1 }, { units: 2, sessions: 14, longest_chain: 14, jobs: 1 }],
 ])("before the split, %s", async (_, options, expected) => {
   const { task } = await scriptedTask({ withCases: true, ...options });

@@ -24,7 +24,9 @@ export const examine: Step<Snapshot> = async (view) => {
   const earlier = view.find(REFS.examination)?.rounds ?? [];
   const repairs = earlier.slice(view.state.progress.examined_before ?? 0);
   const faults = faultsIn(findings.examination);
-  const isWorthRepair = faults > 0 && repairs.length < MOST_REPAIRS && faults < (repairs.at(-1)?.faults ?? Infinity);
+  // Work on speed or on a polisher's ticket may bring faults where there were none.
+  const faulty = repairs.filter((round) => round.faults > 0);
+  const isWorthRepair = faults > 0 && faulty.length < MOST_REPAIRS && faults < (faulty.at(-1)?.faults ?? Infinity);
   const ticketed = repairs.flatMap(({ slow }) => slow);
   const measured = [...findings.byUnit].flatMap(([id, { ratio }]) =>
     ratio > MOST_SLOWDOWN && !ticketed.includes(id) ? id : [],

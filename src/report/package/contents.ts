@@ -1,11 +1,13 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { TaskPointer } from "../../artifacts/manifest.js";
+import { peekState } from "../../engine/peek.js";
 import { transcriptFile } from "../../engine/spending.js";
 import type { JournalEntry } from "../../task/events.js";
 import { FORMAT_VERSION, REFS, sessionFolder } from "../../task/layout.js";
 import { serialize } from "../../task/store.js";
 import type { Task } from "../../task/task.js";
+import { fitnessOf, type Shortfall } from "../../views/shortfalls.js";
 import type { Gate } from "../../wall/gate.js";
 import { visibleFiles } from "../../workspace/tree.js";
 import { denialLine, isDenial } from "../audit-events.js";
@@ -25,6 +27,7 @@ export function fullParts(task: Task, entries: JournalEntry[]): Part[] {
     textPart("report.html", renderReport(task)),
     textPart("wall.log", linesOf(entries.filter(isDenial).map(denialLine))),
     ...(parity ? [textPart("parity.json", serialize(parity))] : []),
+    textPart("shortfalls.json", serialize(shortfallsOf(task))),
     textPart("team.json", serialize(teamOf(entries, store.read(REFS.config)))),
     textPart("open-items.json", serialize(openItems(task))),
     codeSums(task),
@@ -41,9 +44,14 @@ export function shareableParts(task: Task, gate: Gate | undefined): { parts: Par
   const parity = store.peek(REFS.parity);
   // A ground may quote the manager, who reads the original.
   const excluded = parity?.excluded.map((mismatch) => ({ ...mismatch, ground: "Withheld." }));
+  // Why something could not be checked may be told in the original's words.
+  const shortfalls = shortfallsOf(task).map((one) =>
+    one.kind === "unchecked" ? { ...one, message: "Withheld." } : one,
+  );
   const clean = [...store.inventory.keys()].filter((ref) => ref.startsWith("clean/")).sort();
   const candidates = [
     ...(parity ? [textPart("parity.json", serialize({ ...parity, excluded }))] : []),
+    textPart("shortfalls.json", serialize(shortfalls)),
     ...clean.map((name) => ({ name, bytes: readFileSync(store.pathOf(name)) })),
   ];
   const withheld = candidates.filter(
@@ -53,6 +61,10 @@ export function shareableParts(task: Task, gate: Gate | undefined): { parts: Par
     parts: [codeSums(task), ...candidates.filter((part) => !withheld.includes(part))],
     withheld: withheld.map(({ name }) => name),
   };
+}
+
+function shortfallsOf(task: Task): Shortfall[] {
+  return fitnessOf(task, peekState(task)).shortfalls;
 }
 
 export function textPart(name: string, text: string): { name: string; bytes: Buffer } {

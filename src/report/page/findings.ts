@@ -6,6 +6,7 @@ import type { Basis, Claim } from "../claims.js";
 import type { Dossier } from "../dossier.js";
 import { type Moment, orderOf } from "../order.js";
 import { seatingOf } from "../seating.js";
+import { shortfallNote } from "./fitness.js";
 import { timeWords } from "./words.js";
 
 const BASES: Record<Basis, [Tone, string]> = {
@@ -38,7 +39,7 @@ ${facts({
   "The result": `${product === "describe" ? "Specs, and no code, for " : ""}${run.goal.target_stack.language}, under the licence ${run.goal.license_policy.destination_license}`,
 })}
 ${cautions.length > 0 && note("warn", ...cautions)}
-${summary.shortfalls.length > 0 && note("warn", html`<strong>The result falls short.</strong>`, ...summary.shortfalls.map(({ message }) => message))}
+${shortfallNote(summary)}
 ${claimTable([...adverse, ...headlines])}
 <p class="legend">${Object.entries(BASES).map(([basis, [tone, meaning]]) => html`<span>${badge(tone, basis)} ${meaning}</span>`)}</p>
 ${note(

@@ -1,10 +1,13 @@
+import { parityLines } from "../../parity/tally.js";
 import { decisionWords, incidentsOf } from "../../report/matches.js";
+import { shortfallNote } from "../../report/page/fitness.js";
 import { cost } from "../../report/page/results.js";
 import { verifyTask } from "../../report/verify-task.js";
 import { type Content, html } from "../../support/html.js";
-import { note, small, table } from "../../support/page.js";
+import { list, note, small, table } from "../../support/page.js";
 import { plural } from "../../support/text.js";
 import type { Task } from "../../task/task.js";
+import { fitnessLines } from "../../views/shortfalls.js";
 import { summarize } from "../../views/summary.js";
 import { cautionsBeyondStop } from "../summary.js";
 import { eventList } from "./events.js";
@@ -17,7 +20,7 @@ const ROUTINE = /^(artifacts|model|step)\./;
 export const bridge: View = {
   title: "Bridge",
   notice: "Sees both sides. Keep it from the clean one.",
-  wide: ["Pipeline", "Review queue", "Audit trail"],
+  wide: ["Pipeline", "Review queue", "Parity", "Audit trail"],
   async panels({ task, reviews }) {
     const { faults, events, head } = verifyTask(task);
     if (faults.length > 0) {
@@ -41,6 +44,10 @@ export const bridge: View = {
         waiting.map((review) => reviewPanel(task, review)),
         "Nothing waits for a decision.",
       ),
+      Parity: [
+        list([...parityLines(summary.parity), ...fitnessLines(summary)], "No code has been scored yet."),
+        shortfallNote(summary),
+      ],
       Incidents: incidents(task),
       Cost: cost({ summary }),
       "Audit trail": [

@@ -95,12 +95,13 @@ export function leadTools(desk: Desk, signal?: AbortSignal): Tool[] {
           publicNames: exemptNamesOf(view),
           deniedTerms: readDenylist(process.env).terms,
         });
-        const { parity, not_checked } = summarize(task);
+        const { parity, shortfalls, not_checked } = summarize(task);
         return asJson({
           verdict,
           found: findings.length,
           findings: findings.slice(0, MOST_FINDINGS),
           parity,
+          shortfalls,
           not_checked,
         });
       },
