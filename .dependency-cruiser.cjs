@@ -3,6 +3,7 @@ const layers = [
   "ui",
   "report",
   "evaluation",
+  "comparison",
   "admin",
   "runner",
   "decisions",

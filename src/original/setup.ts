@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { Config } from "../artifacts/config.js";
 import type { Library } from "../parity/subject.js";
 import { expandPath } from "../support/paths.js";
 import type { Premises } from "../wall/confinement.js";
@@ -21,13 +22,18 @@ export interface Setup {
 
 /** From the config, and for what that leaves out, from the source's own files. Undefined: there is no way to run it. */
 export function setupOf({ config, roots, task }: Pick<Premises, "config" | "roots" | "task">): Setup | undefined {
-  const { evidence, command, module, adapter, dependencies } = config.original;
+  const { evidence, dependencies } = config.original;
   const [root = ""] = roots.sources;
   if (evidence === "screenshots") return undefined;
+  return setupAt(root, { ...config.original, dependencies: dependencies.map((path) => expandPath(path, task.dir)) });
+}
+
+/** The same for any tree. `dependencies` are whole paths. */
+export function setupAt(root: string, settings: Partial<Config["original"]> = {}): Setup | undefined {
+  const { command, module, adapter, dependencies: extra = [] } = settings;
   const imports = pythonImports(root);
-  const language = config.original.language ?? guessLanguage(root, imports.length > 0, command?.[0]);
+  const language = settings.language ?? guessLanguage(root, imports.length > 0, command?.[0]);
   const stack = stackOf({ language })?.name;
-  const extra = dependencies.map((folder) => expandPath(folder, task.dir));
   const installed = stack === "Node" ? (extra[0] ?? nodeModulesOf(root)) : undefined;
   const isPackage = stack === "Python" && existsSync(join(root, "__init__.py"));
   const isInstalled = isPackage && entries(dirname(root), /\.(dist|egg)-info$/).length > 0;

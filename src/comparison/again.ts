@@ -1,0 +1,27 @@
+import type { CaseInput } from "../artifacts/cases.js";
+import { shellLine } from "../support/text.js";
+import { caseText } from "./cases.js";
+import type { ParityRequest } from "./report.js";
+
+/** A terminal drops what is pasted beyond 4,096 bytes. */
+const MOST_CHARACTERS = 4000;
+
+/** A shell line that compares the same two trees on `inputs`. Where they are too long, it names their files instead. */
+export function lineFor(request: ParityRequest, inputs: CaseInput[] = []): string {
+  const line = lineWith(
+    request,
+    inputs.flatMap((input) => ["--case", caseText(input)]),
+  );
+  if (line.length <= MOST_CHARACTERS) return line;
+  const { casesFile, cases = [], corpus } = request;
+  return lineWith(request, [
+    ...(casesFile ? ["--cases", casesFile] : []),
+    ...cases.flatMap((text) => ["--case", text]),
+    ...(corpus ? ["--corpus", corpus] : []),
+  ]);
+}
+
+export function lineWith({ source, code, messages, unsafeNoSandbox }: ParityRequest, words: string[]): string {
+  const flags = [...(messages ? ["--messages"] : []), ...(unsafeNoSandbox ? ["--unsafe-no-sandbox"] : [])];
+  return shellLine(["cleanroom", "parity", "--source", source, "--code", code, ...flags, ...words]);
+}

@@ -1,0 +1,97 @@
+import { basename } from "node:path";
+import type { Surface } from "../artifacts/surface.js";
+import type { Setup } from "../original/setup.js";
+import type { OriginalSubject } from "../original/subject.js";
+import { UserError } from "../support/errors.js";
+import { isInside } from "../support/paths.js";
+import { someOf } from "../support/text.js";
+import { manifestIn, programOf } from "./programs.js";
+import type { Room } from "./room.js";
+import { setupOfTree, shippedTree, type Tree, unshippedTree } from "./tree.js";
+
+const NO_PACKAGE = "holds no Node or Python package: it has no package.json, index.js or Python module at its top.";
+
+export interface Setups {
+  original: Setup;
+  candidate: Setup;
+}
+
+/** Both sides, loaded as their users would load them. */
+export interface Pair {
+  original: Tree & { surface: Surface };
+  candidate: Tree;
+  isSameLanguage: boolean;
+  notes: string[];
+}
+
+/** Throws where a folder holds nothing that can be run. */
+export function setupsOf(source: string, code: string): Setups {
+  const original = setupOfTree(source);
+  if (!original) throw cannotRun(`${source} ${NO_PACKAGE}`);
+  const candidate = setupOfTree(code, original.library?.module);
+  if (candidate) return { original, candidate };
+  // What holds nothing lacks everything, which is a result and no bad usage.
+  const { language, library } = original;
+  const module = library?.adapter === "python" ? library.module : code;
+  const empty = library && { adapter: library.adapter, module, paths: library.adapter === "python" ? [code] : [] };
+  return { original, candidate: { language, root: code, mounts: { original: code }, library: empty } };
+}
+
+/** Throws where the original cannot be run. New code that does not load is a finding. */
+export async function openPair(room: Room, setups: Setups): Promise<Pair> {
+  const { original: first, candidate: second } = setups;
+  const isSameLanguage = first.language === second.language;
+  // New code that only passes its calls on to the original replaces nothing.
+  const hidden = isInside(first.root, second.root) ? [] : [first.root];
+  const name = isSameLanguage && first.library?.adapter === "node" ? nodeNameOf(first.root) : undefined;
+  let [original, candidate] = await Promise.all([
+    shippedTree(room, first, []),
+    shippedTree(room, second, hidden, name),
+  ]);
+  const notes = first.root === second.root ? ["--source and --code are the same folder."] : [];
+
+  if ("not_loaded" in original.surface) {
+    const reason = original.surface.not_loaded;
+    original = await unshippedTree(room, first, []);
+    if ("not_loaded" in original.surface) throw cannotRun(original.surface.not_loaded);
+    // The new code is held to no more than the original manages.
+    const isExcused = "not_loaded" in candidate.surface;
+    if (isExcused) candidate = await unshippedTree(room, second, hidden);
+    const which = isExcused ? "Both sides were" : "The original was";
+    notes.push(`${which} loaded in place, since the original does not work once it is packed. ${reason}`);
+  }
+  notes.push(...candidate.unchecked.map((reason) => `The new code: ${reason}`));
+  if (candidate.leftOut.length > 0) notes.push(`The new code's manifest does not ship ${someOf(candidate.leftOut)}.`);
+
+  const { surface } = original;
+  const program = programOf(original, basename(surface.name));
+  const ready = (tree: Tree, spelling: "same" | "native"): Tree["withSubject"] => {
+    const own = program && programOf(tree, program.name);
+    const fitted = (subject: OriginalSubject): OriginalSubject => ({
+      ...subject,
+      thorough: true,
+      command: own?.argv(subject),
+      library: subject.library && { ...subject.library, spelling, strict: isSameLanguage },
+    });
+    return (work) => tree.withSubject((subject) => work(fitted(subject)));
+  };
+  return {
+    original: { ...original, surface, withSubject: ready(original, "same") },
+    candidate: { ...candidate, withSubject: ready(candidate, isSameLanguage ? "same" : "native") },
+    isSameLanguage,
+    notes,
+  };
+}
+
+/** What it is installed as, or would be. */
+function nodeNameOf(root: string): string {
+  return /.*\/node_modules\/((@[^/]+\/)?[^/]+)$/.exec(root)?.[1] ?? (manifestIn(root).name || "lib");
+}
+
+function cannotRun(reason: string): UserError {
+  return new UserError("ORIGINAL_NOT_RUNNABLE", `The original cannot be run. ${reason}`, {
+    remedy:
+      "Give --source the package's top folder, with its dependencies in node_modules or .venv. " +
+      "For programs in other languages, use `cleanroom compare`.",
+  });
+}

@@ -1,0 +1,82 @@
+import { basename, dirname, join, posix } from "node:path";
+import { z } from "zod";
+import type { OriginalSubject } from "../original/subject.js";
+import { declaredScripts } from "../parity/surface/console-scripts.js";
+import { readRegularFile } from "../wall/safe-files.js";
+import { entries } from "../wall/sandbox/system.js";
+import type { Tree } from "./tree.js";
+
+/** A command that a package offers. */
+export interface Program {
+  name: string;
+  argv(subject: OriginalSubject): string[];
+}
+
+const Manifest = z.object({
+  name: z.string().catch(""),
+  bin: z.union([z.string(), z.record(z.string(), z.string())]).catch({}),
+});
+
+/** Its arguments are the command's name, `module:function` or a module, how many folders to search, and those. */
+const START_PYTHON = `import sys
+name, target, count, *rest = sys.argv[1:]
+sys.path[:1], sys.argv = rest[:int(count)], [name, *rest[int(count):]]
+module, _, function = (part.strip() for part in target.partition("[")[0].partition(":"))
+if function:
+    import functools, importlib
+    sys.exit(functools.reduce(getattr, function.split("."), importlib.import_module(module))())
+import runpy
+runpy.run_module(module, run_name="__main__", alter_sys=True)`;
+
+/** The command called `wanted`, or else the package's first. */
+export function programOf(tree: Tree, wanted: string): Program | undefined {
+  const programs = tree.setup.library?.adapter === "node" ? nodePrograms(tree) : pythonPrograms(tree);
+  return programs.find(({ name }) => name === wanted) ?? programs[0];
+}
+
+function nodePrograms({ setup }: Tree): Program[] {
+  const { name, bin } = manifestIn(setup.root);
+  return Object.entries(typeof bin === "string" ? { [basename(name)]: bin } : bin).map(([name, file]) => ({
+    name,
+    argv: ({ root }) => ["node", fromScratch(posix.join(root, file))],
+  }));
+}
+
+export function manifestIn(root: string): z.infer<typeof Manifest> {
+  try {
+    return Manifest.parse(JSON.parse(textOf(join(root, "package.json")).trim()));
+  } catch {
+    return { name: "", bin: {} };
+  }
+}
+
+function pythonPrograms({ setup: { root, library } }: Tree): Program[] {
+  const { module = "", paths = [] } = library ?? {};
+  const installed = [root, dirname(root)].flatMap((folder) => entries(folder, /\.(dist|egg)-info$/));
+  const files = [
+    ...["pyproject.toml", "setup.cfg", "setup.py"].map((file) => [file, join(root, file)] as const),
+    ...installed.map((folder) => [folder, join(folder, "entry_points.txt")] as const),
+  ];
+  const declared = Object.entries(declaredScripts(Object.fromEntries(files.map(([name, at]) => [name, textOf(at)]))));
+  // Other packages may be installed beside this one.
+  const own = declared.filter(([, target]) => installed.length === 0 || target.split(/[.:\s]/)[0] === module);
+  const isRunnable = paths.some(
+    (folder) =>
+      readRegularFile(join(folder, module, "__main__.py")) || textOf(join(folder, `${module}.py`)).includes("__main__"),
+  );
+  return [...own, ...(isRunnable ? [[module, module] as const] : [])].map(([name, target]) => ({
+    name,
+    argv({ library }) {
+      const folders = (library?.paths ?? []).map(fromScratch);
+      return ["env", "PYTHONHASHSEED=0", "python3", "-c", START_PYTHON, name, target, `${folders.length}`, ...folders];
+    },
+  }));
+}
+
+function fromScratch(path: string): string {
+  return /^\.\.?\//.test(path) ? path : `./${path}`;
+}
+
+function textOf(path: string): string {
+  return readRegularFile(path)?.toString() ?? "";
+}

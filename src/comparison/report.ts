@@ -1,0 +1,82 @@
+import type { CaseInput, Outcome } from "../artifacts/cases.js";
+import type { Speed } from "../artifacts/examination.js";
+import type { Reach } from "../artifacts/reach.js";
+import type { RoomOptions } from "./room.js";
+
+/** Paths are as the user typed them. */
+export interface ParityRequest extends RoomOptions {
+  source: string;
+  code: string;
+  casesFile?: string;
+  /** Single cases, as JSON. */
+  cases?: string[];
+  corpus?: string;
+  exam?: string[];
+  examCommand?: string;
+  /** Whether the wording of errors counts. */
+  messages?: boolean;
+  onStage?(words: string): void;
+}
+
+/** Where a case comes from. */
+export interface Origin {
+  from: "cases" | "case" | "corpus" | "constant";
+  /** In the cases file, or among the `--case` flags. */
+  line?: number;
+  /** The case's label, the corpus file or the constant. */
+  name?: string;
+}
+
+export interface Mismatch extends Origin {
+  input: CaseInput;
+  original: Outcome;
+  candidate: Outcome;
+  differences: string[];
+}
+
+/** The smallest form found of some mismatches of one kind. The origin is that of the one which it was made from. */
+export interface Example extends Mismatch {
+  count: number;
+  /** Calls that must run first in the same process. */
+  after: CaseInput[];
+  /** A shell line that shows it again. */
+  command: string;
+}
+
+export interface ExamResult {
+  passed: number;
+  /** Without those set apart. */
+  total: number;
+  set_apart: number;
+  runner: string;
+  failures: { id: string; message: string }[];
+  /** A shell line that sits it again. */
+  command: string;
+}
+
+/** What `parity --json` prints. docs/drop-in.md describes it. */
+export interface Report {
+  verdict: "same" | "different" | "nothing-compared";
+  /** The cases that were compared. Dropped ones and constants are counted apart. */
+  total: number;
+  matched: number;
+  mismatches: Mismatch[];
+  examples: Example[];
+  dropped: (Origin & { reason: string })[];
+  missing: string[];
+  /** How many of the original's names, import paths and commands were looked for. */
+  surface: number;
+  constants: { total: number; matched: number };
+  reach: Omit<Reach, "explained">;
+  exam: ExamResult | null;
+  speed: Speed | null;
+  /** Matching cases whose errors are worded otherwise. */
+  reworded: number;
+  /** Why the new code does not load. */
+  not_loaded: string | null;
+  notes: string[];
+  /** A shell line that compares the names again. */
+  command: string;
+  original: { name: string; language: string };
+  candidate: { name: string; language: string };
+}

@@ -1,0 +1,56 @@
+import type { CaseInput, Outcome } from "../artifacts/cases.js";
+import { guidedBy } from "../parity/details.js";
+import { agrees, differencesOf } from "../parity/outcomes.js";
+import { runCases, UNANSWERED } from "../parity/run-cases.js";
+import type { Subject } from "../parity/subject.js";
+import type { Pair } from "./pair.js";
+import type { Sides } from "./verdicts.js";
+
+const NO_COMMAND: Outcome = { no_answer: "The package has no command." };
+
+/** With `messages`, the wording of errors and of standard error counts too. */
+export function sidesOf({ original, candidate, isSameLanguage }: Pair, messages = false): Sides {
+  const strictness = isSameLanguage ? "same-language" : "across-languages";
+  const demanded = (outcome: Outcome) => (messages ? outcome : withoutWording(outcome));
+  return {
+    original: async (inputs) => (inputs.length > 0 ? original.withSubject((subject) => answers(subject, inputs)) : []),
+    async candidate(inputs, expected) {
+      const cases = inputs.map((input, at) => ({ input, expected: expected[at] ?? UNANSWERED }));
+      return inputs.length > 0 ? candidate.withSubject((subject) => answers(guidedBy(subject, cases), inputs)) : [];
+    },
+    differences(expected, actual) {
+      const found = differencesOf(demanded(expected), actual, strictness);
+      if (found.length > 0 || complains(expected) === complains(actual)) return found;
+      return [`it ${complains(actual) ? "should not write" : "should write"} to standard error`];
+    },
+    isSame: (first, second) =>
+      "no_answer" in first
+        ? "no_answer" in second
+        : JSON.stringify(first) === JSON.stringify(second) || agrees(demanded(first), second, "same-language"),
+  };
+}
+
+/** Whether two outcomes that match have errors in other words. */
+export function isReworded(expected: Outcome, actual: Outcome): boolean {
+  return wordingOf(expected) !== wordingOf(actual);
+}
+
+async function answers(subject: Subject, inputs: CaseInput[]): Promise<Outcome[]> {
+  const outcomes = await runCases(subject, inputs);
+  return inputs.map((input, at) => ("argv" in input && !subject.command ? NO_COMMAND : (outcomes[at] ?? UNANSWERED)));
+}
+
+function withoutWording(outcome: Outcome): Outcome {
+  if ("raises" in outcome) return { ...outcome, message: undefined };
+  return "exit_code" in outcome ? { ...outcome, stderr: undefined } : outcome;
+}
+
+/** A dying script's words hold a stack trace, which no two packages share. */
+function wordingOf(outcome: Outcome): string | undefined {
+  if ("raises" in outcome) return outcome.message?.trim();
+  return "exit_code" in outcome && !outcome.died_of ? outcome.stderr?.trim() : undefined;
+}
+
+function complains(outcome: Outcome): boolean {
+  return "exit_code" in outcome && Boolean(outcome.stderr);
+}
