@@ -13,7 +13,7 @@ import subprocess
 import sys
 import zipfile
 
-NOT_COPIED = re.compile(r"\.(git|venv|tox|cleanroom.*)|venv|node_modules|build")
+NOT_COPIED = re.compile(r"\.(git|venv|tox|cleanroom.*)|venv|node_modules|build|.*\.egg-info")
 NOT_FOR_USERS = re.compile(r"(^|/)(tests?|docs?|examples?|test_[^/]*|conftest\.py|setup\.py)(/|$)")
 BUILD_WHEEL = """
 import functools, importlib, sys
@@ -57,8 +57,10 @@ def ship(root, into, name):
     if is_setuptools:
         needs.append("setuptools>=61" if re.search(r"^\[project\]", project, re.M) else "setuptools")
     absent = [need for need in needs if not is_met(need)]
-    if absent:
-        raise Unchecked(f"Its build needs {absent[0]}, which is not installed")
+    lacking = Unchecked(f"Its build needs {', '.join(absent)}, which is not installed")
+    # A version that is older than the one asked for is tried, but is not blamed for a failure.
+    if any(version_of(name_in(need)) is None for need in absent):
+        raise lacking
 
     tree, site, built = (os.path.abspath(os.path.join(into, part)) for part in ("tree", "site", "built"))
     shutil.copytree(root, tree, symlinks=True, ignore=lambda folder, names: unwanted(folder == root, names))
@@ -73,6 +75,8 @@ def ship(root, into, name):
             run(tree, "-c", BUILD_WHEEL, backend, built, *strings_of("backend-path", project))
             install(built, site)
     except Failure as failure:
+        if absent:
+            raise lacking from None
         if f"No module named {re.split('[.:]', backend)[0]!r}" in str(failure):
             raise Unchecked(f"Its build needs {backend}, which is not installed") from None
         if "setup_requires" in setup + config and "fetch_build_egg" in str(failure):
@@ -80,6 +84,9 @@ def ship(root, into, name):
         raise
     finally:
         shutil.rmtree(tree, ignore_errors=True)
+    # Setuptools before 61 reads no [project] table, and builds an empty package without complaint.
+    if "setuptools>=61" in absent:
+        raise lacking
     return {"installed": os.path.relpath(site), "files": files_in(site), "left_out": left_out(root, site, name)}
 
 
@@ -116,9 +123,13 @@ def numbers_in(version):
     return [int(part) for part in re.findall(r"\d+", version or "0")]
 
 
+def name_in(need):
+    return re.split(r"[^\w.-]", need.strip())[0]
+
+
 def is_met(need):
     """Only a least version counts. One with a condition is left for the build to miss."""
-    name = re.split(r"[^\w.-]", need.strip())[0]
+    name = name_in(need)
     if name == "wheel" or ";" in need:
         return True
     version, least = version_of(name), re.search(r"[>~]=\s*([\d.]+)", need)

@@ -1,11 +1,15 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
 import type { SkeletonDraft } from "../artifacts/plan.js";
-import type { Snapshot } from "../engine/snapshot.js";
+import { isThorough, type Snapshot } from "../engine/snapshot.js";
 import { guidedBy } from "../parity/details.js";
 import { agrees } from "../parity/outcomes.js";
 import { runCases, UNANSWERED } from "../parity/run-cases.js";
+import { type Shipped, ship } from "../parity/shipping/ship.js";
 import type { Library, Subject } from "../parity/subject.js";
 import { headAndTail } from "../support/text.js";
+import { REFS } from "../task/layout.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
 import { syncScratch } from "../workspace/scratch.js";
 import { skeletonOf } from "../workspace/skeleton.js";
@@ -17,11 +21,21 @@ export type Marker = <T extends { input: CaseInput; expected: Outcome }>(
   cases: T[],
 ) => Promise<(T & { actual: Outcome; passed: boolean })[]>;
 
-/** Builds the new code in the builders' sandbox. It is given inputs, and the names of the fields to read, but never what they should give. */
+/** The new code, ready for cases, or why it is not. */
+export type Candidate = (Omit<Shipped, "subject"> & { subject: Subject }) | { failure: string };
+
 export async function prepareCandidate(view: Snapshot): Promise<Marker> {
-  const answer = await build(view);
+  return markerOf(view, await shippedSubject(view));
+}
+
+/** The new code is given inputs, and the names of the fields to read, but never what they should give. */
+export function markerOf(view: Snapshot, candidate: Candidate): Marker {
   return async (cases) => {
-    const outcomes = await answer(cases);
+    const inputs = cases.map(({ input }) => input);
+    const outcomes =
+      "failure" in candidate
+        ? inputs.map(() => ({ no_answer: candidate.failure }))
+        : await runCases(guidedBy(candidate.subject, cases), inputs);
     return cases.map((entry, at) => {
       const actual = outcomes[at] ?? UNANSWERED;
       return { ...entry, actual, passed: agrees(entry.expected, actual, view.original.strictness) };
@@ -29,23 +43,26 @@ export async function prepareCandidate(view: Snapshot): Promise<Marker> {
   };
 }
 
-async function build(
-  view: Snapshot,
-): Promise<(cases: { input: CaseInput; expected: Outcome }[]) => Promise<Outcome[]>> {
+/** Builds the new code in the builders' sandbox. A thorough task then packs and installs it, and loads that copy. */
+export async function shippedSubject(view: Snapshot): Promise<Candidate> {
   const { entry = {} } = skeletonOf(view);
   const scratch = syncScratch(view, currentTree(view));
   const spec = specMount(view).root;
   const execute = (argv: string[]) => view.commands.execute(argv, scratch, spec, view.lane?.landing);
   const built = entry.build && (await execute(entry.build));
-  if (built && built.exitCode !== 0) {
-    return async (cases) => cases.map(() => ({ no_answer: `The build fails: ${headAndTail(built.output, 500)}` }));
-  }
+  if (built && built.exitCode !== 0) return { failure: `The build fails: ${headAndTail(built.output, 500)}` };
   const subject: Subject = { scratch, execute, command: entry.command, library: libraryOf(view, entry) };
-  return (cases) =>
-    runCases(
-      guidedBy(subject, cases),
-      cases.map(({ input }) => input),
-    );
+  if (!isThorough(view.state)) return { subject, unchecked: [], leftOut: [] };
+  const name = view.original.strictness === "same-language" ? view.find(REFS.surface)?.name : undefined;
+  return ship(throughManifest(view, subject), name);
+}
+
+/** Users load a Node package by its manifest, whichever file the skeleton names. */
+function throughManifest(view: Snapshot, subject: Subject): Subject {
+  const { library, scratch } = subject;
+  const standsForFile = /\.[cm]?js$/.test(view.original.setup?.library?.module ?? "");
+  const isPackage = library?.adapter === "node" && !standsForFile && existsSync(join(scratch, "package.json"));
+  return isPackage ? { ...subject, library: { ...library, module: "." } } : subject;
 }
 
 /** The field of the skeleton's `entry` without which cases of this kind cannot reach the code. */
@@ -63,14 +80,7 @@ function libraryOf(view: Snapshot, entry: NonNullable<SkeletonDraft["entry"]>): 
   return adapter && { adapter, module: entry.module ?? ".", paths, spelling, strict: view.original.isStrict };
 }
 
-function shippedAdapter({ goal }: Snapshot): "node" | "python" | undefined {
+export function shippedAdapter({ goal }: Snapshot): "node" | "python" | undefined {
   const name = stackOf(goal.target_stack)?.name.toLowerCase();
   return name === "node" || name === "python" ? name : undefined;
-}
-
-// PLACEHOLDER
-export async function shippedSubject(
-  _view: Snapshot,
-): Promise<{ subject: Subject; unchecked: string[] } | { failure: string }> {
-  return { failure: "Shipping is not built yet." };
 }

@@ -1,32 +1,57 @@
 import type { VerificationResult } from "../artifacts/reports.js";
-import type { Snapshot } from "../engine/snapshot.js";
+import { isThorough, type Snapshot } from "../engine/snapshot.js";
 import { describeInput, describeOutcome, finerPoints } from "../parity/outcomes.js";
-import { prepareCandidate } from "./candidate.js";
+import { unship } from "../parity/shipping/ship.js";
+import { type Candidate, markerOf, shippedAdapter, shippedSubject } from "./candidate.js";
 import { visibleCases } from "./case-sets.js";
 
 /** The check that `run_check` has beside the plan's commands. */
 export const VISIBLE_CASES = "visible-cases";
 const MAX_SHOWN = 20;
+const MANIFESTS: Record<string, string> = {
+  node: "`files` in package.json, or the ignore file that hides it",
+  python: "the list of packages in pyproject.toml, or add the __init__.py that a folder lacks",
+};
 
 /** `printed` is all in the result that came from the code. */
 export async function checkVisibleCases(view: Snapshot): Promise<{ result: VerificationResult; printed: string }> {
   const cases = visibleCases(view);
-  const mark = await prepareCandidate(view);
-  const failed = (await mark(cases)).filter(({ passed }) => !passed);
-  const shown = failed.slice(0, MAX_SHOWN);
+  const candidate = await shippedSubject(view);
+  const failed = (await markerOf(view, candidate)(cases)).filter(({ passed }) => !passed);
+  if ("subject" in candidate) unship(candidate.subject);
+  const notes = isThorough(view.state) ? shippingNotes(view, candidate) : [];
+  const isWhole = "failure" in candidate || candidate.leftOut.length === 0;
+  const shown = "failure" in candidate && notes.length > 0 ? [] : failed.slice(0, MAX_SHOWN);
   const lines = shown.map(
     ({ case_id, input, expected, actual }) =>
       `${case_id}: ${describeInput(input)}\n  expected: ${describeOutcome(expected)}\n  yours:    ${describeOutcome(actual)}${finerPoints(expected, actual)}`,
   );
-  const more = failed.length > shown.length ? ` The first ${shown.length} are shown.` : "";
+  const more = failed.length > shown.length && shown.length > 0 ? ` The first ${shown.length} are shown.` : "";
   return {
     result: {
       command_id: VISIBLE_CASES,
       command: [],
-      status: failed.length === 0 ? "passed" : "failed",
+      status: failed.length === 0 && isWhole ? "passed" : "failed",
       tests_run: cases.length,
-      output_summary: [...lines, `${cases.length - failed.length} passed, ${failed.length} failed.${more}`].join("\n"),
+      output_summary: [
+        ...lines,
+        ...notes,
+        `${cases.length - failed.length} passed, ${failed.length} failed.${more}`,
+      ].join("\n"),
     },
-    printed: shown.map(({ expected, actual }) => describeOutcome(actual) + finerPoints(expected, actual)).join("\n"),
+    printed: [
+      ...shown.map(({ expected, actual }) => describeOutcome(actual) + finerPoints(expected, actual)),
+      ...notes,
+    ].join("\n"),
   };
+}
+
+function shippingNotes(view: Snapshot, candidate: Candidate): string[] {
+  if ("failure" in candidate) return [candidate.failure];
+  const { leftOut, unchecked } = candidate;
+  const manifest = MANIFESTS[shippedAdapter(view) ?? ""];
+  if (!manifest) return [];
+  const files = leftOut.slice(0, MAX_SHOWN).join(", ") + (leftOut.length > MAX_SHOWN ? " and more" : "");
+  const lack = `Cases run on the packed and installed package, which leaves out ${files}. Mend ${manifest}.`;
+  return [...(leftOut.length > 0 ? [lack] : []), ...unchecked];
 }

@@ -1,8 +1,9 @@
 import { isSpecOnly } from "../artifacts/goal.js";
 import { obligationsOf } from "../artifacts/spec.js";
 import { casesSection } from "../checks/briefing.js";
+import { shippedAdapter } from "../checks/candidate.js";
 import { isFoundation } from "../engine/graph.js";
-import type { Work } from "../engine/snapshot.js";
+import { isThorough, type Work } from "../engine/snapshot.js";
 import { mostFilesOf } from "../engine/surface.js";
 import { describeTicket, openTickets } from "../engine/tickets.js";
 import { inSpecMount, specOf } from "../engine/units.js";
@@ -17,6 +18,18 @@ const MUST_EXIST =
 
 const LAY_OUT = "Here each module need only exist and be shipped. Leave it empty for the unit whose spec will fill it.";
 
+const SHIPPING = {
+  node:
+    "Cases run on what `npm pack` would ship, loaded through package.json's `exports` or `main`. " +
+    "Let `files` name whole folders, so that what later units add ships too.",
+  python:
+    "Cases run on the package as pyproject.toml builds and installs it. There is no network, so only an installed backend can " +
+    'build it, and flit_core, hatchling and poetry seldom are. Use `requires = ["setuptools>=61"]`, `build-backend = ' +
+    '"setuptools.build_meta"`, a static version, and `[tool.setuptools.packages.find]` with an `include` pattern that ends in `*`, ' +
+    "so that what later units add ships too (`py-modules` for a single file). Files other than .py ship only through `package-data`. " +
+    "Commands go in `[project.scripts]`. run_check packs it for you: plan no command that runs pip or build.",
+};
+
 /** What each clean role's brief has in common. All of it is read from the clean root. */
 export function cleanBrief(work: Work): {
   sections: Record<string, string[]>;
@@ -26,6 +39,7 @@ export function cleanBrief(work: Work): {
   const { unit, covered } = work;
   const spec = specOf(work, covered);
   const tickets = openTickets(work, unit.unit_id).filter((ticket) => ticket.handed_off);
+  const adapter = isThorough(work.state) && !isSpecOnly(work.goal) ? shippedAdapter(work) : undefined;
   return {
     sections: {
       "The unit": [
@@ -39,6 +53,7 @@ export function cleanBrief(work: Work): {
             `With those modules, this iteration may change ${mostFilesOf(work)} files.`,
           ]
         : [],
+      Shipping: adapter ? [SHIPPING[adapter]] : [],
       "Tickets to meet": tickets.map(({ ticket_id }) => describeTicket(work.read(ticketRef(ticket_id)))),
       Cases: isSpecOnly(work.goal) ? [] : casesSection(work),
       "The user's rules": work.read(REFS.context).user_rules.clean_safe,

@@ -34,17 +34,17 @@ export interface Shipped {
  * comes back loads that copy. `name` is what users import: by default the package's own name.
  */
 export async function ship(tree: Subject & { root?: string }, name?: string): Promise<Shipped | { failure: string }> {
-  const { library, command, scratch, root = "." } = tree;
+  const { library, command, root = "." } = tree;
   if (!library || Array.isArray(library.adapter)) {
     return { subject: { ...tree, root }, unchecked: [fromFolder("It is no Node or Python package")], leftOut: [] };
   }
   const isNode = library.adapter === "node";
   const named = isNode ? library : { ...library, module: name ?? library.module };
-  makeWritable(scratch);
-  removeTree(join(scratch, SHIPPED_FOLDER));
+  unship(tree);
   const request = { root, into: SHIPPED_FOLDER, name: isNode ? name : named.module };
   const { reply, output } = await inspect(tree, PACKERS[library.adapter], request, Packed);
   if (!reply || reply.failure !== undefined) {
+    unship(tree);
     return { failure: `The package does not pack:\n${(reply?.failure ?? output).trim().slice(-LOG_CHARACTERS)}` };
   }
   const { installed, files, left_out: leftOut } = reply;
@@ -65,6 +65,12 @@ export async function ship(tree: Subject & { root?: string }, name?: string): Pr
     command: command?.map((part) => (/^\.\.?\//.test(part) ? moved(part) : part)),
   };
   return { subject, unchecked, leftOut };
+}
+
+/** Removes the installed copy, which a tool that walks `scratch` would take for part of the tree. */
+export function unship({ scratch }: Subject): void {
+  makeWritable(scratch);
+  removeTree(join(scratch, SHIPPED_FOLDER));
 }
 
 function fromFolder(reason: string): string {
