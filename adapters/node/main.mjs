@@ -4,6 +4,7 @@ import { closeSync, openSync, readFileSync, writeSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import { camelCase, isClass, load, loadSubpath, lookUp } from "./names.mjs";
 import { Observer, prepare, StrictObserver } from "./observe.mjs";
+import { inRounds, Stopwatch } from "./timing.mjs";
 import { MOST_CHARACTERS, mapFields, messageOf, NoAnswer, resultAt } from "./values.mjs";
 
 const LOAD_MS = 20_000;
@@ -32,10 +33,11 @@ async function main() {
   }
   send(stringify({ loaded: true }));
   let written = 0;
-  for (const { id, calls, classes } of requests) {
+  for (const { id, calls, classes } of settings.timed ? inRounds(requests) : requests) {
     if (surroundings && written > PAUSE_BYTES) return send(stringify({ paused: true }));
     watch(CASE_MS, { id, timed_out: true });
-    const observer = surroundings ? new StrictObserver(surroundings, roots, calls, classes) : new Observer();
+    const plain = settings.timed ? new Stopwatch() : new Observer();
+    const observer = surroundings && !settings.timed ? new StrictObserver(surroundings, roots, calls, classes) : plain;
     const reply = stringify({ id, ...(await outcomeOf(calls, roots, settings, observer)) });
     send(reply.length > MOST_CHARACTERS ? stringify({ id, no_answer: "The result is too large." }) : reply);
     written += Buffer.byteLength(reply);
@@ -117,7 +119,9 @@ function perform({ call, args = [], options, read }, [holder, target], { spellin
     const $literal = mapFields(options, (value) => value, spelling === "native" ? camelCase : undefined);
     values.push(observer.argument("options", { $literal }, results));
   }
-  return isClass(target) ? Reflect.construct(target, values) : Reflect.apply(target, holder, values);
+  const isMade = isClass(target);
+  observer.calling?.();
+  return isMade ? Reflect.construct(target, values) : Reflect.apply(target, holder, values);
 }
 
 function kindOf(error) {

@@ -17,11 +17,12 @@ if getattr(sys.flags, "safe_path", False) or sys.flags.isolated:
 
 from names import load, respell, target_of
 from observe import Observer, StrictObserver, prepare
+from timing import Stopwatch, in_rounds
 from values import MOST_CHARACTERS, NoAnswer, message_of, wait_for
 
 # The library may have modules of the same names.
 del sys.path[0]
-for own in ("classes", "describe", "names", "observe", "values"):
+for own in ("classes", "describe", "names", "observe", "timing", "values"):
     del sys.modules[own]
 
 LOAD_SECONDS = 20
@@ -51,12 +52,13 @@ def main():
         return send(json.dumps({"not_loaded": f"{type(error).__name__}: {message_of(error)}"}))
     send(json.dumps({"loaded": True}))
     written = 0
-    for request in requests:
+    timed = settings.get("timed")
+    for request in in_rounds(requests) if timed else requests:
         if surroundings and written > PAUSE_CHARACTERS:
             return send(json.dumps({"paused": True}))
         head = {"id": request["id"]}
         watch(CASE_SECONDS, send, {**head, "timed_out": True})
-        with StrictObserver(surroundings, request) if surroundings else Observer() as observer:
+        with Stopwatch() if timed else StrictObserver(surroundings, request) if surroundings else Observer() as observer:
             reply = json.dumps({**head, **outcome_of(request["calls"], module, settings, observer)})
         send(reply if len(reply) <= MOST_CHARACTERS else json.dumps({**head, "no_answer": "The result is too large."}))
         written += len(reply)
@@ -101,7 +103,10 @@ def perform(call, target, settings, results, observer):
     args = [observer.argument(f"argument_{at + 1}", value, results) for at, value in enumerate(call.get("args", []))]
     given = call.get("options", {})
     options = {key: observer.argument(f"option_{key}", value, results) for key, value in given.items()}
-    return target(*args, **(respell(options, target) if settings["spelling"] == "native" and options else options))
+    if settings["spelling"] == "native" and options:
+        options = respell(options, target)
+    observer.calling()
+    return target(*args, **options)
 
 
 if __name__ == "__main__":

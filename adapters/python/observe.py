@@ -27,6 +27,9 @@ class Observer(contextlib.AbstractContextManager):
     def begin(self, call, results):
         pass
 
+    def calling(self):
+        pass
+
     def awaits(self):
         pass
 

@@ -57,16 +57,17 @@ export async function runLibraryCases(subject: Subject, library: Library, inputs
   return outcomes;
 }
 
-async function runAdapter(
+/** One start of the adapter. `lines` are its replies, unchecked. */
+export async function runAdapter(
   subject: Subject,
-  { adapter, module, paths, spelling, strict }: Library,
+  { adapter, module, paths, spelling, strict, timed }: Library,
   requests: Request[],
 ) {
   makeWritable(subject.scratch);
   const folder = mkdtempSync(join(subject.scratch, ".cleanroom-cases-"));
   const name = basename(folder);
   try {
-    const sent = [{ module, paths, spelling, strict: strict || undefined }, ...requests].map(
+    const sent = [{ module, paths, spelling, strict: strict || undefined, timed }, ...requests].map(
       (line) => `${JSON.stringify(line)}\n`,
     );
     writeFileSync(join(folder, "requests"), sent.join(""));

@@ -1,8 +1,61 @@
-import type { CaseInput } from "../artifacts/cases.js";
+import type { CaseInput, LibraryInput } from "../artifacts/cases.js";
 import type { Speed } from "../artifacts/examination.js";
+import { runAdapter } from "./library.js";
+import { Random } from "./random.js";
 import type { Subject } from "./subject.js";
 
-// PLACEHOLDER
-export async function speedOf(_original: Subject, _candidate: Subject, _inputs: CaseInput[]): Promise<Speed | null> {
-  return null;
+const MOST_CASES = 1000;
+/** Where even the slower side takes less over all cases, the ratio says more of the clock than of the code. */
+const LEAST_MS = 1;
+
+/** How a case ended, and how long it took in each round. */
+type Laps = Map<number, { raised: boolean; ms: number[] }>;
+
+/**
+ * Times the calls alone, inside the shipped adapters, and adds up each case's best round. Only cases count that both
+ * sides had time for, and that both or neither answered with an error. Null: too quick to tell, or no such cases.
+ */
+export async function speedOf(original: Subject, candidate: Subject, inputs: CaseInput[]): Promise<Speed | null> {
+  const sample = sampleOf(inputs.filter((input) => "calls" in input));
+  const canTime = [original, candidate].every(({ library }) => typeof library?.adapter === "string");
+  if (!canTime || sample.length === 0) return null;
+  const [theirs, ours] = await Promise.all([lapsOf(original, sample), lapsOf(candidate, sample)]);
+  const speed = { cases: 0, original_ms: 0, new_ms: 0 };
+  for (const [id, first] of theirs) {
+    const second = ours.get(id);
+    // Code gets quicker as it warms up, so neither side may have more rounds.
+    const rounds = Math.min(first.ms.length, second?.ms.length ?? 0);
+    if (!second || rounds === 0 || first.raised !== second.raised) continue;
+    speed.cases++;
+    speed.original_ms += Math.min(...first.ms.slice(0, rounds));
+    speed.new_ms += Math.min(...second.ms.slice(0, rounds));
+  }
+  const { original_ms, new_ms } = speed;
+  return original_ms > 0 && Math.max(original_ms, new_ms) >= LEAST_MS
+    ? { ...speed, ratio: new_ms / original_ms }
+    : null;
+}
+
+/** Shuffled, since a side stops when its time is up. */
+function sampleOf(inputs: LibraryInput[]): LibraryInput[] {
+  const random = new Random("speed");
+  return inputs
+    .map((input) => ({ input, rank: random.below(2 ** 30) }))
+    .sort((a, b) => a.rank - b.rank)
+    .slice(0, MOST_CASES)
+    .map(({ input }) => input);
+}
+
+async function lapsOf(subject: Subject, inputs: LibraryInput[]): Promise<Laps> {
+  const laps: Laps = new Map();
+  if (!subject.library) return laps;
+  const requests = inputs.map(({ calls }, id) => ({ id, calls }));
+  const { lines } = await runAdapter(subject, { ...subject.library, timed: true }, requests);
+  for (const { id, ms, raises } of lines) {
+    if (typeof id !== "number" || typeof ms !== "number" || !(ms >= 0 && Number.isFinite(ms))) continue;
+    const lap = laps.get(id) ?? { raised: raises !== undefined, ms: [] };
+    lap.ms.push(ms);
+    laps.set(id, lap);
+  }
+  return laps;
 }
