@@ -5,10 +5,15 @@ import { Tally } from "./parity.js";
 /** The original's own tests, as they were found on the original. No role is shown this. */
 export const ExamPaper = z.strictObject({
   runner: Text,
+  digest: Sha256.optional().describe("Of the exam's files and its command."),
   tests: z.array(
     z.strictObject({
       id: Text,
       file: RelativePath.optional(),
+      source: z
+        .strictObject({ file: RelativePath, first: Count, last: Count })
+        .optional()
+        .describe("The lines that define it."),
       part: z.enum(["repair", "held-out", "set-apart"]),
       reason: z.enum(["fails-on-original", "private-names", "skipped"]).optional().describe("Why it is set apart."),
     }),

@@ -1,4 +1,5 @@
 import { isSpecOnly } from "../artifacts/goal.js";
+import { checkExam } from "../checks/exam.js";
 import { holdout } from "../checks/holdout.js";
 import { checkLoads } from "../checks/original-trial.js";
 import { consultPerson, isPause, passesByItself } from "../decisions/consult.js";
@@ -50,7 +51,9 @@ async function takeStep(engine: Engine, action: Action, budget: Budget): Promise
   if (isSeatStep(step)) {
     await proveRunner(engine);
     return (
-      (NEEDS_ORIGINAL.includes(step) && (await checkLoads(engine.snapshot))) || fillSeat(engine, action, step, budget)
+      (NEEDS_ORIGINAL.includes(step) && (await checkLoads(engine.snapshot))) ||
+      (step === "decompose" && (await checkExam(engine.snapshot))) ||
+      fillSeat(engine, action, step, budget)
     );
   }
   if (isTaskStep(step)) return conclude(engine, action, await TASK_STEPS[step](engine.snapshot));

@@ -37,7 +37,7 @@ export async function showInit(
 }
 
 function trialLines({ loads, problem }: Trial): Line[] {
-  if (loads) return ["", [MARKS.done, " The original loads in the sandbox."]];
+  const loaded: Line[] = loads ? ["", [MARKS.done, " The original loads in the sandbox."]] : [];
   const [first, ...rest] = problem?.split("\n") ?? [];
-  return first ? ["", [MARKS.warning, ` ${first}`], ...rest.map((line) => `  ${line}`)] : [];
+  return first ? [...loaded, "", [MARKS.warning, ` ${first}`], ...rest.map((line) => `  ${line}`)] : loaded;
 }

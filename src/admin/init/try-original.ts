@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { checkExam } from "../../checks/exam.js";
 import { checkLoads, mustLoad } from "../../checks/original-trial.js";
 import { snapshotOf } from "../../engine/transaction.js";
 import { isAuthorized } from "../../runner/preflight.js";
@@ -12,19 +13,20 @@ export interface Trial {
   problem?: string;
 }
 
-/** Loads a new task's original in the sandbox, as its first run will. */
+/** Loads a new task's original in the sandbox and runs its exam there, as its first run will. */
 export function tryOriginal(task: Task): Promise<Trial> {
   return withTaskLock(task, async () => {
     const view = snapshotOf(task);
     const { pipeline, original } = view.config;
     if (!isAuthorized(view) || original.evidence === "screenshots") return { loads: null };
-    if (!mustLoad(view)) {
-      if (!pipeline.cases) return { loads: null };
-      return { loads: null, problem: `No case will be confirmed on the original. ${await view.original.obstacle()}` };
-    }
     try {
       const halt = await checkLoads(view);
-      return halt ? { loads: false, problem: halt.message } : { loads: true };
+      if (halt) return { loads: false, problem: halt.message };
+      const isTried = mustLoad(view);
+      const unconfirmed =
+        pipeline.cases && !isTried && `No case will be confirmed on the original. ${await view.original.obstacle()}`;
+      const problem = [unconfirmed, (await checkExam(view))?.message].filter(Boolean).join("\n");
+      return { loads: isTried || null, ...(problem && { problem }) };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       return { loads: null, problem: `The original was not tried. ${error.message}\n${error.remedy}` };

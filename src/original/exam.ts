@@ -1,0 +1,47 @@
+import { existsSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import type { Exam } from "../parity/exam/exam.js";
+import { manifestIn } from "../parity/exam/manifest.js";
+import { UserError } from "../support/errors.js";
+import { isInside, realPath } from "../support/paths.js";
+import { pythonImports } from "./python-imports.js";
+import type { Setup } from "./setup.js";
+
+/** The exam of an original. A relative path starts at its root. Throws unless it is a Node or Python package. */
+export function examOf(setup: Setup | undefined, named: string[], command?: string): Exam {
+  const library = setup?.library;
+  if (!setup || !library || Array.isArray(library.adapter)) {
+    throw new UserError("BAD_EXAM", "An exam needs an original that is loaded as a Node or Python package.", {
+      remedy: "Leave out --exam, or the original's own command or adapter.",
+    });
+  }
+  const root = realPath(setup.root);
+  const paths = named.map((path) => realPath(resolve(root, path)));
+  const absent = paths.find((path) => !existsSync(path));
+  if (absent) {
+    throw new UserError("BAD_EXAM", `The exam's ${absent} does not exist.`, {
+      remedy: "Restore it, or correct --exam.",
+    });
+  }
+  const exam = { language: library.adapter, root, paths, command };
+  if (library.adapter === "node") {
+    const name = /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)$/.exec(root)?.[1] ?? manifestIn(root).name ?? basename(root);
+    return { ...exam, packages: [{ name, path: root }], installed: library.paths };
+  }
+  const [main = ""] = library.module.split(".");
+  const packages = pythonImports(root)
+    .map(({ name, folder }) => ({
+      name,
+      path: join(folder, existsSync(join(folder, name, "__init__.py")) ? name : `${name}.py`),
+    }))
+    .filter(
+      ({ name, path }) => name === main || !paths.some((tests) => isInside(tests, path) || isInside(path, tests)),
+    );
+  const own = packages.find(({ name }) => name === main) ?? { name: main, path: join(root, main) };
+  const isInstalled = (path: string) => (isInside(root, path) ? path.endsWith("site-packages") : !isInside(path, root));
+  return {
+    ...exam,
+    packages: [own, ...packages.filter((other) => other !== own && !isInside(own.path, other.path))],
+    installed: library.paths.map(realPath).filter(isInstalled),
+  };
+}

@@ -1,0 +1,32 @@
+import type { ExamPaper } from "../../artifacts/examination.js";
+
+/** The original's own tests, and what is needed to take them away from it. Its paths are on the host. */
+export interface Exam {
+  language: "node" | "python";
+  /** The original's source root. */
+  root: string;
+  /** The files and folders that hold the tests. */
+  paths: string[];
+  /** The line that runs them. Left out: the runner is found from the files. */
+  command?: string;
+  /** What the tests import the original as, the main name first. Each lies at `path`: a folder, or a Python module. */
+  packages: { name: string; path: string }[];
+  /** Folders of installed packages, where the runner and the tests' other needs are looked for. */
+  installed: string[];
+  /** How long a run may go without a result. Left out: 30. */
+  patienceSeconds?: number;
+}
+
+export type ExamTest = ExamPaper["tests"][number];
+export type Source = NonNullable<ExamTest["source"]>;
+
+export const JAVASCRIPT = /\.([cm]?[jt]s|[jt]sx)$/;
+
+export function overlap(a: Source, b: Source): boolean {
+  return a.file === b.file && a.first <= b.last && b.first <= a.last;
+}
+
+/** By code unit, so that no machine's locale changes an order. */
+export function inOrder(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}

@@ -1,0 +1,61 @@
+import type { ExamPaper } from "../../artifacts/examination.js";
+import { UserError } from "../../support/errors.js";
+import { someOf } from "../../support/text.js";
+import type { Subject } from "../subject.js";
+import { readSurface } from "../surface/read.js";
+import { contentsOf, digestOfExam } from "./contents.js";
+import { type Exam, type ExamTest, inOrder, overlap } from "./exam.js";
+import { privateLines } from "./private-names.js";
+import { type Run, runExam } from "./run.js";
+import { runnerOf } from "./runners.js";
+import { sourceFinder, withSyntax } from "./syntax.js";
+
+/**
+ * Runs the tests on the original, as it lies at `root`: twice, so that one which passes by chance is set apart. All that
+ * count are in the part "repair". Throws a UserError when the runner is missing, or when no test counts.
+ */
+export async function setExam(exam: Exam, original: Subject & { root: string }): Promise<ExamPaper> {
+  const contents = contentsOf(exam);
+  const runner = runnerOf(exam, contents);
+  const sitting = { exam, contents, runner, subject: original, originalRoot: original.root };
+  const [first, second] = [await runExam(sitting), await runExam(sitting)];
+  const read = await readSurface(original);
+  const surface = "not_loaded" in read ? undefined : read;
+
+  const tests = await withSyntax(contents.code, (roots) => {
+    const sourceAt = sourceFinder(roots);
+    const found = [...first.results].map(([id, result]) => ({ id, ...result, source: sourceAt(result.at) }));
+    const hidden = privateLines({ exam, contents, roots, surface, tests: found.flatMap(({ source }) => source ?? []) });
+    return found.map(({ id, file, source, outcome }, at): ExamTest => {
+      const again = second.results.get(id)?.outcome;
+      // An id with a time or a random part in it would differ on each machine.
+      const test = { id: again ? id : `${file ?? ""}::unsteady ${at}`, file, source };
+      if (outcome === "skipped") return { ...test, part: "set-apart", reason: "skipped" };
+      if (outcome === "failed" || again !== "passed")
+        return { ...test, part: "set-apart", reason: "fails-on-original" };
+      const isPrivate = source && hidden.some((lines) => overlap(lines, source));
+      return isPrivate ? { ...test, part: "set-apart", reason: "private-names" } : { ...test, part: "repair" };
+    });
+  });
+  if (!tests.some(({ part }) => part === "repair")) throw nothingCounts(runner.name, tests, first);
+  const unloaded = [...first.problems]
+    .filter(([file, problem]) => /Error/.test(problem) && !tests.some((test) => test.file === file))
+    .map(([file]): ExamTest => ({ id: file, file, part: "set-apart", reason: "fails-on-original" }));
+  const all = [...tests, ...unloaded].sort((a, b) => inOrder(a.id, b.id));
+  return { runner: runner.name, digest: digestOfExam(exam, contents), tests: all };
+}
+
+function nothingCounts(runner: string, tests: ExamTest[], { results, problems, problem }: Run): UserError {
+  const counts = [...new Set(tests.map(({ reason }) => reason))].map(
+    (reason) => `${tests.filter((test) => test.reason === reason).length} ${reason}`,
+  );
+  const failure = [...results.values()].find(({ outcome }) => outcome === "failed")?.message;
+  const cause = failure ?? (tests.length > 0 ? "" : [...problems.values(), problem].find(Boolean));
+  const what =
+    tests.length > 0
+      ? `Every test of the exam is set apart (${someOf(counts)})`
+      : `${runner} ran no test of the exam on the original`;
+  return new UserError("EXAM_EMPTY", `${what}.${cause ? `\n${cause.slice(0, 500)}` : ""}`, {
+    remedy: "Install what the tests need and build the original, or correct --exam and --exam-command.",
+  });
+}
