@@ -196,6 +196,7 @@ function publish(tx: Transaction, { goal, config, authorization, referencesChang
     if (progress.hold?.question === "references") progress.hold = null;
   }
   progress.surveyed = false;
+  tx.remove(REFS.surface);
   tx.put(REFS.config, config);
   manifest.preflight_goal_sha256 = tx.put(REFS.goal, goal);
   manifest.initialization_snapshot = config;

@@ -28,15 +28,15 @@ import type { Ending, Step } from "../step.js";
 export const survey: Step<Snapshot> = async (view) => {
   const index = view.find(REFS.index);
   if (!index) return indexSource(view);
-  const surface = await loadSurface(view);
+  // Loaded once, since no two loads need be alike.
+  const stored = view.find(REFS.surface);
+  const surface = stored ?? (await loadSurface(view));
   const names = await withExports(view, index, surface);
-  const isListed =
-    digestOf([names, surface]) === digestOf([view.read(REFS.publicNames).names, view.find(REFS.surface)]);
+  const isListed = surface === stored && digestOf(names) === digestOf(view.read(REFS.publicNames).names);
   if (isListed && view.find(REFS.references)) return passContext;
   return (tx) => {
     tx.put(REFS.publicNames, { names });
     if (surface) tx.put(REFS.surface, surface);
-    else tx.remove(REFS.surface);
     if (tx.find(REFS.references)) return "again";
     const references = surveyReferences(tx, index);
     tx.put(REFS.references, references);
