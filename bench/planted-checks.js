@@ -1,126 +1,93 @@
-// A finished task whose code has been edited, and the checks of a run on it.
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import { unitsWithCases } from "../dist/src/checks/case-sets.js";
-import { withMarker } from "../dist/src/checks/marking.js";
+// The checks that a run applies to its code, each as far as the unmutated code passes it.
+import { answered, unitsWithCases, withOutcomes } from "../dist/src/checks/case-sets.js";
+import { sitPart } from "../dist/src/checks/exam.js";
 import { fuzzCases, storedCases } from "../dist/src/checks/rescore.js";
 import { allPassed, commandsOf, runCommands } from "../dist/src/checks/verification.js";
-import { isThorough } from "../dist/src/engine/snapshot.js";
-import { sha256 } from "../dist/src/support/hash.js";
-import { removeTree } from "../dist/src/support/remove-tree.js";
+import { missingFrom } from "../dist/src/parity/surface/missing.js";
+import { readSurface } from "../dist/src/parity/surface/read.js";
 import { caseSetRef, REFS } from "../dist/src/task/layout.js";
-import { currentTree } from "../dist/src/workspace/tree.js";
-import { withEdits } from "./planted-mutants.js";
+import { oneByOne, sift } from "./planted-sift.js";
 
 /** Most mutants fail at once, and one that loops costs two seconds a case. So a few cases go first. */
-const FIRST_CASES = 12;
+const FIRST_CASES = 6;
 
-/** Lends `work` the task as it would be if its builders had written these edits. The task itself stays as it is. */
-export async function withMutants(view, edits, work) {
-  mkdirSync(join(view.task.dir, "scratch"), { recursive: true });
-  const dir = mkdtempSync(join(view.task.dir, "scratch", "planted-"));
-  const implementation = join(dir, "code");
-  try {
-    cpSync(view.task.roots.implementation, implementation, {
-      recursive: true,
-      filter: (path) => basename(path) !== ".git",
-    });
-    const tree = currentTree(view);
-    for (const path of new Set(edits.map(({ path }) => path))) {
-      const own = edits.filter((edit) => edit.path === path);
-      const text = withEdits(readFileSync(join(implementation, path), "utf8"), own);
-      writeFileSync(join(implementation, path), text);
-      tree.files[path] = sha256(text);
-    }
-    const find = (ref) => (ref === REFS.codeTree ? tree : view.find(ref));
-    const task = { ...view.task, dir, roots: { ...view.task.roots, implementation } };
-    return await work({ ...view, task, find, read: (ref) => find(ref) ?? view.read(ref) });
-  } finally {
-    removeTree(dir);
-  }
-}
-
-/**
- * The run's checks, each as far as it passes on the unmutated code. `run` says whether a mutant fails it, and whether
- * by enough to be sent back. The rebuild's own tests come last, so that what needs them can be counted apart.
- */
-export async function checksOf(view) {
+/** In the order in which they are tried. `run` takes mutants, and returns a map whose keys are those that it notices. */
+export async function checksOf(copies) {
+  const { view } = copies;
   const sets = unitsWithCases(view).map(({ unit_id }) => [unit_id, view.read(caseSetRef(unit_id)).cases]);
-  const fuzzed = [];
-  for (const set of sets) fuzzed.push(...(await fuzzCases(view, view.read(REFS.parity), ...set)));
   const stored = sets.flatMap((set) => storedCases(...set));
-  return [
-    await caseCheck(view, "visible and sealed cases", stored),
-    await caseCheck(view, "fuzzed inputs", fuzzed),
-    ...(isThorough(view.state) && view.find(REFS.examination) ? [await packageCheck(view)] : []),
-    await testCheck(view),
-  ];
+  const checks = await Promise.all([
+    caseCheck(copies, stored),
+    view.original.isStrict && view.find(REFS.surface) && surfaceCheck(copies),
+    view.find(REFS.examPaper) && examCheck(copies, "repair"),
+    fuzzCheck(copies, sets),
+    testCheck(copies),
+  ]);
+  return checks.filter(Boolean);
 }
 
-async function caseCheck(view, name, cases) {
-  const marked = await withMarker(view, (mark) => mark(cases));
-  const passing = cases.filter((_, at) => marked[at].passed);
+async function caseCheck(copies, cases) {
+  const passing = (await copies.mark([], cases)).filter(({ passed }) => passed);
+  if (passing.length === 0) throw new Error("The unmutated code passes no case, so no mutant can be judged.");
   const calls = passing.filter(({ input }) => "calls" in input);
   const stride = Math.ceil(calls.length / FIRST_CASES);
   const batches = [
     calls.filter((_, at) => at % stride === 0),
     calls.filter((_, at) => at % stride !== 0),
-    passing.filter(({ input }) => !("calls" in input)),
+    passing.filter(({ input }) => "script" in input),
+    passing.filter(({ input }) => "argv" in input),
   ];
-  const groupOf = ({ unit_id, trial }) => `${unit_id} ${trial}`;
-  const isTooMany = (failures) =>
-    failures.some((failure) => {
-      const among = (list) => list.filter((one) => groupOf(one) === groupOf(failure)).length;
-      const share = (among(passing) - among(failures)) / among(cases);
-      return failure.trial === "visible" || share < view.goal.parity_policy.threshold;
-    });
-  const run = (mutant) =>
-    withMarker(mutant, async (mark) => {
-      const failures = [];
-      for (const batch of batches) {
-        failures.push(...(await mark(batch)).filter(({ passed }) => !passed));
-        if (isTooMany(failures)) return { noticed: true, sentBack: true };
-      }
-      return { noticed: failures.length > 0, sentBack: false };
-    });
-  return { name, size: `${passing.length} of ${cases.length} pass`, run };
-}
-
-async function packageCheck(view) {
-  const { examinePackage } = await import("../dist/src/checks/examination.js");
-  const faultsOf = async (code) => {
-    const { missing, exam } = (await examinePackage(code, "repair")).examination;
-    return [...(missing ?? []), ...(exam?.failures.map(({ id }) => id) ?? [])];
+  const fails = async (mutant) => {
+    for (const batch of batches) if ((await copies.mark([mutant], batch)).some(({ passed }) => !passed)) return true;
+    return false;
   };
-  const known = new Set(await withMutants(view, [], faultsOf));
-  const run = async (mutant) => outright((await faultsOf(mutant)).some((fault) => !known.has(fault)));
-  return { name: "surface and exam", size: `${known.size} faults`, run };
+  return { name: "visible and sealed cases", size: passing.length, run: (mutants) => oneByOne(mutants, fails) };
 }
 
-async function testCheck(view) {
-  const commands = commandsOf({ ...view, lane: { whole: true } });
-  const results = await withMutants(view, [], (code) => runCommands(code, commands));
+async function surfaceCheck(copies) {
+  const wanted = copies.view.read(REFS.surface);
+  const missingIn = (mutants) =>
+    copies.withShipped(mutants, async ({ subject }) => {
+      const found = await readSurface(subject);
+      return missingFrom(wanted, "not_loaded" in found ? { ...wanted, entries: [] } : found).map(({ text }) => text);
+    });
+  const known = new Set(await missingIn([]));
+  const fails = async (mutant) => (await missingIn([mutant])).some((text) => !known.has(text));
+  return { name: "names of the surface", size: wanted.entries.length, run: (mutants) => oneByOne(mutants, fails) };
+}
+
+export async function examCheck(copies, part) {
+  const sit = (mutants) => sitPart(copies.fresh(mutants), copies.view.read(REFS.examPaper), part);
+  const passing = new Set((await sit([])).flatMap(({ id, passed }) => (passed ? id : [])));
+  const failure = async (mutant) => (await sit([mutant])).find(({ id, passed }) => !passed && passing.has(id));
+  return { name: `tests of the exam's ${part} part`, size: passing.size, run: (mutants) => oneByOne(mutants, failure) };
+}
+
+/** The inputs of each unit's last scoring. Only where a mutant fails is the original asked twice, as a run always does. */
+async function fuzzCheck(copies, sets) {
+  const { view } = copies;
+  const original = Object.create(view.original);
+  original.confirm = async (inputs) => inputs.map(() => ({ returns: null }));
+  const items = [];
+  for (const set of sets) items.push(...(await fuzzCases({ ...view, original }, view.read(REFS.parity), ...set)));
+  const trial = {
+    linesApart: 0,
+    prepare: async (batch) => withOutcomes(view, batch, await view.original.answer(batch.map(({ input }) => input))),
+    differing: async (group, batch) => (await copies.mark(group, batch)).filter(({ passed }) => !passed),
+    sound: async (batch) => (await copies.mark([], await answered(view, batch))).filter(({ passed }) => passed),
+  };
+  return { name: "fuzzed inputs", size: items.length, isFuzz: true, run: (mutants) => sift(mutants, items, trial) };
+}
+
+async function testCheck(copies) {
+  const commands = commandsOf({ ...copies.view, lane: { whole: true } });
+  const results = await runCommands(copies.fresh([]), commands);
   const passing = commands.filter((_, at) => results[at].status === "passed");
-  const run = async (mutant) => {
-    for (const command of passing) if (!allPassed(await runCommands(mutant, [command]))) return outright(true);
-    return outright(false);
+  const fails = async (mutant) => {
+    const code = copies.fresh([mutant]);
+    for (const command of passing) if (!allPassed(await runCommands(code, [command]))) return true;
+    return false;
   };
-  return { name: "own tests", size: `${passing.length} of ${commands.length} commands pass`, run, isOwn: true };
-}
-
-function outright(failed) {
-  return { noticed: failed, sentBack: failed };
-}
-
-/** `check` is the first that notices. Later ones run only until one would send the code back. */
-export function tryMutant(view, checks, mutant) {
-  return withMutants(view, [mutant], async (code) => {
-    let first;
-    for (const check of checks) {
-      const { noticed, sentBack } = await check.run(code);
-      if (noticed) first ??= check;
-      if (sentBack) return { mutant, check: first, sentBack };
-    }
-    return { mutant, check: first, sentBack: false };
-  });
+  const run = (mutants) => oneByOne(mutants, fails);
+  return { name: "commands of the rebuild's own tests", size: passing.length, isOwn: true, run };
 }

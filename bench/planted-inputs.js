@@ -2,36 +2,56 @@
 import { mutants } from "../dist/src/parity/mutate.js";
 import { Random } from "../dist/src/parity/random.js";
 
-const MOST_SCRIPTS = 150;
+/** Scripts and runs of a program are slow. */
+const INPUTS_PER_SCRIPT = 100;
 const ODD_VALUES = [null, true, false, 0, 1, -1, 0.5, "", " ", "0", "x", [], [""], {}, { $number: "NaN" }];
 const ODD_CHARACTERS = [..."\0\t\n\r\x0b\x1f\x7f\xa0éß٣\u2028😀"];
 
 /**
- * Half are the product's variants under other seeds, of the cases and then of those variants. The other half come from
- * a generator that shares no code with it, and that knows what no run may use: the literals of the rebuild's `code`.
+ * Three quarters come from a generator that shares no code with the product's. It knows what no run may use: the literals
+ * of the rebuild's `code`, and above all those of the mutated lines. The rest, with all scripts and runs of a program,
+ * are the product's variants under another seed, with the same knowledge.
  */
-export function furtherInputs(cases, code, { seed, count }) {
-  const bred = (parents, name) => {
-    const options = { seed: `${seed}:${name}`, count: count / 4, mostScripts: MOST_SCRIPTS / 2, wide: true };
-    return mutants(parents, options).map(({ input }) => input);
-  };
-  const children = bred(cases, "children");
+export function furtherInputs(cases, { code, changedCode, seed, count }) {
   const random = new Random(`${seed}:scrambled`);
+  const [everywhere, nearby] = [literalsIn(code), literalsIn(changedCode)];
+  const vocabulary = {
+    terms: weighted(everywhere.terms, nearby.terms),
+    numbers: weighted(everywhere.numbers, nearby.numbers),
+  };
+  const bred = mutants(cases, {
+    seed: `${seed}:bred`,
+    count: Math.ceil(count / 4),
+    mostScripts: Math.ceil(count / INPUTS_PER_SCRIPT),
+    runsAreScripts: true,
+    bold: { vocabulary, isSameLanguage: true },
+  }).map(({ input }) => input);
   const calls = cases.filter((input) => "calls" in input);
-  const scramble = scrambler(calls, code, random);
-  const scrambled = calls.length > 0 ? Array.from({ length: count / 2 }, () => scramble(random.pick(calls))) : [];
-  return [...children, ...bred(children, "grandchildren"), ...scrambled]
-    .map((input) => ({ input, rank: random.below(2 ** 30) }))
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ input }) => input);
+  const scramble = scrambler(calls, vocabulary, random);
+  const length = calls.length > 0 ? count - bred.length : 0;
+  return [...Array.from({ length }, () => scramble(random.pick(calls))), ...bred];
 }
 
-function scrambler(inputs, code, random) {
+/** The words of a long text count too, since a table may be written as one. */
+function literalsIn(code) {
+  const texts = [...code.matchAll(/"([^"\n\\]+)"|'([^'\n\\]+)'/g)].map((found) => found[1] ?? found[2]);
+  const terms = [...texts, ...texts.flatMap((text) => text.match(/\w+/g) ?? []), ...(code.match(/\b[A-Z]\w+/g) ?? [])];
+  return {
+    terms: [...new Set(terms)].filter((term) => term.length <= 30),
+    numbers: [...new Set(code.match(/\b\d+(\.\d+)?(e\d+)?\b/g))].map(Number).filter(Number.isFinite),
+  };
+}
+
+/** Half of the picks go to the `few`. */
+function weighted(all, few) {
+  return few.length === 0 ? all : [...all, ...all.map((_, at) => few[at % few.length]), ...few];
+}
+
+function scrambler(inputs, { terms: literals, numbers }, random) {
   const { pick, below } = { pick: (items) => random.pick(items), below: (limit) => random.below(limit) };
   const calls = inputs.flatMap((input) => input.calls);
+  const withOptions = calls.filter(({ options }) => options);
   const texts = calls.flatMap(({ args = [] }) => args.flat()).filter((value) => typeof value === "string");
-  const literals = [...code.matchAll(/"([^"\n\\]{1,30})"|'([^'\n\\]{1,30})'/g)].map((found) => found[1] ?? found[2]);
-  const numbers = [...new Set(code.match(/\b\d+(\.\d+)?(e\d+)?\b/g))].map(Number).filter(Number.isFinite);
   const piecesOf = (text) => text.match(/\w+|\s+|./gsu) ?? [];
   const piece = () =>
     pick([
@@ -74,7 +94,7 @@ function scrambler(inputs, code, random) {
     const at = pick([0, below(input.calls.length)]);
     const call = { ...input.calls[at] };
     if (call.read) return input;
-    const kin = calls.filter((other) => other.call === call.call && other.options);
+    const kin = withOptions.filter((other) => other.call === call.call);
     for (let more = kin.length > 0 ? below(4) : 0; more > 0; more--)
       call.options = { ...pick(kin).options, ...call.options };
     if (call.options && below(4) === 0) call.options = vary({ ...call.options });

@@ -69,7 +69,8 @@ async function byStryker(read, paths, seed, count) {
       const lines = text.split(/(?<=\n)/);
       const offsetOf = ({ line, column }) => lines.slice(0, line).join("").length + column;
       // Stryker replaces a node of the syntax tree, so `a ?? b && c` must not come of it.
-      const placed = mutatorName === "LogicalOperator" ? `(${replacement})` : replacement;
+      const isLoose = mutatorName === "LogicalOperator" || (mutatorName === "BooleanLiteral" && /\s/.test(replacement));
+      const placed = isLoose ? `(${replacement})` : replacement;
       return [fileName, text.slice(0, offsetOf(location.start)) + placed + text.slice(offsetOf(location.end))];
     });
   return { tool: STRYKER, possible: mutants.length, sample };

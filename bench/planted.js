@@ -1,7 +1,8 @@
 // Plants small bugs in recorded rebuilds, and counts those that the run's checks notice. Needs a build.
-// node bench/planted.js [--only RECORDING]... [--task DIR]... [--count N] [--inputs N] [--seed TEXT] [--as-thorough]
+// node bench/planted.js [--only RECORDING]... [--task DIR]... [--count N] [--times N] [--seed TEXT]
+// --count is the number of mutants of each rebuild. The oracle gets --times as many inputs as the run fuzzes.
 import { spawnSync } from "node:child_process";
-import { mkdtempSync } from "node:fs";
+import { existsSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -10,30 +11,34 @@ import { describeInput, describeOutcome } from "../dist/src/parity/outcomes.js";
 import { packagePath } from "../dist/src/support/paths.js";
 import { removeTree } from "../dist/src/support/remove-tree.js";
 import { printable } from "../dist/src/support/text.js";
+import { REFS } from "../dist/src/task/layout.js";
 import { loadTask } from "../dist/src/task/task.js";
 import { currentTree, visibleFiles } from "../dist/src/workspace/tree.js";
-import { checksOf, tryMutant } from "./planted-checks.js";
+import { checksOf } from "./planted-checks.js";
+import { Copies } from "./planted-copies.js";
 import { diffOf, sampleMutants } from "./planted-mutants.js";
-import { differencesOf, inPairs } from "./planted-oracle.js";
+import { differencesOf } from "./planted-oracle.js";
 
 const RECORDINGS = ["sqlparse", "shell-quote"];
 const LEAST_MUTANTS = 200;
 const LEAST_SHARE = 0.95;
+/** The oracle is sized as if a run fuzzed at least so many inputs. */
+const LEAST_FUZZED = 3000;
 
 const { values: flags } = parseArgs({
   options: {
     only: { type: "string", multiple: true },
     task: { type: "string", multiple: true },
     count: { type: "string", default: "110" },
-    inputs: { type: "string", default: "20000" },
+    times: { type: "string", default: "4" },
     seed: { type: "string", default: "planted" },
-    "as-thorough": { type: "boolean" },
   },
 });
-for (const name of ["count", "inputs"]) if (!/^[1-9]\d*$/.test(flags[name])) fail(`--${name} takes a whole number.`);
+for (const name of ["count", "times"]) if (!/^[1-9]\d*$/.test(flags[name])) fail(`--${name} takes a whole number.`);
 
 const base = mkdtempSync(join(tmpdir(), "cleanroom-planted-"));
 process.on("exit", () => removeTree(base));
+process.on("SIGINT", () => process.exit(130));
 const results = [];
 for (const dir of flags.task ?? []) results.push(...(await plant(dir, resolve(dir))));
 for (const name of flags.only ?? (flags.task ? [] : RECORDINGS)) results.push(...(await plant(name, replay(name))));
@@ -52,44 +57,60 @@ function replay(name) {
 }
 
 async function plant(name, dir) {
-  const started = performance.now();
   const view = viewOf(dir);
+  const copies = new Copies(view);
+  process.on("exit", () => copies.remove());
+  let since = performance.now();
+  const say = (text) => {
+    console.log(`${text} [${Math.round((performance.now() - since) / 1000)} s]`);
+    since = performance.now();
+  };
   const { seed } = flags;
   const files = Object.keys(visibleFiles(currentTree(view)));
   const { tool, possible, paths, mutants } = await sampleMutants(view.task.roots.implementation, files, {
     seed,
     count: Number(flags.count),
   });
-  console.log(`\n${name}: ${mutants.length} of the ${possible} mutants that ${tool} makes`);
+  const checks = await checksOf(copies);
+  say(`\n${name}: ${mutants.length} of the ${possible} mutants that ${tool} makes`);
 
-  const checks = await checksOf(view);
-  const tried = await inPairs(mutants, (mutant) => tryMutant(view, checks, mutant));
+  const noticedBy = new Map();
   for (const check of checks) {
-    const noticed = tried.filter((result) => result.check === check).length;
-    console.log(`  ${String(noticed).padStart(4)} first noticed by ${check.name} (unmutated: ${check.size})`);
+    const noticed = await check.run(mutants.filter((mutant) => !noticedBy.has(mutant)));
+    for (const mutant of noticed.keys()) noticedBy.set(mutant, check);
+    say(`  ${String(noticed.size).padStart(4)} first noticed by the ${check.size} ${check.name}`);
   }
 
-  const survivors = tried.filter(({ check }) => !check).map(({ mutant }) => mutant);
-  const { found, compared } = await differencesOf(view, survivors, { seed, count: Number(flags.inputs), paths });
-  const judged = tried.map((result) => ({ ...result, difference: found.get(result.mutant) }));
-  for (const { mutant, check, difference } of judged) if (!check) show(mutant, difference);
-  console.log(
-    `\n  ${compared} inputs compared for the survivors; ${Math.round((performance.now() - started) / 1000)} s`,
-  );
+  // The rebuild's own tests may look at what no caller sees, so their failure proves no change of behaviour.
+  const unproven = mutants.filter((mutant) => !noticedBy.has(mutant) || noticedBy.get(mutant).isOwn);
+  const count = Number(flags.times) * Math.max(LEAST_FUZZED, checks.find(({ isFuzz }) => isFuzz).size);
+  const { found, compared } = await differencesOf(copies, unproven, { seed, count, paths });
+  say(`  The oracle compared ${unproven.length} mutants with the rebuild, on up to ${compared} inputs`);
+
+  const judged = mutants.map((mutant) => {
+    const difference = found.get(mutant);
+    const change = !unproven.includes(mutant)
+      ? "behaviour"
+      : difference && (difference.wording ? "wording" : "behaviour");
+    return { mutant, check: noticedBy.get(mutant), difference, change };
+  });
+  for (const result of judged) if (!result.check || !result.change) show(result);
+  console.log(`\n${name}`);
   summarise(judged);
   return judged;
 }
 
-/** With `--as-thorough`, a task of an earlier workflow is fuzzed as a new one would be. */
 function viewOf(dir) {
-  const view = snapshotOf(loadTask(dir));
-  if (!flags["as-thorough"]) return view;
-  const state = structuredClone(view.state);
-  state.manifest.controller_policy.workflow = 3;
-  return { ...view, state };
+  if (!existsSync(dir)) fail(`${dir} does not exist. Name the folder of a finished task.`);
+  try {
+    const view = snapshotOf(loadTask(dir));
+    return view.find(REFS.parity) ? view : fail(`${dir} has no scored code. Name the folder of a finished task.`);
+  } catch (error) {
+    return fail(error.message);
+  }
 }
 
-function show(mutant, difference) {
+function show({ mutant, check, difference }) {
   const [place, ...diff] = diffOf(mutant);
   const { input, expected, actual, test, wording } = difference ?? {};
   const verdict = wording ? "only a message differs" : difference ? "MISS" : "no difference found";
@@ -101,7 +122,7 @@ function show(mutant, difference) {
       ]
     : [];
   const lines = [
-    `${verdict}: ${place}`,
+    `${verdict}${check ? ", though its own tests fail" : ""}: ${place}`,
     ...diff,
     ...[...proof, ...(test ? [`fails ${test}`] : [])].map((it) => `  ${it}`),
   ];
@@ -110,26 +131,22 @@ function show(mutant, difference) {
 
 /** Returns the share of the mutants that change behaviour which were noticed. */
 function summarise(judged) {
-  const count = (test) => judged.filter(test).length;
-  const noticed = count(({ check }) => check);
-  const changing = noticed + count(({ difference }) => difference && !difference.wording);
-  const reworded = count(({ difference }) => difference?.wording);
-  const line = (name, part, whole) =>
-    console.log(`  ${name}: ${part} of ${whole} (${((100 * part) / (whole || 1)).toFixed(1)}%)`);
-  line("noticed, of those that change behaviour", noticed, changing);
+  const line = (name, among, isNoticed = ({ check }) => check) => {
+    const noticed = among.filter(isNoticed).length;
+    const share = noticed / (among.length || 1);
+    console.log(`  ${name}: ${noticed} of ${among.length} (${(100 * share).toFixed(1)}%)`);
+    return share;
+  };
+  const changing = judged.filter(({ change }) => change === "behaviour");
+  const share = line("noticed, of those that change behaviour", changing);
+  line("  without the rebuild's own tests", changing, ({ check }) => check && !check.isOwn);
+  line("  without fuzzing either", changing, ({ check }) => check && !check.isOwn && !check.isFuzz);
   line(
-    "  without the rebuild's own tests",
-    count(({ check }) => check && !check.isOwn),
-    changing,
+    "if an error's wording counts as behaviour",
+    judged.filter(({ change }) => change),
   );
-  line(
-    "  and sent back under the threshold",
-    count(({ sentBack }) => sentBack),
-    changing,
-  );
-  line("if an error's wording counts as behaviour", noticed, changing + reworded);
-  line("if every survivor counts as a miss", noticed, judged.length);
-  return noticed / changing;
+  line("if every mutant counts", judged);
+  return share;
 }
 
 function fail(message) {
