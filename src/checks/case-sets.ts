@@ -10,6 +10,8 @@ import { caseSetRef, type Ref, testPlanRef } from "../task/layout.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
 import { kindProblem } from "./case-kinds.js";
 
+const MAX_FUZZED_FILE_CHARS = 1000;
+
 /** A copy, to change and `put`. */
 export function caseSetOf(view: Snapshot, unitId: string): CaseSet {
   return structuredClone(view.find(caseSetRef(unitId))) ?? { numbered: 0, cases: [], untestable: [] };
@@ -73,6 +75,15 @@ export function portabilityProblem(view: Snapshot, input: CaseInput): string | u
 
 export function isSealed({ tier }: Case): boolean {
   return tier === "sealed" || tier === "withheld";
+}
+
+export function isOfCorpus({ origin }: Case): boolean {
+  return origin === "corpus" || origin === "source-corpus";
+}
+
+/** Thousands of variants of a long file would take far longer than they are worth. */
+export function isFitToFuzz(entry: Case): boolean {
+  return !isOfCorpus(entry) || JSON.stringify(entry.input).length <= MAX_FUZZED_FILE_CHARS;
 }
 
 /** What a case may demand of the new code. An error's text counts only if it is an earned public name. */

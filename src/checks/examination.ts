@@ -10,7 +10,7 @@ import { headAndTail } from "../support/text.js";
 import { REFS } from "../task/layout.js";
 import { currentTree, treeHash } from "../workspace/tree.js";
 import { shippedSubject } from "./candidate.js";
-import { testPlanRefOf, unitsWithCases } from "./case-sets.js";
+import { caseSetOf, isOfCorpus, testPlanRefOf, unitsWithCases } from "./case-sets.js";
 import { paperOf, sitPart } from "./exam.js";
 import { inFreshCopy } from "./marking.js";
 import { unmentioned } from "./surface.js";
@@ -25,6 +25,7 @@ export interface Findings {
 type Compared = Pick<Examination, "missing" | "unchecked"> & Pick<Findings, "byUnit">;
 
 const MAX_MESSAGE_CHARS = 1500;
+const CORPUS_UNUSED = "No file of the corpus became a case, since no unit's cases show a way to give the original one.";
 
 /** Compares the surfaces and the speed, and sits the exam: at the `end`, its held-out part too. */
 export async function examinePackage(view: Snapshot, when: "repair" | "end"): Promise<Findings> {
@@ -34,6 +35,7 @@ export async function examinePackage(view: Snapshot, when: "repair" | "end"): Pr
   const examination = {
     tree_sha256: treeHash(currentTree(view)),
     ...compared,
+    unchecked: [...compared.unchecked, ...(isCorpusUnused(view) ? [CORPUS_UNUSED] : [])],
     unspecified: unspecifiedNames(view),
     speed: overall([...byUnit.values()]),
     exam,
@@ -108,6 +110,11 @@ async function speedByUnit(view: Snapshot, candidate: Subject): Promise<Map<stri
     if (speed) speeds.set(row.unit_id, speed);
   }
   return speeds;
+}
+
+function isCorpusUnused(view: Snapshot): boolean {
+  const hasFiles = ({ unit_id }: { unit_id: string }) => caseSetOf(view, unit_id).cases.some(isOfCorpus);
+  return view.config.original.corpus !== undefined && !unitsWithCases(view).some(hasFiles);
 }
 
 function overall(speeds: Speed[]): Speed | null {

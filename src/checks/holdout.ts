@@ -3,7 +3,7 @@ import type { Snapshot, Transaction } from "../engine/snapshot.js";
 import { sum, tallyOf } from "../parity/tally.js";
 import { caseSetRef, REFS } from "../task/layout.js";
 import { currentTree, treeHash } from "../workspace/tree.js";
-import { caseSetOf, unitsWithCases } from "./case-sets.js";
+import { caseSetOf, isFitToFuzz, unitsWithCases } from "./case-sets.js";
 import { withMarker } from "./marking.js";
 import { fuzzCount, variantsOf } from "./variants.js";
 
@@ -37,7 +37,7 @@ export async function scoreHoldout(
 ): Promise<(tx: Transaction) => void> {
   const count = Math.min(fuzzCount(view, held), held.length * VARIANTS_PER_CASE);
   const variants = await variantsOf(view, {
-    parents: held,
+    parents: held.filter(isFitToFuzz),
     known,
     purpose: `holdout:${view.state.progress.iterations}`,
     count,

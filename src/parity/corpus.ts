@@ -20,6 +20,8 @@ export interface CorpusRequest {
   examples?: CaseInput[];
   /** False where the other side has another language. */
   withScripts?: boolean;
+  /** False: a program takes files only as an example shows. */
+  guessesRuns?: boolean;
   room?: Room;
 }
 
@@ -35,12 +37,12 @@ export interface Corpus {
 
 /** Turns real files into inputs, by the ways that work on `original`. Throws if the folder holds no file to use. */
 export async function corpusInputs(original: Subject, request: CorpusRequest): Promise<Corpus> {
-  const { folder, surface, examples = [], withScripts = true, room = ROOM } = request;
+  const { folder, surface, examples = [], withScripts = true, guessesRuns = true, room = ROOM } = request;
   const { files, skipped } = readCorpus(folder, room);
   const samples = samplesOf(files);
   const { library, command } = original;
   const guessed = [
-    ...(command ? waysOfProgram() : []),
+    ...(command && guessesRuns ? waysOfProgram() : []),
     ...(library && surface ? waysOfSurface(surface, library, withScripts) : []),
   ];
   const shown = await workingDoors(original, waysOfExamples(examples), samples);

@@ -27,14 +27,26 @@ export function deal(cases: Undealt[], seed: string, isKnown: (entry: Undealt) =
 
   const tiers = new Map<Undealt, Case["tier"]>();
   for (const ref of new Set(cases.map(rarest))) {
-    const dealt = { visible: 0, sealed: 0, holdout: 0 };
-    const group = groups.get(ref).map((entry) => ({ entry, lot: lotOf(entry) }));
-    for (const [at, { entry, lot }] of group.sort((a, b) => (a.lot < b.lot ? -1 : 1)).entries()) {
-      const owed = SHARES.map(([tier, share]) => ({ tier, debt: share * (at + 1) - dealt[tier] }));
-      const tier = lot ? owed.reduce((most, next) => (next.debt > most.debt ? next : most)).tier : "visible";
-      dealt[tier] += 1;
-      tiers.set(entry, tier);
-    }
+    for (const [entry, tier] of byLots(groups.get(ref), lotOf)) tiers.set(entry, tier);
   }
   return cases.map((entry) => ({ ...entry, tier: tiers.get(entry) ?? "visible" }));
+}
+
+/** The same shares, for things that each stand for several cases. */
+export function tiersOf(keys: string[], seed: string): Map<string, Case["tier"]> {
+  return byLots(keys, (key) => sha256(seed + key));
+}
+
+/** One without a lot is visible. */
+function byLots<T>(entries: readonly T[], lotOf: (entry: T) => string): Map<T, Case["tier"]> {
+  const tiers = new Map<T, Case["tier"]>();
+  const dealt = { visible: 0, sealed: 0, holdout: 0 };
+  const group = entries.map((entry) => ({ entry, lot: lotOf(entry) }));
+  for (const [at, { entry, lot }] of group.sort((a, b) => (a.lot < b.lot ? -1 : 1)).entries()) {
+    const owed = SHARES.map(([tier, share]) => ({ tier, debt: share * (at + 1) - dealt[tier] }));
+    const tier = lot ? owed.reduce((most, next) => (next.debt > most.debt ? next : most)).tier : "visible";
+    dealt[tier] += 1;
+    tiers.set(entry, tier);
+  }
+  return tiers;
 }

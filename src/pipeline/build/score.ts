@@ -3,7 +3,7 @@ import { numbered } from "../../artifacts/common.js";
 import type { Mismatch, ParityCheck, Trial } from "../../artifacts/parity.js";
 import { obligationRef } from "../../artifacts/spec.js";
 import type { Marker } from "../../checks/candidate.js";
-import { answered, isSealed, unitsWithCases, visibleCases } from "../../checks/case-sets.js";
+import { answered, isFitToFuzz, isSealed, unitsWithCases, visibleCases } from "../../checks/case-sets.js";
 import { parityCheckOf, verdictOfRound } from "../../checks/feedback.js";
 import { withMarker } from "../../checks/marking.js";
 import { fuzzCount, variantsOf } from "../../checks/variants.js";
@@ -78,7 +78,7 @@ function storedCases(view: Snapshot) {
 async function fuzzCases(work: Work) {
   const { round, unit_id } = work.lane;
   const cases: Case[] = work.find(caseSetRef(unit_id))?.cases ?? [];
-  const parents = cases.filter(({ tier }) => tier !== "holdout");
+  const parents = cases.filter((entry) => entry.tier !== "holdout" && isFitToFuzz(entry));
   const variants = await variantsOf(work, {
     parents,
     known: cases,

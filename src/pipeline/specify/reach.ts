@@ -5,17 +5,21 @@ import type { LaneTransaction, Work } from "../../engine/snapshot.js";
 import { type CodeFile, type Meter, meterOf, unmeasured } from "../../parity/reach/measure.js";
 import { hostPath, mountPath, readSourceText } from "../../source/files.js";
 import { filesOfRefs, segmentsOfRefs } from "../../source/refs.js";
-import { REFS, reachRef } from "../../task/layout.js";
+import { caseSetRef, REFS, reachRef } from "../../task/layout.js";
 import type { Step } from "../step.js";
+import { addCorpusCases } from "./corpus-cases.js";
 
-/** Measures how much of the unit's own code its cases run. Where that is too little, `widen` follows. */
+/** Adds the corpus to the unit's cases, and measures how much of its own code they run. Where that is too little, `widen` follows. */
 export const reach: Step = async (work) => {
   const { unit_id } = work.unit;
-  const measured = await withMeter(work, (measure) => measure(scoredInputs(caseSetOf(work, unit_id).cases)));
+  const set = caseSetOf(work, unit_id);
+  const added = (await addCorpusCases(work, set)) || undefined;
+  const measured = await withMeter(work, (measure) => measure(scoredInputs(set.cases)));
   const earlier = work.find(reachRef(unit_id));
   const explained = earlier?.explained.filter(({ path }) => isMuchTheSame(path, earlier, measured)) ?? [];
   return (tx) => {
-    keepReach(tx, { ...measured, explained });
+    if (added) tx.put(caseSetRef(unit_id), set);
+    keepReach(tx, { ...measured, explained }, added);
     return "done";
   };
 };
