@@ -14,16 +14,13 @@ import { printable } from "../dist/src/support/text.js";
 import { REFS } from "../dist/src/task/layout.js";
 import { loadTask } from "../dist/src/task/task.js";
 import { currentTree, visibleFiles } from "../dist/src/workspace/tree.js";
-import { checksOf } from "./planted-checks.js";
 import { Copies } from "./planted-copies.js";
+import { judge } from "./planted-judge.js";
 import { diffOf, sampleMutants } from "./planted-mutants.js";
-import { differencesOf } from "./planted-oracle.js";
 
 const RECORDINGS = ["sqlparse", "shell-quote"];
 const LEAST_MUTANTS = 200;
 const LEAST_SHARE = 0.95;
-/** The oracle is sized as if a run fuzzed at least so many inputs. */
-const LEAST_FUZZED = 3000;
 
 const { values: flags } = parseArgs({
   options: {
@@ -71,29 +68,11 @@ async function plant(name, dir) {
     seed,
     count: Number(flags.count),
   });
-  const checks = await checksOf(copies);
   say(`\n${name}: ${mutants.length} of the ${possible} mutants that ${tool} makes`);
 
-  const noticedBy = new Map();
-  for (const check of checks) {
-    const noticed = await check.run(mutants.filter((mutant) => !noticedBy.has(mutant)));
-    for (const mutant of noticed.keys()) noticedBy.set(mutant, check);
-    say(`  ${String(noticed.size).padStart(4)} first noticed by the ${check.size} ${check.name}`);
-  }
-
-  // The rebuild's own tests may look at what no caller sees, so their failure proves no change of behaviour.
-  const unproven = mutants.filter((mutant) => !noticedBy.has(mutant) || noticedBy.get(mutant).isOwn);
-  const count = Number(flags.times) * Math.max(LEAST_FUZZED, checks.find(({ isFuzz }) => isFuzz).size);
-  const { found, compared } = await differencesOf(copies, unproven, { seed, count, paths });
-  say(`  The oracle compared ${unproven.length} mutants with the rebuild, on up to ${compared} inputs`);
-
-  const judged = mutants.map((mutant) => {
-    const difference = found.get(mutant);
-    const change = !unproven.includes(mutant)
-      ? "behaviour"
-      : difference && (difference.wording ? "wording" : "behaviour");
-    return { mutant, check: noticedBy.get(mutant), difference, change };
-  });
+  const judged = await judge(copies, mutants, { seed, paths, times: Number(flags.times), say }).catch((error) =>
+    fail(`${name}: ${error.message}`),
+  );
   for (const result of judged) if (!result.check || !result.change) show(result);
   console.log(`\n${name}`);
   summarise(judged);
