@@ -40,5 +40,5 @@ def describe(error: BaseException) -> str:
     """Without a traceback, which would quote other code."""
     try:
         return f"{type(error).__name__}: {error}"[:4000]
-    except Exception:
+    except Exception:  # noqa: BLE001 - its __str__ is the new code's
         return type(error).__name__

@@ -15,10 +15,7 @@ module.exports = async function* reporter(events) {
     const fault = error && error.failureType !== "subtestsFailed" ? describe(error.cause ?? error) : undefined;
     // Under --test, a file that holds no test, or ends early, is reported as if it were one.
     const isFile = data.nesting === 0 && defined && (data.name === data.file || data.name.endsWith(defined));
-    if (kind === "suite" || isFile) {
-      if (fault && isFile) report({ file, problem: fault });
-      continue;
-    }
+    if (kind === "suite" || isFile) continue;
     const isLeftOut = [data.skip, data.todo, data.expectFailure].some((mark) => mark !== undefined && mark !== false);
     report({
       id: identify(file, [...titles.slice(0, data.nesting), data.name]),

@@ -26,7 +26,7 @@ class Finder:
             return of_side(name, path)
         if name == "src" and SETTINGS["src"]:
             spec = ModuleSpec(name, None, is_package=True)
-            spec.submodule_search_locations = list(SIDE)
+            spec.submodule_search_locations = [*SIDE, os.path.join(TREE, name)]
             return spec
         if name in SETTINGS["carried"]:
             return PathFinder.find_spec(name, [TREE])

@@ -65,6 +65,14 @@ function watched(Test) {
     process.exit(1);
   });
 
+  // tape never runs what this makes.
+  const { skip } = Test;
+  Test.skip = (...args) => {
+    const test = enter(skip(...args));
+    tell(states.get(test), "skipped");
+    return test;
+  };
+
   const create = (_, args) => enter(new Test(...args));
   return new Proxy(Test, { construct: create, apply: (target, _, args) => create(target, args) });
 }

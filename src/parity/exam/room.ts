@@ -86,7 +86,7 @@ async function furnishForNode({ exam, contents, runner, subject, originalRoot }:
   }
   for (const name of lent) {
     for (const [command, file] of commandsOf(manifestIn(join(home, "node_modules", name)))) {
-      const last = name === runner.needs ? (runner.lastArguments ?? "") : "";
+      const last = runner.inLine.test(command) ? (runner.lastArguments ?? "") : "";
       const start = `exec node "$exam"/${shellLine([join("../node_modules", name, file)])} "$@" ${last}`;
       write(join(home, "node_modules/.bin", command), `#!/bin/sh\nexam="$CLEANROOM_ADAPTERS"\n${start}\n`, 0o755);
     }

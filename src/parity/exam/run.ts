@@ -9,6 +9,7 @@ import { readRegularFile } from "../../wall/safe-files.js";
 import type { ExamTest } from "./exam.js";
 import { inRoom, ROOM, type Sitting } from "./room.js";
 import { testFilesOf } from "./runners.js";
+import { pythonImportsOf } from "./ways-in.js";
 
 const Event = z.object({
   /** A test that began. Without a result after it, it ended the process. */
@@ -39,7 +40,7 @@ const MOST_STALLS = 5;
 const MOST_RESTARTS = 25;
 const MOST_EVENT_BYTES = 64 * 1024 * 1024;
 const STALLED = "cleanroom: stalled";
-const ERROR_LINE = /^(?:E\s+)?([\w.]*(?:Error|Exception)\b(?: \[\w+\])?: .*)/m;
+const ERROR_LINE = /^(?:E\s+|\s*Exception during run: )?([\w.]*(?:Error|Exception)\b(?: \[\w+\])?: .*)/m;
 
 /**
  * Runs the whole exam, since one test may lean on another. A file that stays silent is then run by itself, so that one
@@ -50,8 +51,7 @@ export function runExam(sitting: Sitting, expected?: ExamTest[]): Promise<Run> {
   return inRoom(sitting, async (enter) => {
     const run: Run = { results: new Map(), problems: new Map(), problem: "" };
     const attempt = attempter(sitting, enter, run);
-    const lineFor = (files: string[]) =>
-      `${runner.line(contents)} ${shellLine(files.map((file) => file.replace(/^-/, "./-")))}`;
+    const lineFor = (files: string[]) => `${runner.line(contents)} ${shellLine(argumentsFor(sitting, files))}`;
     const files = testFilesOf(exam, contents);
     if (exam.command) await attempt(exam.command);
     else if (!runner.isByFile && files.length > 0) await attempt(lineFor(files));
@@ -64,6 +64,15 @@ export function runExam(sitting: Sitting, expected?: ExamTest[]): Promise<Run> {
       if (isSilent(file) && !run.problems.has(file)) await attempt(lineFor([file]), file);
     }
     return run;
+  });
+}
+
+/** unittest would name a module by its path, which for a test inside a package in `src/` is not its import name. */
+function argumentsFor({ exam, contents, runner }: Sitting, files: string[]): string[] {
+  const grafts = runner.name === "unittest" ? Object.entries(pythonImportsOf(exam, contents).grafts) : [];
+  return files.map((file) => {
+    const [name, folder] = grafts.find(([, folder]) => file.startsWith(`${folder}/`)) ?? [];
+    return folder ? name + file.slice(folder.length, -".py".length).replaceAll("/", ".") : file.replace(/^-/, "./-");
   });
 }
 
