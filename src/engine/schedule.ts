@@ -100,6 +100,11 @@ function allowed(state: State, known: Known, next: string | undefined): Schedule
   return unapproved("review-coverage") ? only({ unit_id: null, step: "review-coverage" }) : only();
 }
 
+/** Whether the package's faults may yet send work back. */
+export function mayNeedRepair(state: State): boolean {
+  return isThorough(state) && isBuilt(state) && (state.progress.examination ?? "faulty") === "faulty";
+}
+
 function isBuilt({ coverage }: State): boolean {
   return coverage.source_units.some(({ report_ref }) => report_ref);
 }

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { commandFor } from "../engine/commands.js";
 import { peekState, unlessDamaged } from "../engine/peek.js";
+import { mayNeedRepair } from "../engine/schedule.js";
 import type { State } from "../engine/snapshot.js";
 import { sourceChanges } from "../source/files.js";
 import { systemCode, UserError } from "../support/errors.js";
@@ -65,12 +66,14 @@ export function sinceWords(since: { what: string; paths?: string[] }[]): string 
 }
 
 /** Whether all that is left is for the controller to check. */
-export function needsNoModel({ manifest: { units }, progress }: State): boolean {
+export function needsNoModel(state: State): boolean {
+  const [{ units }, { progress }] = [state.manifest, state];
   return (
     units.length > 0 &&
     units.every(({ status }) => status === "complete") &&
     !progress.rescope &&
-    progress.lanes.length === 0
+    progress.lanes.length === 0 &&
+    !mayNeedRepair(state)
   );
 }
 

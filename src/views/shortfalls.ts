@@ -1,5 +1,6 @@
 import type { CaseSet } from "../artifacts/cases.js";
 import { type Examination, MOST_SLOWDOWN, type Speed } from "../artifacts/examination.js";
+import { isSpecOnly } from "../artifacts/goal.js";
 import type { UnitCoverage } from "../artifacts/ledgers.js";
 import type { Parity, Tally } from "../artifacts/parity.js";
 import type { Lines, Reach } from "../artifacts/reach.js";
@@ -44,7 +45,7 @@ export function fitnessOf({ store }: Task, state: State | undefined): Fitness {
   });
   const measured = units.flatMap(({ lines }) => lines ?? []);
   const count = (field: keyof Lines) => measured.reduce((sum, lines) => sum + lines[field], 0);
-  const examination = peek(REFS.examination);
+  const [examination, goal] = [peek(REFS.examination), peek(REFS.goal)];
   const { failures: _shown, ...exam } = examination?.exam ?? {};
   return {
     missing: examination?.missing ?? null,
@@ -56,7 +57,8 @@ export function fitnessOf({ store }: Task, state: State | undefined): Fitness {
       ...ofScores(peek(REFS.parity)),
       ...units.flatMap(ofReach),
       ...behaviours.flatMap((row) => ofCases(row, peek(caseSetRef(row.unit_id)))),
-      ...(state && rows.length > 0 ? ofProgress(state) : []),
+      ...shortfall(state && rows.length > 0 && !isThorough(state), "unchecked", EARLIER_WORKFLOW),
+      ...shortfall(state && goal && !isSpecOnly(goal) && awaitsGrade(state), "unchecked", NOT_GRADED),
     ],
   };
 }
@@ -72,9 +74,8 @@ export function fitnessLines({ missing, reach, exam, speed }: Fitness): string[]
   ];
 }
 
-function ofProgress(state: State): Shortfall[] {
-  if (!isThorough(state)) return shortfall(true, "unchecked", EARLIER_WORKFLOW);
-  return shortfall(state.progress.examination !== "graded", "unchecked", NOT_GRADED);
+function awaitsGrade(state: State): boolean {
+  return isThorough(state) && state.progress.iterations > 0 && state.progress.examination !== "graded";
 }
 
 function ofPackage(examination: Examination | undefined): Shortfall[] {

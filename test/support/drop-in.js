@@ -11,6 +11,8 @@ const WORDS = `const words = (s) => {
 `;
 export const COUNT_WORDS = `${WORDS}export const countWords = (s) => words(s).length;\n`;
 export const INITIALS_OF = 'export const initialsOf = (s) => words(s).map((w) => w[0].toUpperCase()).join("");\n';
+/** The original is CommonJS, so its users may import it whole. */
+export const WHOLE = "export default { countWords, initialsOf };\n";
 
 /** What good models hand in for a whole drop-in of the tiny original, as changes to the files of `goodFiles`. */
 const DROP_IN = {
@@ -31,7 +33,7 @@ const DROP_IN = {
     cases.splice(16, Infinity, ...initials, { call: "countWords", args: [7], raises: "type" });
   },
   implement(files) {
-    files[MODULE] = COUNT_WORDS + INITIALS_OF;
+    files[MODULE] = COUNT_WORDS + INITIALS_OF + WHOLE;
     files[MANIFEST] = { name: "wordtally", version: "1.0.0", type: "module", main: "src/counting.js" };
   },
 };

@@ -91,13 +91,16 @@ export function goodFiles({ step, unit, units, brief }) {
 }
 
 const STEPS = {
-  analyse: ({ stem, name, kind, claim }) => ({
+  analyse: ({ stem, name, kind, claim, brief }) => ({
     "out/spec-draft.json": {
       summary: claim,
       compatibility_level: "behavior-compatible",
       evidence_status: "observed",
       confidence: "high",
       leakage_risk: "low",
+      ...(brief.includes("## Its public surface") && {
+        non_goals: ["countWords and initialsOf do no more than is claimed."],
+      }),
       public_surface: [{ name, kind, visibility: "public", compatibility_reason: "Callers use it." }],
       observable_behaviors: [{ claim_id: "c1", claim, evidence_status: "observed", evidence_refs: ["e1"] }],
       test_scenarios: [

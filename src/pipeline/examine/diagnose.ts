@@ -16,7 +16,7 @@ import { goalInput, userRules } from "../ledger-inputs.js";
 import { sendBackSlowUnits } from "./examine.js";
 
 const MAX_LISTED = 200;
-const MAX_TESTS_SHOWN = 80;
+const MAX_TESTS_SHOWN = 120;
 const FAILURES = "ledgers/failed-tests.md";
 
 /** The manager turns what the examination found into tickets. It is shown no test but those that failed, and none that is held out. */
@@ -25,12 +25,15 @@ export const diagnose: SeatStep<Outputs<"diagnosis">, Outputs<"diagnosis">, Snap
 
   async assign(view) {
     const { missing, unspecified, unchecked, exam } = view.read(REFS.examination);
-    const failures = exam?.failures.slice(0, MAX_TESTS_SHOWN) ?? [];
+    const failures = spreadOver(exam?.failures ?? [], MAX_TESTS_SHOWN);
     const excerpts = await excerptsFor(
       view,
       failures.map(({ id }) => id),
     );
-    const tests = failures.map(({ id, message }, at) => `# ${id}\n\n${excerpts[at]}\n\nOn the new code:\n${message}\n`);
+    const tests = failures.map(({ id, message }, at) => {
+      const isRepeat = excerpts[at] && excerpts[at] === excerpts[at - 1];
+      return `# ${id}\n\n${isRepeat ? "The same code as above." : excerpts[at]}\n\nOn the new code:\n${message}\n`;
+    });
     return {
       nextAction: "Your job: turn the faults of the whole package into tickets.",
       sections: sectionsOf({
@@ -75,6 +78,12 @@ export const diagnose: SeatStep<Outputs<"diagnosis">, Outputs<"diagnosis">, Snap
     return "done";
   },
 };
+
+/** So that one file's failures do not hide another's. */
+function spreadOver<T>(items: T[], most: number): T[] {
+  const share = Math.min(1, most / items.length);
+  return items.filter((_, at) => Math.floor(at * share) > Math.floor((at - 1) * share));
+}
 
 function unitLine(view: Snapshot, { unit_id, intent }: Unit): string {
   const { covered } = unitOf(view, unit_id);
