@@ -14,6 +14,24 @@ const ORIGINALS = {
   cookie: (folder) => fromNpm(folder, "cookie", "1.0.2"),
   ini: (folder) => fromNpm(folder, "ini", "4.1.3"),
   qs: (folder) => fromNpm(folder, "qs", "6.13.0"),
+  "shell-quote": (folder) => fromNpm(folder, "shell-quote", "1.8.1", "tape@5.9.0"),
+  sqlparse(folder) {
+    // The source distribution, since the wheel has no tests.
+    run(
+      folder,
+      "python3",
+      "-m",
+      "pip",
+      "download",
+      "--quiet",
+      "--no-deps",
+      "--no-binary",
+      "sqlparse",
+      "sqlparse==0.4.4",
+    );
+    run(folder, "tar", "-xzf", "sqlparse-0.4.4.tar.gz");
+    return join(folder, "sqlparse-0.4.4");
+  },
   num2words(folder) {
     run(folder, "apt-get", "download", "-qq", "python3-num2words=0.5.10-2");
     run(folder, "dpkg-deb", "--extract", readdirSync(folder)[0], ".");
@@ -30,8 +48,8 @@ const source = ORIGINALS[name](folder);
 const replay = ["recording", "replay", join(root, "fixtures/recordings", name), "--source", source, ...flags];
 process.exitCode = spawnSync(process.execPath, [join(root, "bin/run.js"), ...replay], { stdio: "inherit" }).status ?? 1;
 
-function fromNpm(into, pkg, version) {
-  run(into, "npm", "install", "--silent", "--ignore-scripts", "--prefix", ".", `${pkg}@${version}`);
+function fromNpm(into, pkg, version, ...others) {
+  run(into, "npm", "install", "--silent", "--ignore-scripts", "--prefix", ".", `${pkg}@${version}`, ...others);
   return join(into, "node_modules", pkg);
 }
 
