@@ -4,7 +4,9 @@ import { fileURLToPath } from "node:url";
 
 const BENCHMARKS = [
   { name: "hook-speed" },
+  { name: "scoring-speed" },
   { name: "parity-speed" },
+  { name: "parity-self" },
   { name: "journal-speed" },
   { name: "controller-speed" },
   { name: "lanes" },

@@ -27,6 +27,7 @@ export default class Parity extends CleanroomCommand {
       helpValue: "CMD",
     }),
     messages: Flags.boolean({ summary: "Count the wording of errors, and a program's standard error, too." }),
+    "full-reach": Flags.boolean({ summary: "Measure reach on all cases, even where they are many and slow." }),
     "unsafe-no-sandbox": Flags.boolean({
       summary: "Go on where no sandbox works. Both sides then run with your rights.",
     }),
@@ -44,6 +45,7 @@ export default class Parity extends CleanroomCommand {
       exam: flags.exam,
       examCommand: flags["exam-command"],
       messages: flags.messages,
+      fullReach: flags["full-reach"],
       unsafeNoSandbox: flags["unsafe-no-sandbox"],
     });
     return showParity(report);

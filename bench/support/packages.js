@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -35,8 +35,8 @@ function download(specs) {
 }
 
 /** The folder of a pinned package as `npm install` (`name@version`) or `pip install` (`name==version`) leaves it. */
-export function installPackage(spec) {
-  const home = join(CACHE, "installed", spec.replace("/", "+"));
+export function installPackage(spec, beside = []) {
+  const home = join(CACHE, "installed", [spec, ...beside].join(",").replaceAll("/", "+"));
   const isPython = spec.includes("==");
   if (!existsSync(home)) {
     mkdirSync(join(CACHE, "installed"), { recursive: true });
@@ -44,8 +44,22 @@ export function installPackage(spec) {
     const [program, ...args] = isPython
       ? ["python3", "-m", "pip", "install", "--quiet", "--no-deps", "--only-binary=:all:", "--target", staging]
       : ["npm", "install", "--silent", "--ignore-scripts", "--no-audit", "--prefix", staging];
-    execFileSync(program, [...args, spec], { stdio: "pipe" });
+    execFileSync(program, [...args, spec, ...beside], { stdio: "pipe" });
     renameSync(staging, home);
   }
   return isPython ? home : join(home, "node_modules", spec.slice(0, spec.lastIndexOf("@")));
+}
+
+/** The unpacked source distribution of a pinned Python package (`name==version`), with its tests. */
+export function unpackSource(spec) {
+  const home = join(CACHE, "sources", spec);
+  if (existsSync(home)) return home;
+  mkdirSync(join(CACHE, "sources"), { recursive: true });
+  const [archives, staging] = [0, 1].map(() => mkdtempSync(join(CACHE, "staging-")));
+  const download = ["-m", "pip", "download", "--quiet", "--no-deps", "--no-binary", spec.split("==")[0]];
+  execFileSync("python3", [...download, "--dest", archives, spec], { stdio: "pipe" });
+  execFileSync("tar", ["-xzf", join(archives, readdirSync(archives)[0]), "-C", staging, "--strip-components=1"]);
+  renameSync(staging, home);
+  rmSync(archives, { recursive: true });
+  return home;
 }

@@ -1,20 +1,19 @@
-import { basename, join } from "node:path";
-import type { CaseInput } from "../artifacts/cases.js";
+import { basename } from "node:path";
+import { locate } from "../admin/init/own-evidence.js";
 import { corpusInputs } from "../parity/corpus.js";
-import { type CodeFile, measureReach, unmeasured } from "../parity/reach/measure.js";
 import { speedOf } from "../parity/speed.js";
-import type { Subject } from "../parity/subject.js";
-import { buildIndex } from "../source/build-index.js";
 import { UserError } from "../support/errors.js";
-import { expandPath } from "../support/paths.js";
 import { plural } from "../support/text.js";
 import { lineFor } from "./again.js";
 import { readTreeCases, type TreeCase } from "./cases.js";
+import { examIn, examResultOf } from "./exam.js";
 import { type Findings, findingsOf } from "./findings.js";
 import { compareNames, constantsOf } from "./names.js";
 import { openPair, type Pair, setupsOf } from "./pair.js";
+import { meterFor } from "./reach.js";
 import type { ParityRequest, Report } from "./report.js";
 import { inRoom } from "./room.js";
+import { type Standard, standardOf } from "./standard.js";
 import { folderOf, type Tree } from "./tree.js";
 
 /** Finds out whether one tree is a drop-in for another. Throws a UserError for bad input, and where the original cannot be run. */
@@ -22,23 +21,30 @@ export async function compareTrees(request: ParityRequest): Promise<Report> {
   const { onStage = () => {} } = request;
   const setups = setupsOf(folderOf("--source", request.source), folderOf("--code", request.code));
   const written = await readTreeCases(request.casesFile, request.cases ?? []);
+  const exam = examIn(request, setups);
   return inRoom(request, async (room) => {
     onStage("Packing and loading both sides");
     const pair = await openPair(room, setups);
+    if (exam) onStage("Running the original's tests on both sides");
+    const sat = exam ? await examResultOf(room, pair, exam, request) : null;
     const corpus = await corpusOf(pair, request, written);
     const cases = [...written, ...corpus.cases];
     onStage(`Running ${plural(cases.length, "case")}`);
-    const { compared, matching, ...findings } = await findingsOf(pair, [...cases, ...constantsOf(pair)], request);
-    onStage("Measuring reach and speed");
-    const reach = await reachOf(pair, compared);
-    const speed = await speedOn(pair, matching);
+    const standard = await standardOf(pair, [...cases, ...constantsOf(pair)]);
+    const measure = meterFor(pair, request.fullReach ? 0 : standard.ms);
+    const answered = cases.filter((_, at) => !("no_answer" in (standard.expected[at] ?? {}))).map(({ input }) => input);
+    const [{ compared, ...findings }, early] = await Promise.all([
+      timedFindings(pair, standard, request),
+      measure(answered),
+    ]);
+    // A case that was dropped after all tests nothing, so its lines do not count.
+    const reach = compared.length === answered.length ? early : await measure(compared);
     const { surface } = pair.candidate;
     const found = {
       ...findings,
       ...compareNames(pair),
       reach,
-      exam: null,
-      speed,
+      exam: sat,
       not_loaded: "not_loaded" in surface ? surface.not_loaded : null,
       notes: [...pair.notes, ...corpus.notes, ...notesOn(findings, request)],
       command: lineFor(request),
@@ -60,7 +66,7 @@ function verdictOf(found: Omit<Report, "verdict">): Report["verdict"] {
 async function corpusOf({ original, isSameLanguage }: Pair, request: ParityRequest, written: TreeCase[]) {
   if (request.corpus === undefined) return { cases: [], notes: [] };
   request.onStage?.("Finding out how the corpus goes in");
-  const folder = expandPath(request.corpus);
+  const folder = locate(request.corpus, original.setup.root);
   const examples = written.map(({ input }) => input);
   const { inputs, skipped, obstacle } = await original.withSubject((subject) =>
     corpusInputs(subject, { folder, surface: original.surface, examples, withScripts: isSameLanguage }),
@@ -78,29 +84,12 @@ async function corpusOf({ original, isSameLanguage }: Pair, request: ParityReque
   };
 }
 
-async function reachOf({ original }: Pair, inputs: CaseInput[]): Promise<Report["reach"]> {
-  const { explained: _, ...reach } =
-    inputs.length === 0
-      ? unmeasured("No case was compared.")
-      : await original.withSubject(async (subject) =>
-          measureReach(forInputs(subject, inputs), inputs, await codeFilesIn(original.loadedFrom)),
-        );
-  return reach;
-}
-
-async function codeFilesIn(root: string): Promise<CodeFile[]> {
-  const { files } = await buildIndex([root]);
-  return files.filter(({ category }) => category === "code").map(({ path }) => ({ path, host: join(root, path) }));
-}
-
-/** A library's lines are counted otherwise than a program's. */
-function forInputs(subject: Subject, inputs: CaseInput[]): Subject {
-  return inputs.some((input) => "argv" in input) ? subject : { ...subject, command: undefined };
-}
-
-async function speedOn({ original, candidate }: Pair, inputs: CaseInput[]): Promise<Report["speed"]> {
-  if (inputs.length === 0) return null;
-  return original.withSubject((first) => candidate.withSubject((second) => speedOf(first, second, inputs)));
+async function timedFindings(pair: Pair, standard: Standard, request: ParityRequest) {
+  const { matching, ...findings } = await findingsOf(pair, standard, request);
+  const speed = await pair.original.withSubject((original) =>
+    pair.candidate.withSubject((candidate) => speedOf(original, candidate, matching)),
+  );
+  return { ...findings, speed };
 }
 
 function notesOn({ reworded }: Pick<Findings, "reworded">, { unsafeNoSandbox }: ParityRequest): string[] {

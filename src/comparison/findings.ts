@@ -5,6 +5,7 @@ import { type Found, groupsOf } from "./groups.js";
 import type { Pair } from "./pair.js";
 import type { Mismatch, Origin, ParityRequest, Report } from "./report.js";
 import { isReworded, sidesOf } from "./sides.js";
+import type { Standard } from "./standard.js";
 import { type Verdict, verdictsOf } from "./verdicts.js";
 
 type Tallies = Pick<Report, "total" | "matched" | "mismatches" | "examples" | "dropped" | "constants" | "reworded">;
@@ -16,20 +17,24 @@ export interface Findings extends Tallies {
 }
 
 const UNSTEADY = "The original gives another result each time.";
-const FOREIGN: Verdict = { kind: "unanswered", reason: "A script cannot run on code in another language." };
+const UNJUDGED: Verdict = { kind: "unanswered", reason: "It was not run." };
 /** Where a package lies is no behaviour of its own. */
-const HOLDS_A_PLACE = /\/work\/(original|node_modules|site-packages|code)\b/;
+const HOLDS_A_PLACE = /\/work\/(original|node_modules|site-packages|code)\b|\/cleanroom-parity-/;
 
-/** Runs the cases on both sides, and finds the smallest form of each kind of mismatch. */
-export async function findingsOf(pair: Pair, cases: TreeCase[], request: ParityRequest): Promise<Findings> {
+/** Runs the cases on the new code, and finds the smallest form of each kind of mismatch. */
+export async function findingsOf(pair: Pair, { cases, expected }: Standard, request: ParityRequest): Promise<Findings> {
   const sides = sidesOf(pair, request.messages);
-  const inputs = cases.map(({ input }) => input).filter((input) => pair.isSameLanguage || !("script" in input));
-  const verdicts = await verdictsOf(sides, inputs);
-  const judged = cases.map((entry) => ({ ...entry, ...(verdicts.get(entry.input) ?? FOREIGN) }));
+  const verdicts = await verdictsOf(
+    sides,
+    cases.map(({ input }) => input),
+    expected,
+  );
+  const judged = cases.map((entry) => ({ ...entry, ...(verdicts.get(entry.input) ?? UNJUDGED) }));
   const isConstant = ({ origin }: TreeCase) => origin.from === "constant";
+  const holdsAPlace = (text: string) => HOLDS_A_PLACE.test(text) || text.includes(pair.original.setup.root);
   const answered = judged
     .filter((entry) => entry.kind === "matches" || entry.kind === "differs")
-    .filter((entry) => !(isConstant(entry) && HOLDS_A_PLACE.test(JSON.stringify(entry.expected))));
+    .filter((entry) => !(isConstant(entry) && holdsAPlace(JSON.stringify(entry.expected))));
   const differing = answered.filter((entry) => entry.kind === "differs");
   const [constants, compared] = [answered.filter(isConstant), answered.filter((entry) => !isConstant(entry))];
   const matching = compared.filter(({ kind }) => kind === "matches");

@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import type { CaseInput } from "../artifacts/cases.js";
 import { keyOf } from "../parity/drafts.js";
 import { shrink } from "../parity/shrink.js";
-import { type Differs, type Sides, timedOut, trial } from "./verdicts.js";
+import { type Differs, type Sides, timedOut } from "./verdicts.js";
 
 export interface Found extends Differs {
   input: CaseInput;
@@ -37,9 +38,10 @@ export async function groupsOf<T extends Found>(sides: Sides, mismatches: T[]): 
     sides,
     open.map(({ example }) => example),
   );
+  const together = await differingInBothOrders(sides, shrunk);
   await Promise.all(
     open.map(async (group, at) => {
-      group.smallest = await confirmed(sides, group.example, shrunk[at] ?? group.example.input);
+      group.smallest = together?.[at] ?? (await confirmed(sides, group.example, shrunk[at] ?? group.example.input));
     }),
   );
   return groups.map((group) => (timedOut(group.example.actual) ? alone(group) : group));
@@ -63,21 +65,22 @@ function shrinkAll(sides: Sides, examples: Found[]): Promise<CaseInput[]> {
   const kinds = examples.map((example) => kindOf(sides, example));
   return shrink(
     examples.map(({ input }) => input),
-    async (inputs, origins) => {
-      const expected = await sides.original(inputs);
-      const actual = await sides.candidate(inputs, expected);
-      return inputs.map((input, at) => {
-        const [should, is] = [expected[at], actual[at]];
-        if (!should || !is || "no_answer" in should || sides.differences(should, is).length === 0) return false;
-        return kindOf(sides, { input, expected: should, actual: is }) === kinds[origins[at] ?? -1];
-      });
-    },
+    async (inputs, origins) =>
+      (await differing(sides, inputs)).map((found, at) => !!found && kindOf(sides, found) === kinds[origins[at] ?? -1]),
   );
+}
+
+/** Spares each of many inputs two processes of its own. Undefined: they are few, or what ran before may matter. */
+async function differingInBothOrders(sides: Sides, inputs: CaseInput[]): Promise<Found[] | undefined> {
+  if (inputs.length <= 2) return undefined;
+  const [forth, back] = await Promise.all([differing(sides, inputs), differing(sides, inputs.toReversed())]);
+  const found = forth.filter((one) => one !== undefined);
+  return found.length === inputs.length && isDeepStrictEqual(forth, back.toReversed()) ? found : undefined;
 }
 
 /** The first of these that differs in fresh processes: the shrunk input, the case, the case after those before it. */
 async function confirmed(sides: Sides, example: Found, shrunk: CaseInput): Promise<Found> {
-  if (!("calls" in example.input) && shrunk === example.input) return example;
+  if (shrunk === example.input && (!("calls" in shrunk) || example.after.length === 0)) return example;
   for (const input of new Set([shrunk, example.input])) {
     const found = await differsAfter(sides, [], input);
     if (found) return found;
@@ -96,8 +99,17 @@ async function confirmed(sides: Sides, example: Found, shrunk: CaseInput): Promi
 }
 
 async function differsAfter(sides: Sides, after: CaseInput[], input: CaseInput): Promise<Found | undefined> {
-  // A verdict goes by identity, and the same input may be among those before.
-  const last = { ...input };
-  const verdict = (await trial(sides, [...after, last], { repeats: 1 })).get(last);
-  return verdict?.kind === "differs" ? { ...verdict, input } : undefined;
+  const found = (await differing(sides, [...after, input])).at(-1);
+  return found && { ...found, after };
+}
+
+/** Runs the inputs once on each side. Undefined stands for one that does not differ. */
+async function differing(sides: Sides, inputs: CaseInput[]): Promise<(Found | undefined)[]> {
+  const standard = await sides.original(inputs);
+  const actuals = await sides.candidate(inputs, standard);
+  return inputs.map((input, at) => {
+    const [expected, actual] = [standard[at], actuals[at]];
+    const differs = expected && actual && !("no_answer" in expected) && sides.differences(expected, actual).length > 0;
+    return differs ? { kind: "differs", input, expected, actual, after: [] } : undefined;
+  });
 }

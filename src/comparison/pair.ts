@@ -2,10 +2,11 @@ import { basename } from "node:path";
 import type { Surface } from "../artifacts/surface.js";
 import type { Setup } from "../original/setup.js";
 import type { OriginalSubject } from "../original/subject.js";
+import { manifestIn } from "../parity/exam/manifest.js";
 import { UserError } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
 import { someOf } from "../support/text.js";
-import { manifestIn, programOf } from "./programs.js";
+import { programOf } from "./programs.js";
 import type { Room } from "./room.js";
 import { setupOfTree, shippedTree, type Tree, unshippedTree } from "./tree.js";
 

@@ -1,6 +1,6 @@
-import { basename, dirname, join, posix } from "node:path";
-import { z } from "zod";
+import { dirname, join, posix } from "node:path";
 import type { OriginalSubject } from "../original/subject.js";
+import { commandsOf, manifestIn } from "../parity/exam/manifest.js";
 import { declaredScripts } from "../parity/surface/console-scripts.js";
 import { readRegularFile } from "../wall/safe-files.js";
 import { entries } from "../wall/sandbox/system.js";
@@ -11,11 +11,6 @@ export interface Program {
   name: string;
   argv(subject: OriginalSubject): string[];
 }
-
-const Manifest = z.object({
-  name: z.string().catch(""),
-  bin: z.union([z.string(), z.record(z.string(), z.string())]).catch({}),
-});
 
 /** Its arguments are the command's name, `module:function` or a module, how many folders to search, and those. */
 const START_PYTHON = `import sys
@@ -35,19 +30,10 @@ export function programOf(tree: Tree, wanted: string): Program | undefined {
 }
 
 function nodePrograms({ setup }: Tree): Program[] {
-  const { name, bin } = manifestIn(setup.root);
-  return Object.entries(typeof bin === "string" ? { [basename(name)]: bin } : bin).map(([name, file]) => ({
+  return commandsOf(manifestIn(setup.root)).map(([name, file]) => ({
     name,
     argv: ({ root }) => ["node", fromScratch(posix.join(root, file))],
   }));
-}
-
-export function manifestIn(root: string): z.infer<typeof Manifest> {
-  try {
-    return Manifest.parse(JSON.parse(textOf(join(root, "package.json")).trim()));
-  } catch {
-    return { name: "", bin: {} };
-  }
 }
 
 function pythonPrograms({ setup: { root, library } }: Tree): Program[] {

@@ -15,6 +15,8 @@ export interface ParityRequest extends RoomOptions {
   examCommand?: string;
   /** Whether the wording of errors counts. */
   messages?: boolean;
+  /** Whether reach is measured on all cases, however long they take. */
+  fullReach?: boolean;
   onStage?(words: string): void;
 }
 
@@ -67,7 +69,8 @@ export interface Report {
   /** How many of the original's names, import paths and commands were looked for. */
   surface: number;
   constants: { total: number; matched: number };
-  reach: Omit<Reach, "explained">;
+  /** `sample`: on how many cases it was measured, if not on all. */
+  reach: Omit<Reach, "explained"> & { sample?: number };
   exam: ExamResult | null;
   speed: Speed | null;
   /** Matching cases whose errors are worded otherwise. */

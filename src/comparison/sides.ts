@@ -6,6 +6,7 @@ import type { Subject } from "../parity/subject.js";
 import type { Pair } from "./pair.js";
 import type { Sides } from "./verdicts.js";
 
+const FOREIGN: Outcome = { no_answer: "A script cannot run on code in another language." };
 const NO_COMMAND: Outcome = { no_answer: "The package has no command." };
 
 /** With `messages`, the wording of errors and of standard error counts too. */
@@ -35,9 +36,17 @@ export function isReworded(expected: Outcome, actual: Outcome): boolean {
   return wordingOf(expected) !== wordingOf(actual);
 }
 
+/** Only two sides in one language are strict, and only they can run the same script. */
 async function answers(subject: Subject, inputs: CaseInput[]): Promise<Outcome[]> {
-  const outcomes = await runCases(subject, inputs);
-  return inputs.map((input, at) => ("argv" in input && !subject.command ? NO_COMMAND : (outcomes[at] ?? UNANSWERED)));
+  const obstacleTo = (input: CaseInput) =>
+    ("argv" in input && !subject.command && NO_COMMAND) || ("script" in input && !subject.library?.strict && FOREIGN);
+  const outcomes = (
+    await runCases(
+      subject,
+      inputs.filter((input) => !obstacleTo(input)),
+    )
+  ).values();
+  return inputs.map((input) => obstacleTo(input) || (outcomes.next().value ?? UNANSWERED));
 }
 
 function withoutWording(outcome: Outcome): Outcome {

@@ -53,7 +53,7 @@ export async function shippedTree(room: Room, setup: Setup, hidden: string[], na
   const scratch = mkdtempSync(join(room.folder, "side-"));
   const shipped = await ship(subjectOf(setup, room.backend, place(scratch)), name);
   if ("failure" in shipped)
-    return { ...(await lentTree(room, setup, hidden)), surface: { not_loaded: shipped.failure } };
+    return { ...(await treeInPlace(room, setup, hidden)), surface: { not_loaded: shipped.failure } };
   const { subject, unchecked, leftOut } = shipped;
   const isInstalled = subject.root.startsWith(SHIPPED_FOLDER) && makeWritable(join(scratch, SHIPPED_FOLDER));
   const { scratch: _, execute: __, ...loading } = subject;
@@ -64,11 +64,11 @@ export async function shippedTree(room: Room, setup: Setup, hidden: string[], na
 
 /** The tree, loaded where it lies. */
 export async function unshippedTree(room: Room, setup: Setup, hidden: string[]): Promise<Tree> {
-  const tree = await lentTree(room, setup, hidden);
+  const tree = await treeInPlace(room, setup, hidden);
   return { ...tree, surface: await tree.withSubject(readSurface) };
 }
 
-async function lentTree(room: Room, setup: Setup, hidden: string[]): Promise<Omit<Tree, "surface">> {
+export async function treeInPlace(room: Room, setup: Setup, hidden: string[]): Promise<Omit<Tree, "surface">> {
   const place = await room.placeFor(setup, hidden);
   const { scratch: _, execute: __, ...loading } = subjectOf(setup, room.backend, place(join(room.folder, "side")));
   return { setup, loadedFrom: setup.root, unchecked: [], leftOut: [], withSubject: lender(room, place, loading) };

@@ -28,61 +28,53 @@ export type Verdict =
 
 type Verdicts = Map<CaseInput, Verdict>;
 
-const MOST_ALONE = 24;
 /** An original that tosses a coin gives the same 16 results twice once in 65,536 times. */
 const MOST_REPEATS = 16;
-const MOST_REPEATED = { calls: 4000, processes: 48 };
+const MOST_REPEATED = { calls: 4000, processes: 16 };
 
 /**
- * One verdict for each input, by the input's identity. Both sides run all cases forwards and backwards. A case matches
- * at once only if all four results agree, and any other gets a trial.
+ * One verdict for each input, by the input's identity. `expected` is what the original gave for them, in this order.
+ * The new code runs them in the same order, and a case that does not match at once gets a trial.
  */
-export async function verdictsOf(sides: Sides, inputs: CaseInput[]): Promise<Verdicts> {
-  const order = byName(inputs);
-  const [forth, back] = await Promise.all([
-    pass(sides, order, order),
-    pass(sides, order.toReversed(), order.filter(isCalls)),
-  ]);
+export async function verdictsOf(sides: Sides, inputs: CaseInput[], expected: Outcome[]): Promise<Verdicts> {
+  const actuals = await sides.candidate(inputs, expected);
   const verdicts: Verdicts = new Map();
-  const suspects = { swayed: [] as CaseInput[], calls: [] as CaseInput[], processes: [] as CaseInput[] };
-  const differed = new Set<CaseInput>();
-  for (const input of order) {
-    const { expected, actual = UNANSWERED } = forth(input);
-    const { expected: expectedBack, actual: actualBack = actual } = back(input);
-    const isSwayed = !sides.isSame(expected, expectedBack) || !sides.isSame(actual, actualBack);
-    if (sides.differences(expected, actual).length + sides.differences(expectedBack, actualBack).length > 0)
-      differed.add(input);
-    if ("no_answer" in expected && "no_answer" in expectedBack)
-      verdicts.set(input, { kind: "unanswered", reason: expected.no_answer });
-    else if (!isSwayed && !differed.has(input)) verdicts.set(input, { kind: "matches", expected, actual });
-    else suspects[isCalls(input) ? (isSwayed ? "swayed" : "calls") : "processes"].push(input);
+  const suspects = { calls: [] as CaseInput[], processes: [] as CaseInput[], slow: [] as CaseInput[] };
+  for (const [at, input] of inputs.entries()) {
+    const [should = UNANSWERED, actual = UNANSWERED] = [expected[at], actuals[at]];
+    if ("no_answer" in should) verdicts.set(input, { kind: "unanswered", reason: should.no_answer });
+    else if (sides.differences(should, actual).length === 0)
+      verdicts.set(input, { kind: "matches", expected: should, actual });
+    else suspects[timedOut(actual) ? "slow" : isCalls(input) ? "calls" : "processes"].push(input);
   }
-
-  const alone = suspects.swayed.splice(0, MOST_ALONE).map((input) => [input]);
   const tried = await Promise.all(
-    [...alone, ...Object.values(suspects)].map((batch) => {
-      const isSlow = batch.some((input) => timedOut(forth(input).actual));
-      return trial(sides, batch, { isSlow });
-    }),
+    Object.values(suspects).map((batch) => steadyTrial(sides, batch, batch === suspects.slow)),
   );
   for (const [input, verdict] of tried.flatMap((found) => [...found])) verdicts.set(input, verdict);
 
   // These match by themselves. Where they differed, it was by what another case left behind, which counts only if
   // that one matches too.
-  const matching = order.filter((input) => isCalls(input) && verdicts.get(input)?.kind === "matches");
-  if (matching.some((input) => differed.has(input))) {
-    const orders = [matching, matching.toReversed()].map((batch) => trial(sides, batch, { repeats: 1 }));
-    for (const [input, verdict] of (await Promise.all(orders)).flatMap((found) => [...found]))
-      if (verdict.kind === "differs" && differed.has(input)) verdicts.set(input, verdict);
-  }
+  const matches = (input: CaseInput) => isCalls(input) && verdicts.get(input)?.kind === "matches";
+  const cleared = [...suspects.calls, ...suspects.slow].filter(matches);
+  if (cleared.length === 0) return verdicts;
+  const together = await trial(sides, inputs.filter(matches), { repeats: 1 });
+  for (const input of cleared) verdicts.set(input, together.get(input) ?? { kind: "unsteady" });
   return verdicts;
+}
+
+/** A large batch gets few repeats. So where chance is at play in it, those that differ are tried again by themselves. */
+async function steadyTrial(sides: Sides, batch: CaseInput[], isSlow: boolean): Promise<Verdicts> {
+  const verdicts = await trial(sides, batch, { isSlow });
+  const having = (kind: Verdict["kind"]) => batch.filter((input) => verdicts.get(input)?.kind === kind);
+  if (having("unsteady").length === 0 || repeatsOf(batch) === MOST_REPEATS) return verdicts;
+  return new Map([...verdicts, ...(await steadyTrial(sides, having("differs"), isSlow))]);
 }
 
 /**
  * Runs a batch several times over: on the original, on the new code, and on the original again. So neither chance nor a
  * clock that ticks between two runs is taken for a difference. The new code gets one round only if it `isSlow`.
  */
-export async function trial(
+async function trial(
   sides: Sides,
   batch: CaseInput[],
   { repeats = repeatsOf(batch), isSlow = false }: { repeats?: number; isSlow?: boolean } = {},
@@ -115,32 +107,6 @@ export function timedOut(outcome: Outcome = UNANSWERED): boolean {
 function repeatsOf(batch: CaseInput[]): number {
   const most = batch.every(isCalls) ? MOST_REPEATED.calls : MOST_REPEATED.processes;
   return Math.max(1, Math.min(MOST_REPEATS, Math.floor(most / batch.length)));
-}
-
-/** Runs `inputs` on the original, and then those that are `wanted` on the new code, in the same order. */
-async function pass(sides: Sides, inputs: CaseInput[], wanted: CaseInput[]) {
-  const byInput = (keys: CaseInput[], outcomes: Outcome[]) => new Map(keys.map((input, at) => [input, outcomes[at]]));
-  const expected = byInput(inputs, await sides.original(inputs));
-  const isWanted = new Set(wanted);
-  const asked = inputs.filter((input) => isWanted.has(input));
-  const guide = asked.map((input) => expected.get(input) ?? UNANSWERED);
-  const actual = byInput(asked, await sides.candidate(asked, guide));
-  return (input: CaseInput) => ({ expected: expected.get(input) ?? UNANSWERED, actual: actual.get(input) });
-}
-
-/**
- * Calls of one name stand together, and sequences last. So a case that reads some state does not lie between two that
- * set it, where both orders would give it the same.
- */
-function byName(inputs: CaseInput[]): CaseInput[] {
-  const groups = new Map<string, CaseInput[]>();
-  const others: CaseInput[] = [];
-  for (const input of inputs) {
-    const [only, more] = "calls" in input ? input.calls : [];
-    if (only && !more && !groups.has(only.call)) groups.set(only.call, []);
-    ((only && !more && groups.get(only.call)) || others).push(input);
-  }
-  return [...groups.values(), others].flat();
 }
 
 function isCalls(input: CaseInput): boolean {

@@ -143,7 +143,7 @@ function isWellReached({ reach: { lines } }: Report): boolean {
   return lines !== null && lines.reached >= LEAST_REACH * lines.total;
 }
 
-function reachWords({ lines, files, obstacle = "" }: Report["reach"]): string {
+function reachWords({ lines, files, sample, obstacle = "" }: Report["reach"]): string {
   if (!lines) return `not measured. ${cut(obstacle)}`;
   const worst = files
     .filter(({ unreached }) => unreached.length > 0)
@@ -157,7 +157,7 @@ function reachWords({ lines, files, obstacle = "" }: Report["reach"]): string {
           ),
         )}`
       : "";
-  return `the cases run ${outOf(lines.reached, lines.total)} of the original's lines${where}`;
+  return `${sample ? `a sample of ${sample} cases runs` : "the cases run"} ${outOf(lines.reached, lines.total)} of the original's lines${where}`;
 }
 
 function verdictLine(report: Report): Line {
@@ -174,7 +174,9 @@ function verdictLine(report: Report): Line {
     : "";
   const buts = [
     ...(report.dropped.length > 0 ? [`${plural(report.dropped.length, "case")} could not be compared`] : []),
-    ...(total > 0 && !isWellReached(report) ? [share ? `the cases reach ${share}` : "reach was not measured"] : []),
+    ...(total > 0 && !isWellReached(report)
+      ? [share ? `${reach.sample ? "the sample reaches" : "the cases reach"} ${share}` : "reach was not measured"]
+      : []),
     ...(speed && speed.ratio > MOST_SLOWDOWN ? [`the new code takes ${speed.ratio.toFixed(1)} times as long`] : []),
   ];
   const text = `No difference was found${buts.length > 0 ? `, but ${buts.join(", and ")}` : ""}.`;

@@ -86,9 +86,16 @@ ${text}`,
   broken: { "lib/__init__.py": "import absent" },
 };
 
+/** Most tests go without the sandbox, whose many starts would take half their time. */
 async function parity(source, code, cases = [], more = {}) {
   const trees = { source: tempFolder(source), code: tempFolder(code) };
-  const report = await compareTrees({ ...trees, cases: cases.map((it) => JSON.stringify(it)), machine, ...more });
+  const report = await compareTrees({
+    ...trees,
+    cases: cases.map((it) => JSON.stringify(it)),
+    machine,
+    unsafeNoSandbox: true,
+    ...more,
+  });
   return { ...report, exit: showParity(report).exit };
 }
 
@@ -102,7 +109,7 @@ describe.each([
   const calls = rows.map(([call, , , , args]) => ({ call, args }));
 
   test("equal trees exit 0", async () => {
-    const report = await parity(original, original, [...calls, { script }, { argv: [] }]);
+    const report = await parity(original, original, [...calls, { script }, { argv: [] }], { unsafeNoSandbox: false });
     const total = rows.length + 2;
     expect(report).toMatchObject({ exit: 0, total, matched: total, mismatches: [], missing: [], dropped: [] });
     expect(report).toMatchObject({ constants: { total: 1, matched: 1 }, exam: null });
@@ -132,15 +139,15 @@ describe.each([
 const ONE = { "package.json": manifest(), "index.js": "exports.one = () => 1;" };
 const library = (text) => ({ ...ONE, "index.js": text });
 
-test("the file that `exports` names is the one that is compared, under the original's name", async () => {
+test("the file that `exports` names is the one that is compared", async () => {
   const code = {
     ...ONE,
     "package.json": manifest({ name: "mine", exports: { ".": "./other.js", "./*": "./*" } }),
     "other.js": "exports.one = () => 2;",
   };
-  const report = await parity(ONE, code, [{ call: "one" }, { script: 'console.log(require("lib").one());' }]);
+  const report = await parity(ONE, code, [{ call: "one" }]);
   expect(report.exit).toBe(1);
-  expect(report.mismatches.map(({ candidate }) => candidate)).toMatchObject([{ returns: 2 }, { stdout: "2\n" }]);
+  expect(report.mismatches.map(({ candidate }) => candidate)).toMatchObject([{ returns: 2 }]);
 });
 
 test("new code cannot pass its calls on to the original", async () => {
@@ -181,6 +188,13 @@ test("an error's wording counts only on request", async () => {
   expect(await parity(source, code, [{ call: "f" }], { messages: true })).toMatchObject({ exit: 1, matched: 0 });
 });
 
+test("a difference that needs an earlier call is shown with it", async () => {
+  const source = { "lib.py": "def put(n): pass\ndef get(): return 0" };
+  const code = { "lib.py": "_kept = [0]\ndef put(n): _kept.append(n)\ndef get(): return _kept[-1]" };
+  const { examples } = await parity(source, code, [{ call: "put", args: [1] }, { call: "get" }]);
+  expect(examples).toMatchObject([{ command: expect.stringMatching(/--case '.*"put".*' --case '.*"get"/) }]);
+});
+
 test("a person gets the smallest input, both results, and a line that shows it again", async () => {
   const cwd = tempFolder({
     "old one/package.json": manifest(),
@@ -205,7 +219,26 @@ test("a person gets the smallest input, both results, and a line that shows it a
   expect(again.stdout).toMatch(shown);
 });
 
+test("a corpus becomes cases, and a test of the original's that fails on the new code exits 1", async () => {
+  const tests = `import unittest, lib
+class Words(unittest.TestCase):
+    def test_two(self): self.assertEqual(lib.parse("a b"), ["a", "b"])
+    def test_none(self): self.assertEqual(lib.parse(""), [])
+    def test_stale(self): self.assertEqual(lib.parse("a"), [])`;
+  const source = { "lib.py": "def parse(text): return text.split()", "tests/test_lib.py": tests };
+  const code = { "lib.py": "def parse(text): return text.split() or None" };
+  const corpus = tempFolder({ "one.txt": "a b", "two.txt": "c" });
+  expect(await parity(source, code, [], { corpus, exam: ["tests"] })).toMatchObject({
+    exit: 1,
+    total: 2,
+    matched: 2,
+    exam: { passed: 1, total: 2, set_apart: 1, failures: [{ id: expect.stringContaining("test_none") }] },
+  });
+});
+
 test.each([
+  [{ examCommand: "npm test" }, "needs --exam"],
+  [{ exam: ["absent"] }, "does not exist"],
   [{ source: "/absent" }, "/absent does not exist."],
   [{ cases: ['{"call": "one", "returns": 1}'] }, "returns"],
   [{ cases: ['{"call": "one", "script": "1"}'] }, "give one of"],

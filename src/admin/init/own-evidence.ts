@@ -36,7 +36,7 @@ export function withOwnEvidence(original: Original, request: InitRequest, roots:
 }
 
 /** A bare path such as `tests` is looked for in the source first, and `./tests` in the current folder first. */
-function locate(typed: string, source: string): string {
+export function locate(typed: string, source: string): string {
   const [here, there] = [expandPath(typed), expandPath(typed, source)];
   const places = isAbsolute(typed) || /^\.\.?(\/|$)/.test(typed) ? [here, there] : [there, here];
   return places.find(existsSync) ?? places[0] ?? here;

@@ -1,0 +1,51 @@
+import { locate } from "../admin/init/own-evidence.js";
+import { examOf } from "../original/exam.js";
+import type { Exam } from "../parity/exam/exam.js";
+import { setExam } from "../parity/exam/set.js";
+import { sitExam } from "../parity/exam/sit.js";
+import { UserError } from "../support/errors.js";
+import { headAndTail } from "../support/text.js";
+import { lineWith } from "./again.js";
+import type { Pair, Setups } from "./pair.js";
+import type { ExamResult, ParityRequest } from "./report.js";
+import type { Room } from "./room.js";
+import { treeInPlace } from "./tree.js";
+
+const MOST_MESSAGE_CHARACTERS = 1500;
+
+/** The exam that the flags name. */
+export function examIn({ exam = [], examCommand }: ParityRequest, { original, candidate }: Setups): Exam | undefined {
+  if (exam.length === 0) {
+    if (examCommand === undefined) return undefined;
+    throw refusal("--exam-command needs --exam.", "Name the tests' files or folders too.");
+  }
+  if (original.language !== candidate.language) {
+    const message = `Tests in ${original.language} cannot run on new code in ${candidate.language}.`;
+    throw refusal(message, "Leave out --exam, and give --cases or --corpus.");
+  }
+  const paths = exam.map((path) => locate(path, original.root));
+  return examOf(original, paths, examCommand);
+}
+
+/** Finds the tests that count on the original, and runs them all on the new code. None is held out: nothing is repaired. */
+export async function examResultOf(room: Room, pair: Pair, exam: Exam, request: ParityRequest): Promise<ExamResult> {
+  const original = await treeInPlace(room, pair.original.setup, []);
+  const paper = await original.withSubject((subject) => setExam(exam, subject));
+  const marks = await pair.candidate.withSubject((subject) => sitExam(exam, paper, subject));
+  const failures = marks.filter(({ passed }) => !passed);
+  return {
+    passed: marks.length - failures.length,
+    total: marks.length,
+    set_apart: paper.tests.length - marks.length,
+    runner: paper.runner,
+    failures: failures.map(({ id, message }) => ({ id, message: headAndTail(message, MOST_MESSAGE_CHARACTERS) })),
+    command: lineWith(request, [
+      ...(request.exam ?? []).flatMap((path) => ["--exam", path]),
+      ...(request.examCommand === undefined ? [] : ["--exam-command", request.examCommand]),
+    ]),
+  };
+}
+
+function refusal(message: string, remedy: string): UserError {
+  return new UserError("BAD_EXAM", message, { remedy });
+}
