@@ -3,12 +3,16 @@
 It is copied into the sandbox as sitecustomize.py, which Python imports before anything else.
 """
 
+from __future__ import annotations
+
 import dis
 import faulthandler
 import os
 import signal
 import sys
 import threading
+from types import CodeType, FrameType
+from typing import Any
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
 # The flag of a function's code, which that of a module or a class lacks.
@@ -19,20 +23,20 @@ SLOWDOWN = 10
 with open(os.path.join(FOLDER, "wanted"), "rb") as listing:
     WANTED = set(listing.read().split(b"\0"))
 
-files: dict = {}
-tracers: dict = {}
+files: dict[str, bytes | None] = {}
+tracers: dict[int, Any] = {}
 # An id is unique only while its object lives.
-codes: list = []
+codes: list[CodeType] = []
 
 
-def note(line):
+def note(line: bytes) -> None:
     """Written at once, since the process may end without warning."""
     descriptor = os.open(os.path.join(FOLDER, "notes", "python"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     os.write(descriptor, line)
     os.close(descriptor)
 
 
-def wanted_file(name):
+def wanted_file(name: str) -> bytes | None:
     """The size and path of a file that is measured."""
     try:
         path = os.fsencode(os.path.realpath(name))
@@ -42,7 +46,7 @@ def wanted_file(name):
     return b"%d %s" % (size, path) if b"%d %s" % (size, os.path.basename(path)) in WANTED else None
 
 
-def tracer_of(code):
+def tracer_of(code: CodeType) -> Any:
     if code.co_filename not in files:
         files[code.co_filename] = wanted_file(code.co_filename)
     file = files[code.co_filename]
@@ -52,7 +56,7 @@ def tracer_of(code):
     unseen = {line for _, line in dis.findlinestarts(code) if line and line != code.co_firstlineno}
     seen = set()
 
-    def trace(frame, event, _):
+    def trace(frame: FrameType, event: str, _: Any) -> Any:
         line = frame.f_lineno
         if line not in seen and event == "line":
             note(b"%s %d %s\0" % (scope, line or 0, file))
@@ -65,7 +69,7 @@ def tracer_of(code):
     return trace
 
 
-def on_call(frame, _event, _arg):
+def on_call(frame: FrameType, _event: str, _arg: Any) -> Any:
     try:
         return tracers[id(frame.f_code)]
     except KeyError:
@@ -73,13 +77,15 @@ def on_call(frame, _event, _arg):
         return tracers.setdefault(id(frame.f_code), tracer_of(frame.f_code))
 
 
-def set_timer(which, seconds, *rest, original=signal.setitimer):
-    """The adapter sets its timer before each case. Python stops tracing when the stack overflows, so it starts again here."""
+def set_timer(which: int, seconds: float, *rest: Any, original: Any = signal.setitimer) -> Any:
+    """Comes before each case. Python stops tracing when the stack overflows, so it starts again here."""
     sys.settrace(on_call)
     return original(which, seconds * SLOWDOWN, *rest)
 
 
-def set_last_timer(seconds, *rest, original=faulthandler.dump_traceback_later, **options):
+def set_last_timer(
+    seconds: float, *rest: Any, original: Any = faulthandler.dump_traceback_later, **options: Any
+) -> Any:
     return original(seconds * SLOWDOWN, *rest, **options)
 
 

@@ -3,6 +3,8 @@
 It is copied into the sandbox beside `settings.json` and a folder for each script. See `Driver` in program-batch.ts.
 """
 
+from __future__ import annotations
+
 import sys
 
 if not getattr(sys.flags, "safe_path", False) and not sys.flags.isolated:
@@ -18,11 +20,12 @@ import signal
 import time
 import types
 import warnings
+from typing import Any
 
 TOP = os.path.dirname(os.path.realpath(__file__))
 
 
-def serve():
+def serve() -> str:
     """Returns in each child with its script's folder, so that the script ends as any program does."""
     with open(os.path.join(TOP, "settings.json"), "rb") as file:
         settings = json.load(file)
@@ -46,12 +49,12 @@ def serve():
     os._exit(0)
 
 
-def install(name, paths):
+def install(name: str, paths: list[str]) -> bool:
     """Lets scripts and their children import the library. Its byte code is compiled once, into a folder of this run."""
     spec = importlib.machinery.PathFinder.find_spec(name, paths or None)
     if spec is None:
         return False
-    write(TOP, "library", next(iter(spec.submodule_search_locations or []), spec.origin))
+    write(TOP, "library", next(iter(spec.submodule_search_locations or []), spec.origin or ""))
     for loaded in [key for key in sys.modules if key.partition(".")[0] == name]:
         del sys.modules[loaded]
     sys.path[:0] = paths
@@ -62,7 +65,7 @@ def install(name, paths):
     return True
 
 
-def enter(place, pipes, env, cpu_seconds):
+def enter(place: str, pipes: list[tuple[int, int]], env: dict[str, str | None], cpu_seconds: int) -> None:
     os.setsid()
     resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds + 1))
     stdin = os.open(os.path.join(place, "stdin"), os.O_RDONLY)
@@ -79,7 +82,7 @@ def enter(place, pipes, env, cpu_seconds):
         os.execve(sys.executable, [sys.executable, os.path.join(TOP, "script.py"), place], merged)
 
 
-def collect(child, place, pipes, settings):
+def collect(child: int, place: str, pipes: list[tuple[int, int]], settings: dict[str, Any]) -> bool:
     """Writes down what the child printed and how it ended, and ends what it left running. False if it was late."""
     deadline = time.monotonic() + settings["seconds"]
     outputs = {reader: bytearray() for reader, _ in pipes}
@@ -115,7 +118,7 @@ def collect(child, place, pipes, settings):
     return True
 
 
-def run(place):
+def run(place: str) -> None:
     path = os.path.join(place, "script.py")
     try:
         with open(path, "rb") as file:
@@ -136,7 +139,7 @@ def run(place):
         die(place, path, error)
 
 
-def die(place, path, error):
+def die(place: str, path: str, error: BaseException) -> None:
     """Names the script's line and the error, but no line of the library. A private class counts as its public base."""
     name = next(kind.__name__ for kind in type(error).__mro__ if not kind.__name__.startswith("_"))
     write(place, "died_of", name)
@@ -148,7 +151,7 @@ def die(place, path, error):
     sys.exit(f"Line {line}: {name}: {error}")
 
 
-def write(folder, name, content):
+def write(folder: str, name: str, content: str | bytes | bytearray) -> None:
     try:
         with open(os.path.join(folder, name), "wb") as file:
             file.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)

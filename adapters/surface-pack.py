@@ -3,6 +3,8 @@
 It is copied into the sandbox alone, so it stays one file without dependencies.
 """
 
+from __future__ import annotations
+
 import glob
 import importlib.metadata
 import json
@@ -32,7 +34,7 @@ class Failure(Exception):
     pass
 
 
-def main():
+def main() -> None:
     with open(sys.argv[1], encoding="utf-8") as file:
         request = json.load(file)
     try:
@@ -45,7 +47,7 @@ def main():
         json.dump(reply, file)
 
 
-def ship(root, into, name):
+def ship(root: str, into: str, name: str) -> dict[str, object]:
     if is_installed(root, name):
         return {}
     project, setup, config = (text_of(root, file) for file in ("pyproject.toml", "setup.py", "setup.cfg"))
@@ -90,14 +92,14 @@ def ship(root, into, name):
     return {"installed": os.path.relpath(site), "files": files_in(site), "left_out": left_out(root, site, name)}
 
 
-def is_installed(root, name):
+def is_installed(root: str, name: str) -> bool:
     """The folder is a package in `site-packages`, or is that folder."""
     folder = os.path.join(root, "..") if os.path.exists(os.path.join(root, "__init__.py")) else root
     records = glob.glob(f"{glob.escape(folder)}/*.dist-info/RECORD")
     return any(re.search(rf"^{re.escape(name)}(/|\.py,)", text_of(record), re.M) for record in records)
 
 
-def text_of(*parts):
+def text_of(*parts: str) -> str:
     try:
         with open(os.path.join(*parts), encoding="utf-8", errors="replace") as file:
             return file.read()
@@ -105,29 +107,29 @@ def text_of(*parts):
         return ""
 
 
-def strings_of(key, toml):
+def strings_of(key: str, toml: str) -> list[str]:
     """A key's string or list of strings. Python reads no TOML before 3.11."""
     string = r""""[^"\n]*"|'[^'\n]*'"""
     value = re.search(rf"^\s*{key}\s*=\s*({string}|\[(?:{string}|#.*|[\s,])*\])", toml, re.M)
     return [found[1:-1] for found in re.findall(rf"{string}|#.*", value[1] if value else "") if found[0] != "#"]
 
 
-def version_of(name):
+def version_of(name: str) -> list[int] | None:
     try:
         return numbers_in(importlib.metadata.version(name))
     except importlib.metadata.PackageNotFoundError:
         return None
 
 
-def numbers_in(version):
+def numbers_in(version: str | None) -> list[int]:
     return [int(part) for part in re.findall(r"\d+", version or "0")]
 
 
-def name_in(need):
+def name_in(need: str) -> str:
     return re.split(r"[^\w.-]", need.strip())[0]
 
 
-def is_met(need):
+def is_met(need: str) -> bool:
     """Only a least version counts. One with a condition is left for the build to miss."""
     name = name_in(need)
     if name == "wheel" or ";" in need:
@@ -136,11 +138,11 @@ def is_met(need):
     return version is not None and (not least or version >= numbers_in(least[1]))
 
 
-def unwanted(is_top, names):
+def unwanted(is_top: bool, names: list[str]) -> list[str]:
     return [name for name in names if name == "__pycache__" or (is_top and NOT_COPIED.fullmatch(name))]
 
 
-def drop_licence(tree, project):
+def drop_licence(tree: str, project: str) -> None:
     """Older setuptools refuses today's way to name a licence, which has no bearing on the code that ships."""
     path = os.path.join(tree, "pyproject.toml")
     os.remove(path)
@@ -148,7 +150,7 @@ def drop_licence(tree, project):
         file.write(re.sub(r"""^(license\s*=\s*["'].*|license-files\s*=\s*\[[^\]]*\])""", "", project, flags=re.M))
 
 
-def build_without_wheel(tree, site, built, has_setup):
+def build_without_wheel(tree: str, site: str, built: str, has_setup: bool) -> None:
     """The steps whose results `bdist_wheel` would put in a wheel."""
     start = ["setup.py"] if has_setup else ["-c", "import setuptools; setuptools.setup()"]
     run(tree, *start, "egg_info", "--egg-base", os.path.relpath(built, tree), "build", "--build-lib", site)
@@ -156,14 +158,14 @@ def build_without_wheel(tree, site, built, has_setup):
         shutil.move(os.path.join(built, name), site)
 
 
-def run(folder, *arguments):
+def run(folder: str, *arguments: str) -> None:
     command = [sys.executable, "-W", "ignore", *arguments]
     ended = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     if ended.returncode != 0:
         raise Failure(ended.stdout.decode(errors="replace").replace(folder + os.sep, ""))
 
 
-def install(built, site):
+def install(built: str, site: str) -> None:
     wheels = glob.glob(f"{glob.escape(built)}/*.whl")
     if not wheels:
         raise Failure("The build backend made no wheel.")
@@ -173,12 +175,12 @@ def install(built, site):
         shutil.copytree(folder, site, dirs_exist_ok=True)
 
 
-def files_in(folder):
+def files_in(folder: str) -> list[str]:
     walked = os.walk(folder)
     return sorted(os.path.relpath(os.path.join(at, name), folder) for at, _, names in walked for name in names)
 
 
-def left_out(root, site, name):
+def left_out(root: str, site: str, name: str) -> list[str]:
     """The package's modules that the tree has and the installed copy lacks."""
     for folder in ("", "src", "lib"):
         below = [f"{name}/{file}" for file in files_in(os.path.join(root, folder, name))]

@@ -3,6 +3,8 @@
 It is copied into the sandbox alone, so it stays one file without dependencies.
 """
 
+from __future__ import annotations
+
 import sys
 
 sys.dont_write_bytecode = True
@@ -23,6 +25,8 @@ import os
 import pkgutil
 import re
 import types
+from collections.abc import Callable
+from typing import Any
 
 NOT_PUBLIC = re.compile(r"_.*|tests?|test_.*|.*_tests?|conftest|docs?|setup")
 OPERATORS = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor".split()
@@ -39,7 +43,7 @@ MOST_DEFAULT_CHARACTERS = 40
 MOST_FLOAT_CHARACTERS = 12
 
 
-def main():
+def main() -> None:
     with open(sys.argv[1], encoding="utf-8") as file:
         request = json.load(file)
     replies = open(sys.argv[2], "w", encoding="utf-8")
@@ -48,10 +52,10 @@ def main():
     paths = [os.path.abspath(path) for path in request["paths"]]
     root = os.path.abspath(request.get("root") or (paths or ["."])[0])
 
-    def send(**reply):
+    def send(**reply: Any) -> None:
         print(json.dumps(reply), file=replies, flush=True)
 
-    def announce(path):
+    def announce(path: str) -> None:
         send(loading=path)
         faulthandler.dump_traceback_later(request["seconds"], exit=True, file=2)
 
@@ -66,7 +70,7 @@ def main():
     send(name=name, **package.describe(), manifests=manifests_of(top, paths))
 
 
-def load(name, paths):
+def load(name: str, paths: list[str]) -> Any:
     """With paths, the package must come from one of them, whatever is installed or already imported."""
     top = name.partition(".")[0]
     sys.path[:0] = paths
@@ -83,17 +87,17 @@ def load(name, paths):
 
 
 class Package:
-    def __init__(self, name, root):
+    def __init__(self, name: str, root: str) -> None:
         self.name = name
         self.root = root
-        self.modules = {}
+        self.modules: dict[str, Any] = {}
         # Each module's names as they were on import: importing a submodule binds one more.
-        self.names = {}
+        self.names: dict[str, dict[str, Any]] = {}
         self.found = {name}
-        self.entries = []
-        self.incidental = []
+        self.entries: list[dict[str, Any]] = []
+        self.incidental: list[dict[str, Any]] = []
 
-    def walk(self, path, module, announce, skip):
+    def walk(self, path: str, module: Any, announce: Callable[[str], None], skip: list[str]) -> None:
         self.modules[path] = module
         self.names[path] = names_in(module)
         for child in submodules_of(module):
@@ -108,11 +112,11 @@ class Package:
                 continue
             self.walk(below, loaded, announce, skip)
 
-    def describe(self):
+    def describe(self) -> dict[str, Any]:
         own = {path: module for path, module in list(sys.modules.items()) if self.owns(path)}
         self.sources = {path: Source(module) for path, module in sorted({**own, **self.modules}.items())}
         # By name and identity, since a plain value does not know where it was made.
-        self.makers = {}
+        self.makers: dict[tuple[str, int], str] = {}
         for path, source in self.sources.items():
             for name in source.assigned & source.globals.keys():
                 self.makers.setdefault((name, id(source.globals[name])), path)
@@ -122,7 +126,7 @@ class Package:
             for name, value in names.items()
         ]
         self.public = {id(self.names[path][name]) for loose, _, _, path, name in bindings if not loose}
-        self.homes = {}
+        self.homes: dict[object, str] = {}
         for path, module in self.modules.items():
             self.homes.setdefault(id(module), f"{path}:")
             self.add(True, path, "", "module", file=self.file_of(path))
@@ -133,10 +137,10 @@ class Package:
             self.add_name(not loose, path, name, self.names[path][name])
         return {"entries": self.entries, "incidental": self.incidental, "modules": sorted(self.found | own.keys())}
 
-    def owns(self, path):
+    def owns(self, path: object) -> bool:
         return isinstance(path, str) and f"{path}.".startswith(f"{self.name}.")
 
-    def maker_of(self, path, name, value):
+    def maker_of(self, path: str, name: str, value: Any) -> str | None:
         """The package's own module that defines what `path` calls `name`."""
         source = self.sources[path]
         if name in source.assigned and name not in source.imported:
@@ -147,7 +151,7 @@ class Package:
         is_computed = name not in source.imported and name not in source.passing and not source.has_star
         return maker or (path if is_computed else None)
 
-    def promises(self, path, name, value):
+    def promises(self, path: str, name: str, value: Any) -> bool:
         source = self.sources[path]
         if name in source.listed:
             return True
@@ -159,13 +163,13 @@ class Package:
             return False
         return maker == path or source.is_package or not source.assigned
 
-    def distance(self, path, name, value):
+    def distance(self, path: str, name: str, value: Any) -> int:
         """The nearest of a thing's names is its own, and the others are the same as that."""
         if self.maker_of(path, name, value) != path:
             return 2
         return 0 if is_callable(value) and (module_of(value), attribute(value, "__name__")) == (path, name) else 1
 
-    def add_name(self, promised, path, name, value):
+    def add_name(self, promised: bool, path: str, name: str, value: Any) -> None:
         kind = kind_of(value)
         maker = None if kind == "module" else self.maker_of(path, name, value)
         file = self.file_of(maker or path)
@@ -184,12 +188,12 @@ class Package:
             self.add(False, path, name, kind, parameters=parameters, bases=[base.__name__ for base in ancestors])
         self.add_members(promised, path, name, value)
 
-    def is_public(self, base):
+    def is_public(self, base: type) -> bool:
         if self.owns(module_of(base)):
             return id(base) in self.public
         return not base.__name__.startswith("_") and module_of(base) not in ("abc", "typing")
 
-    def add_members(self, promised, path, name, cls):
+    def add_members(self, promised: bool, path: str, name: str, cls: type) -> None:
         """What a private base defines counts as the class's own, since no other entry would hold it."""
         members = {}
         for base in cls.__mro__[:-1]:
@@ -208,7 +212,7 @@ class Package:
                 self.add(False, path, f"{name}.{key}", "property")
                 self.add(False, path, f"{name}.{key}", "method")
 
-    def add_member(self, promised, path, name, member, file):
+    def add_member(self, promised: bool, path: str, name: str, member: Any, file: str | None) -> None:
         key = name.rpartition(".")[2]
         is_static = isinstance(member, (staticmethod, classmethod))
         target = member.__func__ if is_static else member
@@ -225,14 +229,14 @@ class Package:
         if kind != "method":
             self.add(False, path, name, "method", parameters=parameters)
 
-    def add(self, promised, path, name, kind, file=None, **fields):
+    def add(self, promised: bool, path: str, name: str, kind: str, file: str | None = None, **fields: Any) -> None:
         entry = {"path": path, "name": name, "kind": kind, **fields, "file": file if promised else None}
         (self.entries if promised else self.incidental).append({k: v for k, v in entry.items() if v is not None})
 
-    def file_of(self, path):
+    def file_of(self, path: str | None) -> str | None:
         return self.from_root(self.sources[path].file) if path in self.sources else None
 
-    def from_root(self, file):
+    def from_root(self, file: str | None) -> str | None:
         path = file and os.path.relpath(file, self.root)
         return None if not path or path.startswith("..") else path
 
@@ -240,23 +244,23 @@ class Package:
 class Source:
     """How a module's top level binds its names."""
 
-    def __init__(self, module):
+    def __init__(self, module: Any) -> None:
         self.globals = getattr(module, "__dict__", {})
-        self.file = self.globals.get("__file__")
+        self.file: str | None = self.globals.get("__file__")
         self.is_package = "__path__" in self.globals
         self.listed = listed_in(module)
-        self.assigned = set()
-        self.imported = {}
+        self.assigned: set[str] = set()
+        self.imported: dict[str, str] = {}
         # Loop variables and the like, which are only left over.
-        self.passing = set()
+        self.passing: set[str] = set()
         self.has_star = False
         try:
-            with open(self.file, "rb") as file:
+            with open(self.file or "", "rb") as file:
                 self.visit(ast.parse(file.read()), self.passing)
         except (OSError, SyntaxError, TypeError, ValueError):
             self.assigned = {name for name, value in self.globals.items() if not is_module(value)}
 
-    def visit(self, node, bound):
+    def visit(self, node: ast.AST, bound: set[str]) -> None:
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
             self.assigned.add(node.name)
         elif isinstance(node, ast.alias):
@@ -268,14 +272,14 @@ class Source:
             names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
             self.passing |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
         elif isinstance(node, (ast.Assign, ast.AnnAssign)):
-            for target in getattr(node, "targets", None) or [node.target]:
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 self.visit(target, self.assigned)
         else:
             for child in ast.iter_child_nodes(node):
                 self.visit(child, bound)
 
 
-def submodules_of(module):
+def submodules_of(module: Any) -> list[str]:
     folders = list(getattr(module, "__dict__", {}).get("__path__", []))
     names = {found.name for found in pkgutil.iter_modules(folders)}
     # A folder without `__init__.py` can be imported too.
@@ -284,52 +288,52 @@ def submodules_of(module):
     return sorted(filter(str.isidentifier, names))
 
 
-def listed_in(module):
+def listed_in(module: Any) -> set[str]:
     listed = attribute(module, "__all__")
     return {name for name in listed if isinstance(name, str)} if isinstance(listed, (list, tuple, set)) else set()
 
 
-def names_in(module):
+def names_in(module: Any) -> dict[str, Any]:
     names = listed_in(module) | {name for name in dir(module) if not name.startswith("_") or name == "__version__"}
     absent = object()
     values = {name: attribute(module, name, absent) for name in sorted(names) if name.isidentifier()}
     return {name: value for name, value in values.items() if value is not absent}
 
 
-def attribute(holder, name, otherwise=None):
+def attribute(holder: Any, name: str, otherwise: Any = None) -> Any:
     try:
         return getattr(holder, name)
     except BaseException:
         return otherwise
 
 
-def module_of(value):
+def module_of(value: Any) -> str | None:
     name = attribute(value, "__module__")
     return name if isinstance(name, str) else None
 
 
 # These ask the type, since a proxy may answer `isinstance` by running code.
-def is_module(value):
+def is_module(value: Any) -> bool:
     return issubclass(type(value), types.ModuleType)
 
 
-def is_callable(value):
+def is_callable(value: Any) -> bool:
     return callable(value) and type(value).__module__ not in ("typing", "types") and not is_module(value)
 
 
-def kind_of(value):
+def kind_of(value: Any) -> str:
     if is_callable(value):
         return "class" if issubclass(type(value), type) else "function"
     return "module" if is_module(value) else "value"
 
 
-def is_member(key):
+def is_member(key: object) -> bool:
     return isinstance(key, str) and (key in PROTOCOLS or key.isidentifier() and not key.startswith("_"))
 
 
-def instance_attributes(classes):
+def instance_attributes(classes: list[type]) -> set[str]:
     """Each name that these classes could set on an instance."""
-    names = set()
+    names: set[str] = set()
     for cls in classes:
         names.update(attribute(cls, "__annotations__") or ())
         for member in vars(cls).values():
@@ -341,14 +345,14 @@ def instance_attributes(classes):
 
 
 @functools.lru_cache(maxsize=None)
-def stored_by(code):
+def stored_by(code: types.CodeType) -> set[str]:
     names = {step.argval for step in dis.get_instructions(code) if step.opname == "STORE_ATTR"}
     if {"setattr", "__setattr__", "__dict__", "vars"} & set(code.co_names):
         names.update(code.co_varnames, (text for text in code.co_consts if is_member(text)))
     return names
 
 
-def parameters_of(target, is_bound=False):
+def parameters_of(target: Any, is_bound: bool = False) -> list[dict[str, str]] | None:
     if isinstance(target, enum.EnumMeta):
         return None
     try:
@@ -365,11 +369,11 @@ def parameters_of(target, is_bound=False):
     ]
 
 
-def written(default):
+def written(default: Any) -> str:
     return repr(default) if is_plain(default, 0) and len(repr(default)) <= MOST_DEFAULT_CHARACTERS else "..."
 
 
-def is_plain(value, depth):
+def is_plain(value: Any, depth: int) -> bool:
     """Not a time or a path of this machine, which would differ from one load to the next."""
     if type(value) in (tuple, list, dict):
         parts = value.items() if isinstance(value, dict) else value
@@ -381,7 +385,7 @@ def is_plain(value, depth):
     return value is None or type(value) in (bool, int, bytes)
 
 
-def manifests_of(module, paths):
+def manifests_of(module: Any, paths: list[str]) -> dict[str, str]:
     """The texts that may declare the package's commands, by file name."""
     top = module.__name__.partition(".")[0]
     folder = next((path for path in paths if importlib.machinery.PathFinder.find_spec(top, [path])), None)
@@ -395,7 +399,7 @@ def manifests_of(module, paths):
     return {name: text_of(os.path.join(project, name)) for name in ("pyproject.toml", "setup.cfg", "setup.py")}
 
 
-def text_of(path):
+def text_of(path: str) -> str:
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
             return file.read()

@@ -1,9 +1,13 @@
 """Names classes as the library's users know them."""
 
+from __future__ import annotations
+
 import functools
 import inspect
 import os
 import sys
+from collections.abc import Callable
+from typing import Any
 
 from values import MISSING, public_fields
 
@@ -13,19 +17,19 @@ STANDARD_FOLDER = os.path.dirname(os.__file__) + os.sep
 class Classes:
     """The classes that one case meets. `wanted` is what the original reported, if this is the other side."""
 
-    def __init__(self, package, wanted):
+    def __init__(self, package: str, wanted: dict[str, list[str]] | None) -> None:
         self.package = package
         self.wanted = wanted or {}
-        self.met = {}
-        self.names = {}
+        self.met: dict[str, tuple[set[str], set[str]] | None] = {}
+        self.names: dict[type, str] = {}
 
-    def name_of(self, cls):
+    def name_of(self, cls: type) -> str:
         """Its public name, or else its nearest public ancestor's and a plus sign."""
         if cls not in self.names:
             self.names[cls] = self.choose_name(cls)
         return self.names[cls]
 
-    def choose_name(self, cls):
+    def choose_name(self, cls: type) -> str:
         own = public_names(cls, self.package)
         if own and is_standard(cls, self.package):
             return own[0]
@@ -38,14 +42,15 @@ class Classes:
         self.met.setdefault(name, None)
         return name
 
-    def bases_of(self, cls):
+    def bases_of(self, cls: type) -> list[str]:
         return [name for base in cls.__mro__[1:-1] for name in public_names(base, self.package)[:1]]
 
-    def fields_of(self, value, counts=lambda name, part: True):
+    def fields_of(self, value: Any, counts: Callable[[str, Any], bool] = lambda name, part: True) -> dict[str, Any]:
         """The public fields in the order of their names. Those that the original always has may be held in any way."""
-        kind = self.name_of(type(value))
+        cls: type = type(value)
+        kind = self.name_of(cls)
         wanted = self.wanted.get(kind)
-        own = [name for name in public_fields(value) if not is_cached(type(value), name)]
+        own = [name for name in public_fields(value) if not is_cached(cls, name)]
         fields = {name: getattr(value, name) for name in own if wanted is None or f"{name}?" in wanted}
         fields = {name: part for name, part in fields.items() if counts(name, part)}
         for name in wanted or ():
@@ -56,7 +61,7 @@ class Classes:
             self.met[kind] = (ever.union(fields), always.intersection(fields))
         return dict(sorted(fields.items()))
 
-    def report(self):
+    def report(self) -> dict[str, list[str]]:
         sets = {kind: found or ((), ()) for kind, found in sorted(self.met.items())}
         return {
             kind: [name if name in always else f"{name}?" for name in sorted(ever)]
@@ -64,7 +69,7 @@ class Classes:
         }
 
 
-def attribute(value, name):
+def attribute(value: Any, name: str) -> Any:
     try:
         return getattr(value, name)
     except Exception:
@@ -72,13 +77,13 @@ def attribute(value, name):
 
 
 @functools.lru_cache(maxsize=None)
-def is_cached(cls, name):
+def is_cached(cls: type, name: str) -> bool:
     """Whether the field only keeps what a property has worked out."""
     return "cached" in type(inspect.getattr_static(cls, name, None)).__name__.lower()
 
 
 @functools.lru_cache(maxsize=None)
-def is_standard(cls, package):
+def is_standard(cls: type, package: str) -> bool:
     name = str(cls.__module__)
     module = sys.modules.get(name)
     if module is None or name.partition(".")[0] == package:
@@ -91,7 +96,7 @@ def is_standard(cls, package):
 
 
 @functools.lru_cache(maxsize=None)
-def public_names(cls, package):
+def public_names(cls: type, package: str) -> list[str]:
     """What the package's public modules export it as, its own name first."""
     if is_standard(cls, package):
         return [] if cls.__name__.startswith("_") else [cls.__name__]

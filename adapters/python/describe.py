@@ -1,5 +1,7 @@
 """Encodes a value with all that a caller can tell of it. What the encoding cannot hold goes to notes, by path."""
 
+from __future__ import annotations
+
 import collections
 import datetime
 import decimal
@@ -12,8 +14,9 @@ import operator
 import re
 import types
 from collections import abc
+from typing import Any
 
-from classes import is_standard
+from classes import Classes, is_standard
 from values import MOST_CHARACTERS, MOST_DEPTH, NoAnswer, drained, encode, message_of, tag_of
 
 SCALARS = {type(None), bool, int, float, str, bytes}
@@ -26,32 +29,36 @@ TOLD_BY_TEXT = {"datetime", "fractions", "ipaddress", "pathlib", "zoneinfo"}
 WORDING = {"message", "msg", "strerror", "reason", "description", "print_file_and_line"}
 # Their fields name the code's own variables, attributes and files.
 ABOUT_CODE = (AttributeError, NameError, ImportError)
-LIST_ITERATOR = type(iter([]))
+LIST_ITERATOR: type = type(iter([]))
 MOST_REPEATED = 2000
 MOST_SHOWN = 60
+
+Origins = dict[int, tuple[str, Any]]
 
 
 class Description:
     """Of one value. `origins` has the paths of the arguments' parts, by id. Only `drains` uses up iterators."""
 
-    def __init__(self, classes, root, value, origins=None, drains=False):
+    def __init__(
+        self, classes: Classes, root: str, value: Any, origins: Origins | None = None, drains: bool = False
+    ) -> None:
         self.classes = classes
         self.root = root
         self.origins = origins or {}
         self.drains = drains
         self.left = MOST_CHARACTERS
         self.references = 0
-        self.notes = {}
+        self.notes: dict[str, dict[str, Any]] = {}
         # By id. The part itself is kept so that its id is not given out again.
-        self.seen = {}
-        self.repeatable = {}
+        self.seen: Origins = {}
+        self.repeatable: dict[int, tuple[Any, int]] = {}
         try:
             self.value = self.of(value, root, 0)
         except RecursionError:
             raise NoAnswer("The result is nested too deeply.") from None
 
-    def of(self, value, path, depth):
-        cls = type(value)
+    def of(self, value: Any, path: str, depth: int) -> Any:
+        cls: type = type(value)
         self.left -= 5 + (len(value) if cls is str else 0)
         if self.left < 0:
             raise NoAnswer("The result is too large.")
@@ -77,7 +84,7 @@ class Description:
             self.repeatable[key] = (encoded, left - self.left)
         return encoded
 
-    def repeated(self, key, path):
+    def repeated(self, key: int, path: str) -> Any:
         """A small part without a cycle is spelt out again, as the writer of a case would."""
         first = self.seen[key][0]
         if key not in self.repeatable:
@@ -88,13 +95,13 @@ class Description:
         self.note(path, same_as=first)
         return encoded
 
-    def note(self, path, **facts):
+    def note(self, path: str, **facts: Any) -> None:
         for name, fact in facts.items():
             if fact:
                 self.notes.setdefault(path, {})[name] = fact
 
-    def contents(self, value, path, depth):
-        cls = type(value)
+    def contents(self, value: Any, path: str, depth: int) -> Any:
+        cls: type = type(value)
         shape = shape_of(cls)
         if shape == "function":
             self.note(path, is_class=isinstance(value, type) and self.classes.name_of(value))
@@ -119,8 +126,8 @@ class Description:
         items = [self.of(item, f"{path}/{at}", depth) for at, item in enumerate(value)]
         return items if shape == "list" else {shape: items}
 
-    def note_class(self, value, shape, path, depth):
-        cls = type(value)
+    def note_class(self, value: Any, shape: str, path: str, depth: int) -> None:
+        cls: type = type(value)
         standard = is_standard(cls, self.classes.package)
         # One iterator is as good as another, unless it is a generator, a file or a public class.
         is_iterator = isinstance(value, (abc.Iterator, abc.AsyncIterator))
@@ -134,30 +141,31 @@ class Description:
             fields = self.classes.fields_of(value)
             self.note(path, fields=fields and {"$object": self.fields(fields, path, depth)})
 
-    def fields_of(self, value, path):
+    def fields_of(self, value: Any, path: str) -> dict[str, Any]:
         if not isinstance(value, BaseException):
             return {} if inspect.ismodule(value) else self.classes.fields_of(value)
+        cls: type = type(value)
         message = message_of(value)
 
-        def counts(name, part):
-            is_wording = name in WORDING or (isinstance(part, str) and message and message in part)
+        def counts(name: str, part: Any) -> bool:
+            is_wording = name in WORDING or (isinstance(part, str) and message != "" and message in part)
             return not is_wording and not (isinstance(value, ABOUT_CODE) and name in ("name", "obj", "path"))
 
         fields = self.classes.fields_of(value, counts)
-        if is_standard(type(value), self.classes.package):
+        if is_standard(cls, self.classes.package):
             fields = {name: part for name, part in fields.items() if part is not None}
         elif not all(isinstance(part, str) for part in value.args) and not fields:
             fields["args"] = tuple(None if isinstance(part, str) else part for part in value.args)
         if value.__cause__ is not None:
             fields["__cause__"] = value.__cause__
-        if not is_standard(type(value), self.classes.package):
-            self.note(path, bases=self.classes.bases_of(type(value)))
+        if not is_standard(cls, self.classes.package):
+            self.note(path, bases=self.classes.bases_of(cls))
         return fields
 
-    def fields(self, fields, path, depth):
+    def fields(self, fields: dict[str, Any], path: str, depth: int) -> dict[str, Any]:
         return {name: self.of(part, f"{path}/{step(name)}", depth) for name, part in fields.items()}
 
-    def mapping(self, value, path, depth):
+    def mapping(self, value: Any, path: str, depth: int) -> dict[str, Any]:
         if not all(isinstance(key, str) for key in value):
             pairs = enumerate(list(value.items()))
             return {"$map": [self.of(list(pair), f"{path}/{at}", depth) for at, pair in pairs]}
@@ -167,7 +175,7 @@ class Description:
         return {"$literal": fields} if tag_of(fields) else fields
 
 
-def place_of_change(before, after, path):
+def place_of_change(before: Any, after: Any, path: str) -> str:
     """The path of a part that is short enough to show, in which two encoded values first differ."""
     if len(repr(after)) <= MOST_SHOWN:
         return path
@@ -178,7 +186,7 @@ def place_of_change(before, after, path):
     return place_of_change(old.get(keys[0]), new[keys[0]], f"{path}/{step(str(keys[0]))}")
 
 
-def parts_of(encoded):
+def parts_of(encoded: Any) -> dict[Any, Any]:
     if isinstance(encoded, dict) and (tag := tag_of(encoded)):
         encoded = encoded[tag]
     if isinstance(encoded, list):
@@ -186,14 +194,14 @@ def parts_of(encoded):
     return encoded if isinstance(encoded, dict) else {}
 
 
-def step(key):
+def step(key: str) -> str:
     return key.replace("~", "~0").replace("/", "~1")
 
 
 @functools.lru_cache(maxsize=None)
-def shape_of(cls):
+def shape_of(cls: type) -> str:
     routines = (types.FunctionType, types.MethodType, types.BuiltinFunctionType, types.MethodDescriptorType)
-    shapes = [
+    shapes: list[tuple[Any, str]] = [
         (LEAVES, "leaf"),
         (list, "list"),
         (abc.Mapping, "mapping"),
@@ -207,17 +215,15 @@ def shape_of(cls):
 
 
 @functools.lru_cache(maxsize=None)
-def has_identity(cls, package):
+def has_identity(cls: type, package: str) -> bool:
     """Whether it matters that two parts are one object. It does not for what cannot change."""
-    if issubclass(cls, MUTABLE):
-        return True
-    is_fixed = is_standard(cls, package) or issubclass(cls, enum.Enum)
-    return shape_of(cls) in ("object", "list", "mapping") and not is_fixed
+    may_change = shape_of(cls) in ("object", "list", "mapping") and not is_standard(cls, package)
+    return issubclass(cls, MUTABLE) or (may_change and not issubclass(cls, enum.Enum))
 
 
-def traits_of(value):
+def traits_of(value: Any) -> dict[str, Any]:
     """What the standard classes show beyond their items and fields."""
-    cls = type(value)
+    cls: type = type(value)
     if isinstance(value, (datetime.datetime, datetime.time)):
         zone = value.tzinfo and (getattr(value.tzinfo, "key", None) or value.tzname())
         return {"zone": zone, "fold": value.fold, "text": isinstance(value, datetime.time) and value.isoformat()}

@@ -3,6 +3,8 @@
 This folder is copied into the sandbox alone, so it needs only the standard library.
 """
 
+from __future__ import annotations
+
 import faulthandler
 import functools
 import inspect
@@ -10,6 +12,8 @@ import json
 import os
 import signal
 import sys
+from collections.abc import Callable
+from typing import Any
 
 sys.dont_write_bytecode = True
 if getattr(sys.flags, "safe_path", False) or sys.flags.isolated:
@@ -29,7 +33,7 @@ LOAD_SECONDS = 20
 CASE_SECONDS = 2
 # Well below the largest file that the adapter may write.
 PAUSE_CHARACTERS = 16_000_000
-ERROR_KINDS = [
+ERROR_KINDS: list[tuple[Any, str]] = [
     ((TypeError, AttributeError), "type"),
     (ValueError, "value"),
     (LookupError, "lookup"),
@@ -39,7 +43,7 @@ ERROR_KINDS = [
 ]
 
 
-def main():
+def main() -> None:
     settings, *requests = [json.loads(line) for line in sys.stdin.buffer if line.strip()]
     output = os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
@@ -58,16 +62,22 @@ def main():
             return send(json.dumps({"paused": True}))
         head = {"id": request["id"]}
         watch(CASE_SECONDS, send, {**head, "timed_out": True})
-        with Stopwatch() if timed else StrictObserver(surroundings, request) if surroundings else Observer() as observer:
+        with observer_for(request, surroundings, timed) as observer:
             reply = json.dumps({**head, **outcome_of(request["calls"], module, settings, observer)})
         send(reply if len(reply) <= MOST_CHARACTERS else json.dumps({**head, "no_answer": "The result is too large."}))
         written += len(reply)
 
 
-def watch(seconds, send, last_words):
+def observer_for(request: dict[str, Any], surroundings: Any, timed: bool) -> Observer:
+    if timed:
+        return Stopwatch()
+    return StrictObserver(surroundings, request) if surroundings else Observer()
+
+
+def watch(seconds: float, send: Callable[[str], None], last_words: dict[str, Any]) -> None:
     """Replaces the time limit. It ends the process, since a library could catch an exception."""
 
-    def give_up(*_):
+    def give_up(*_: Any) -> None:
         send(json.dumps(last_words))
         os._exit(1)
 
@@ -77,9 +87,9 @@ def watch(seconds, send, last_words):
     faulthandler.dump_traceback_later(seconds + 1, exit=True, file=2)
 
 
-def outcome_of(calls, module, settings, observer):
+def outcome_of(calls: list[Any], module: Any, settings: dict[str, Any], observer: Observer) -> dict[str, Any]:
     try:
-        results = []
+        results: list[Any] = []
         for call in calls:
             observer.begin(call, results)
             result = perform(call, target_of(call, module, settings, results), settings, results, observer)
@@ -97,7 +107,7 @@ def outcome_of(calls, module, settings, observer):
         return {"raises": kind, "message": message_of(error), **observer.raised(error)}
 
 
-def perform(call, target, settings, results, observer):
+def perform(call: dict[str, Any], target: Any, settings: dict[str, Any], results: list[Any], observer: Observer) -> Any:
     if call.get("read"):
         return target
     args = [observer.argument(f"argument_{at + 1}", value, results) for at, value in enumerate(call.get("args", []))]

@@ -1,5 +1,7 @@
 """Loads the library, and finds what a call names."""
 
+from __future__ import annotations
+
 import importlib.machinery
 import importlib.util
 import inspect
@@ -7,11 +9,12 @@ import keyword
 import os
 import re
 import sys
+from typing import Any
 
 from values import MISSING, NoAnswer, result_at
 
 
-def load(name, paths):
+def load(name: str, paths: list[str]) -> Any:
     """With paths, the module must come from one of them, whatever is installed or already imported."""
     if paths:
         paths = [os.path.abspath(path) for path in paths]
@@ -23,14 +26,14 @@ def load(name, paths):
         for loaded in [key for key in sys.modules if key.partition(".")[0] == top]:
             del sys.modules[loaded]
         module = sys.modules[top] = importlib.util.module_from_spec(spec)
-        if spec.origin is None:
+        if spec.origin is None or spec.loader is None:
             module.__path__ = [os.path.join(path, top) for path in paths]
         else:
             spec.loader.exec_module(module)
     return importlib.import_module(name)
 
 
-def target_of(call, module, settings, results):
+def target_of(call: dict[str, Any], module: Any, settings: dict[str, Any], results: list[Any]) -> Any:
     name = call["call"]
     start = target = result_at(call["on"], results) if "on" in call else module
     if name:
@@ -48,7 +51,7 @@ def target_of(call, module, settings, results):
     return target
 
 
-def follow(holder, name):
+def follow(holder: Any, name: str) -> Any:
     """A part that is a number is a position in a list or tuple."""
     for part in filter(None, name.split(".")):
         is_position = part.isdecimal() and isinstance(holder, (list, tuple)) and int(part) < len(holder)
@@ -56,7 +59,7 @@ def follow(holder, name):
     return holder
 
 
-def through_import_path(module, name):
+def through_import_path(module: Any, name: str) -> Any:
     """`a.b.name` or `a.b:name`, with or without the package's name. A function may hide the module `a.b`."""
     top = module.__name__.partition(".")[0]
     parts = [part for part in re.split("[.:]", name) if part]
@@ -75,7 +78,7 @@ def through_import_path(module, name):
     return MISSING
 
 
-def look_up(holder, names):
+def look_up(holder: Any, names: list[str]) -> Any:
     if holder is MISSING:
         return MISSING
     for name in names:
@@ -92,19 +95,19 @@ def look_up(holder, names):
     return MISSING
 
 
-def spellings(name):
+def spellings(name: str) -> list[str]:
     snake = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).replace("-", "_").lower()
     return [name, snake, snake.upper(), snake + "_"]
 
 
-def respell(options, target):
+def respell(options: dict[str, Any], target: Any) -> dict[str, Any]:
     try:
-        parameters = inspect.signature(target).parameters.values()
+        parameters = list(inspect.signature(target).parameters.values())
     except (TypeError, ValueError):
         parameters = []
     known = {p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
 
-    def keyword_for(key):
+    def keyword_for(key: str) -> str:
         _, snake, _, escaped = names = spellings(key)
         return next((name for name in names if name in known), escaped if keyword.iskeyword(snake) else snake)
 

@@ -1,6 +1,7 @@
 """What is reported of a case: its result alone, or under `strict` all that its caller can observe."""
 
-import contextlib
+from __future__ import annotations
+
 import io
 import os
 import re
@@ -8,9 +9,10 @@ import sys
 import time
 import types
 import warnings
+from typing import Any
 
 from classes import Classes
-from describe import Description, place_of_change, step
+from describe import Description, Origins, place_of_change, step
 from values import FUNCTIONS, MOST_CHARACTERS, NoAnswer, decode, encode, result_at
 
 # St. John's, spelt so that it needs no database: far from UTC, by no whole hour, and with summer time.
@@ -20,47 +22,50 @@ MOST_CALLBACKS = 50
 COMPARATORS = (FUNCTIONS["ascending"], FUNCTIONS["descending"])
 
 
-class Observer(contextlib.AbstractContextManager):
-    def __exit__(self, *_):
+class Observer:
+    def __enter__(self) -> Observer:
+        return self
+
+    def __exit__(self, *_: object) -> None:
         pass
 
-    def begin(self, call, results):
+    def begin(self, call: dict[str, Any], results: list[Any]) -> None:
         pass
 
-    def calling(self):
+    def calling(self) -> None:
         pass
 
-    def awaits(self):
+    def awaits(self) -> None:
         pass
 
-    def argument(self, name, value, results):
+    def argument(self, name: str, value: Any, results: list[Any]) -> Any:
         return decode(value, results)
 
-    def returned(self, result):
+    def returned(self, result: Any) -> dict[str, Any]:
         return {"returns": encode(result, [MOST_CHARACTERS], 0)}
 
-    def raised(self, error):
+    def raised(self, error: BaseException) -> dict[str, Any]:
         return {}
 
 
 class Printed(io.BytesIO):
-    def write(self, data):
+    def write(self, data: Any) -> int:
         return super().write(data) if self.tell() <= MOST_CHARACTERS else len(data)
 
-    def close(self):
+    def close(self) -> None:
         pass
 
-    def fileno(self):
+    def fileno(self) -> int:
         return 1
 
-    def take(self):
+    def take(self) -> str:
         text = self.getvalue().decode("utf-8", "backslashreplace")
         self.seek(0)
         self.truncate()
         return text
 
 
-def prepare(module):
+def prepare(module: str) -> types.SimpleNamespace:
     """Comes before loading, since a library may keep the streams and the zone that it finds."""
     os.environ["TZ"] = ZONE
     time.tzset()
@@ -71,19 +76,19 @@ def prepare(module):
 
 
 class StrictObserver(Observer):
-    def __init__(self, surroundings, request):
+    def __init__(self, surroundings: types.SimpleNamespace, request: dict[str, Any]) -> None:
         self.surroundings = surroundings
         self.classes = Classes(surroundings.package, request.get("classes"))
         self.calls_left = len(request["calls"])
         self.position = 0
-        self.stage = None
-        self.watched = []
-        self.origins = {}
-        self.callbacks = []
-        self.notes = {}
+        self.stage: str | None = None
+        self.watched: list[tuple[str, Any, Description]] = []
+        self.origins: Origins = {}
+        self.callbacks: list[dict[str, Any]] = []
+        self.notes: dict[str, Any] = {}
         self.catcher = warnings.catch_warnings(record=True)
 
-    def __enter__(self):
+    def __enter__(self) -> StrictObserver:
         self.surroundings.stdout.take()
         self.surroundings.stderr.take()
         self.warnings = self.catcher.__enter__()
@@ -92,20 +97,20 @@ class StrictObserver(Observer):
         warnings.simplefilter("ignore", ResourceWarning)
         return self
 
-    def __exit__(self, *_):
-        self.catcher.__exit__()
+    def __exit__(self, *_: object) -> None:
+        self.catcher.__exit__(None, None, None)
 
-    def begin(self, call, results):
+    def begin(self, call: dict[str, Any], results: list[Any]) -> None:
         self.position += 1
         self.calls_left -= 1
         self.stage = None
         if "on" in call and not self.calls_left and not call.get("read"):
             self.watch("receiver", result_at(call["on"], results))
 
-    def awaits(self):
+    def awaits(self) -> None:
         self.stage = "awaited"
 
-    def argument(self, name, value, results):
+    def argument(self, name: str, value: Any, results: list[Any]) -> Any:
         root = step(f"call_{self.position}_{name}" if self.calls_left else name)
         decoded = decode(value, results, lambda function: self.spy(root, function))
         # An earlier result is there to be changed by the calls that lead up to the last.
@@ -113,14 +118,14 @@ class StrictObserver(Observer):
             self.watch(root, decoded)
         return decoded
 
-    def watch(self, root, value):
+    def watch(self, root: str, value: Any) -> None:
         before = self.describe(root, value)
         if before:
             self.watched.append((root, value, before))
             self.origins = {**before.seen, **self.origins}
 
-    def spy(self, root, function):
-        def record(*args, **options):
+    def spy(self, root: str, function: Any) -> Any:
+        def record(*args: Any, **options: Any) -> Any:
             if len(self.callbacks) < MOST_CALLBACKS:
                 given = [*args, options] if options else list(args)
                 seen = self.describe(f"callback_{len(self.callbacks) + 1}", given)
@@ -129,29 +134,29 @@ class StrictObserver(Observer):
 
         return function if function in COMPARATORS else record
 
-    def describe(self, root, value, origins=None):
+    def describe(self, root: str, value: Any, origins: Origins | None = None) -> Description | None:
         """None for what is too large, or cannot be read."""
         try:
             return Description(self.classes, root, value, origins)
         except (NoAnswer, Exception):
             return None
 
-    def keep(self, description):
+    def keep(self, description: Description) -> Any:
         self.notes.update(description.notes)
         return description.value
 
-    def returned(self, result):
+    def returned(self, result: Any) -> dict[str, Any]:
         stage, self.stage = self.stage, "iterated"
         value = self.keep(Description(self.classes, "result", result, self.origins, drains=True))
         self.stage = stage
         return {"returns": value, "details": self.details({})}
 
-    def raised(self, error):
+    def raised(self, error: BaseException) -> dict[str, Any]:
         seen = self.describe("error", error)
         facts = {"error": seen and self.keep(seen), "failed_call": self.calls_left and self.position}
         return {"details": self.details(facts)}
 
-    def changes(self):
+    def changes(self) -> dict[str, Any]:
         changed, places = {}, []
         for root, value, before in self.watched:
             after = self.describe(root, value)
@@ -161,7 +166,7 @@ class StrictObserver(Observer):
                 places.append(place_of_change(before.value, after.value, root))
         return {"changed": changed, "changed_at": [place for place in places if place not in changed]}
 
-    def details(self, facts):
+    def details(self, facts: dict[str, Any]) -> dict[str, Any]:
         facts = {
             **facts,
             "stage": self.stage,
@@ -176,16 +181,16 @@ class StrictObserver(Observer):
         return without_folder({name: fact for name, fact in facts.items() if fact}, self.surroundings.folder)
 
 
-def holds_result(value):
+def holds_result(value: Any) -> bool:
     if isinstance(value, dict):
         return "$result" in value or any(map(holds_result, value.values()))
     return isinstance(value, list) and any(map(holds_result, value))
 
 
-def without_folder(details, folder):
+def without_folder(details: dict[str, Any], folder: str) -> dict[str, Any]:
     """Each side has a working folder of its own."""
 
-    def of(part):
+    def of(part: Any) -> Any:
         if isinstance(part, dict):
             return {key: of(inner) for key, inner in part.items()}
         if isinstance(part, list):

@@ -1,5 +1,7 @@
 """Turns the values of cases into Python's, and back."""
 
+from __future__ import annotations
+
 import base64
 import datetime
 import decimal
@@ -11,48 +13,55 @@ import math
 import re
 import types
 from collections import abc
+from collections.abc import Callable
+from typing import Any
 
 MOST_CHARACTERS = 1_000_000
 MOST_DEPTH = 200
 MISSING = object()
+COLLECTIONS: list[tuple[Any, str]] = [
+    (tuple, "$tuple"),
+    ((abc.Iterator, abc.MappingView, range), "$iterator"),
+    (abc.Set, "$set"),
+]
 
 
 class NoAnswer(BaseException):
     pass
 
 
-def result_at(position, results):
+def result_at(position: int, results: list[Any]) -> Any:
     if position not in range(len(results)):
         raise NoAnswer(f"No earlier call has the position {position}.")
     return results[position]
 
 
 @functools.lru_cache(maxsize=None)
-def event_loop():
+def event_loop() -> Any:
     import asyncio  # Slow to import, and seldom needed.
 
     return asyncio.new_event_loop()
 
 
-def wait_for(awaitable):
+def wait_for(awaitable: Any) -> Any:
     return event_loop().run_until_complete(awaitable)
 
 
-def message_of(error):
+def message_of(error: BaseException) -> str:
     try:
         return str(error)[:2000]
     except Exception:
         return ""
 
 
-def text_of(value):
+def text_of(value: Any) -> str:
     """What JavaScript's String() makes of its counterpart, for the kinds that differ most."""
     if isinstance(value, (bytes, bytearray)):
         return value.decode("utf-8", "replace")
     return str(value[0] if isinstance(value, re.Match) else value)
 
 
-FUNCTIONS = {
+FUNCTIONS: dict[str, Callable[..., Any]] = {
     "first": lambda a=None, *_, **__: a,
     "second": lambda a=None, b=None, *_, **__: b,
     "upper": lambda a=None, *_, **__: text_of(a).upper(),
@@ -61,16 +70,16 @@ FUNCTIONS = {
 }
 
 
-def decode(value, results, spy=lambda function: function):
+def decode(value: Any, results: list[Any], spy: Callable[[Any], Any] = lambda function: function) -> Any:
     """`spy` may put another function in the place of each callback."""
 
-    def of(part):
+    def of(part: Any) -> Any:
         return decode(part, results, spy)
 
-    def fields(content):
+    def fields(content: dict[str, Any]) -> dict[str, Any]:
         return {key: of(part) for key, part in content.items()}
 
-    def constant(result):
+    def constant(result: Any) -> Any:
         return lambda *_, **__: of(result)
 
     if isinstance(value, list):
@@ -81,7 +90,7 @@ def decode(value, results, spy=lambda function: function):
     if not tag:
         return fields(value)
     content = value[tag]
-    decoders = {
+    decoders: dict[str, Callable[[], Any]] = {
         "$bytes": lambda: base64.b64decode(content),
         "$number": lambda: float(content),
         "$float": lambda: float(content),
@@ -105,13 +114,13 @@ def decode(value, results, spy=lambda function: function):
         raise NoAnswer(f"The argument {tag} is malformed or unknown.") from None
 
 
-def hashable(value):
+def hashable(value: Any) -> Any:
     if isinstance(value, list):
         return tuple(map(hashable, value))
     return frozenset(value) if isinstance(value, set) else value
 
 
-def decode_date(text):
+def decode_date(text: str) -> datetime.date:
     if "T" not in text:
         return datetime.date.fromisoformat(text)
     # Before 3.11, Python reads no "Z", and only fractions of three or six digits.
@@ -119,7 +128,7 @@ def decode_date(text):
     return datetime.datetime.fromisoformat(text.replace("Z", "+00:00"))
 
 
-def encode(value, budget, depth):
+def encode(value: Any, budget: list[int], depth: int) -> Any:
     of = functools.partial(encode, budget=budget, depth=depth + 1)
     # A value counts as more than its least size, so that an endless iterator ends well within the time limit.
     budget[0] -= 5 + (len(value) if isinstance(value, str) else 0)
@@ -151,7 +160,7 @@ def encode(value, budget, depth):
         return {"$regex": value.pattern if isinstance(value.pattern, str) else value.pattern.decode("latin-1")}
     if isinstance(value, abc.AsyncIterator):
         value = drained(value)
-    for classes, tag in ((tuple, "$tuple"), ((abc.Iterator, abc.MappingView, range), "$iterator"), (abc.Set, "$set")):
+    for classes, tag in COLLECTIONS:
         if isinstance(value, classes):
             return {tag: list(map(of, value))}
     if isinstance(value, abc.Sequence):
@@ -161,7 +170,7 @@ def encode(value, budget, depth):
     return {"$object": {name: of(getattr(value, name)) for name in public_fields(value)}}
 
 
-def encode_float(value):
+def encode_float(value: Any) -> Any:
     if not math.isfinite(value):
         return {"$number": json.dumps(value)}
     if value == 0 and math.copysign(1, value) < 0:
@@ -169,7 +178,7 @@ def encode_float(value):
     return {"$float": value} if value.is_integer() else value
 
 
-def drained(iterator):
+def drained(iterator: Any) -> abc.Iterator[Any]:
     while True:
         try:
             yield wait_for(iterator.__anext__())
@@ -177,7 +186,7 @@ def drained(iterator):
             return
 
 
-def public_fields(value):
+def public_fields(value: Any) -> list[str]:
     if isinstance(value, enum.Enum):
         return ["name", "value"]
     members = [item for base in type(value).__mro__ for item in vars(base).items()]
@@ -187,6 +196,6 @@ def public_fields(value):
     return [name for name in names if not name.startswith("_") and hasattr(value, name)]
 
 
-def tag_of(fields):
+def tag_of(fields: abc.Mapping[str, Any]) -> str | None:
     key = next(iter(fields), "")
     return key if len(fields) == 1 and key.startswith("$") else None
