@@ -77,8 +77,13 @@ export function casesSection(work: Work): string[] {
     ...(work.original.strictness === "across-languages" && "calls" in first.input ? [NATIVE, VALUES] : []),
     ...strictSection(work),
     ...(needed ? [`They reach the code through the skeleton's entry.${needed}.`] : []),
-    ...(needed === "adapter" ? [readFileSync(packagePath("docs", "adapters.md"), "utf8")] : []),
+    ...(needed === "adapter" ? [adapterProtocol()] : []),
   ];
+}
+
+/** The page without its last part, which is about the two adapters that ship. */
+function adapterProtocol(): string {
+  return readFileSync(packagePath("docs", "adapters.md"), "utf8").replace(/\n## The shipped adapters\n.*/s, "");
 }
 
 export function entryProblems(view: Snapshot, { entry }: SkeletonDraft): Problem[] {
