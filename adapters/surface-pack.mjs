@@ -128,7 +128,8 @@ function linkDependencies(root, installed, { dependencies, optionalDependencies,
 /** Files of the tree that the manifest names, or that those load by a plain relative path, and that do not ship. */
 function leftOut(root, manifest, shipped) {
   const isFile = (file) => !file.startsWith("..") && fs.statSync(join(root, file), { throwIfNoEntry: false })?.isFile();
-  const fileOf = (path) => ["", ".js", ".json", "/index.js"].map((ending) => join(path + ending)).find(isFile) ?? [];
+  const fileOf = (path) =>
+    ["", ".js", ".json", "/index.js"].map((ending) => join((path || ".") + ending)).find(isFile) ?? [];
   const named = manifest.exports || manifest.main ? targetsOf(manifest) : ["index"];
   const reached = new Set([...named, ...Object.values(binOf(manifest))].flatMap(fileOf));
   for (const file of reached) {

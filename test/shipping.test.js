@@ -23,6 +23,16 @@ describe("a Node package", () => {
     expect([await call(subject, "answer"), script.stdout, unchecked]).toEqual([{ returns: 41 }, "41\n", []]);
   });
 
+  test("answers to the original's import paths, and is not blamed for requiring its own folder", async () => {
+    const tree = nodeTree({
+      "package.json": manifest({ main: "index.js" }),
+      "index.js": 'exports.answer = () => 42; require("./lib/extra");',
+      "lib/extra.js": 'exports.again = require("../").answer;',
+    });
+    const { subject, leftOut } = await ship({ ...tree, library: { ...tree.library, strict: true } }, "old");
+    expect([(await call(subject, "old/lib/extra:again")).returns, leftOut]).toEqual([42, []]);
+  });
+
   test("ships the files that npm packs, and no other", async () => {
     const tree = nodeTree({
       "package.json": manifest({ main: "index.js", bin: "cli.js", files: ["lib", "!lib/draft.js"] }),
@@ -85,6 +95,12 @@ describe("a Python package", () => {
     expect([missing, leftOut, unchecked]).toEqual([["module lib.extra is missing"], ["src/lib/extra/__init__.py"], []]);
     const [script] = await runCases(subject, [{ script: "import lib.extra" }]);
     expect(script.stderr).toContain("No module named 'lib.extra'");
+  });
+
+  test("that lacks a submodule is told so once", async () => {
+    const original = pythonTree({ "lib/__init__.py": "from . import extra", "lib/extra.py": "" });
+    const missing = missingFrom(await readSurface(original), await readSurface(pythonTree({ "lib.py": "" })));
+    expect(missing.map(({ text }) => text)).toEqual(["module lib.extra is missing"]);
   });
 
   test("is built by the backend that it names", async () => {

@@ -22,7 +22,10 @@ export async function load({ module, paths }) {
 export async function loadSubpath({ module }, path) {
   const folder = statSync(module, { throwIfNoEntry: false })?.isDirectory() ? module : dirname(module);
   const manifest = join(folder, "package.json");
-  const { name, exports } = existsSync(manifest) ? parse(readFileSync(manifest, "utf8")) : {};
+  const { name: own, exports } = existsSync(manifest) ? parse(readFileSync(manifest, "utf8")) : {};
+  // The new code is installed under the original's name, whatever its manifest says.
+  const installedAs = /\/node_modules\/((?:@[^/]+\/)?[^/]+)$/.exec(resolve(folder))?.[1];
+  const name = `${path}/`.startsWith(`${installedAs}/`) ? installedAs : own;
   if (path === name || path === ".") return load({ module, paths: [] });
   const subpath = `./${path.startsWith(`${name}/`) ? path.slice(name.length + 1) : path.replace(/^\.\//, "")}`;
   let file;

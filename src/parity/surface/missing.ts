@@ -31,11 +31,15 @@ export function missingFrom(original: Surface, candidate: Surface): Missing[] {
   const offer = new Index(renamed(candidate, original.name));
   const demand = new Index(original.entries);
   const absent = new Set<string>();
+  // A missing submodule is told by its import path, and not again as a name in its parent.
+  const lacksHome = (place: Place) => offer.at(demand.resolve(place)).length === 0;
   return original.entries.flatMap((entry) => {
     const places = placesOf(entry).filter((place) => !ownersOf(place).some((owner) => absent.has(keyOf(owner))));
     const lacking = places.filter((place) => offer.at(place).length === 0);
     for (const place of lacking) absent.add(keyOf(place));
     if (lacking.length > 0) {
+      if (entry.kind === "module" && entry.same_as === `${entry.path}.${entry.name}:` && lacking.every(lacksHome))
+        return [];
       const only_by = lacking.length === 1 ? lacking[0]?.way : undefined;
       return { entry, text: `${entry.kind} ${labelOf(entry)} is missing${only_by ? ` by ${only_by}` : ""}` };
     }
