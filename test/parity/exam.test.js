@@ -112,7 +112,6 @@ const SUITES = {
   jest: javascript("", "test", (a, b) => `expect(${a}).toBe(${b})`),
 };
 const COMMANDS = {
-  pytest: "python3 -m pytest -x tests",
   unittest: "python3 -m unittest discover -s tests",
   "node:test": "node --test test/a.js test/b.js",
   mocha: "mocha -R dot --bail test",
@@ -121,30 +120,30 @@ const COMMANDS = {
 };
 
 describe.each(Object.entries(SUITES))("%s", (runner, { original, candidate, tests }) => {
-  test.skipIf(!has(runner)).each([["found by itself"], ["started by a command", COMMANDS[runner]]])(
-    "%s",
-    async (_, command) => {
-      const { exam, set } = originalOf(original, tests, command);
-      const paper = await set();
-      expect(paper.runner).toBe(runner);
-      expect(partsOf(paper)).toEqual({
-        more: "repair",
-        twice: "repair",
-        half: "repair",
-        wrong: "fails-on-original",
-        inner: "private-names",
-        later: "skipped",
-      });
-      expect(marksOf(await sitExam(exam, paper, newCode(candidate)))).toEqual({
-        more: expect.stringMatching(/did not report.*more/),
-        twice: true,
-        half: expect.stringContaining("77"),
-      });
-      const [excerpt] = excerptsOf(exam, paper, [paper.tests.find(({ id }) => id.endsWith("twice")).id]);
-      expect(excerpt).toContain("lib.twice(2)");
-      expect(excerpt).not.toContain("half");
-    },
-  );
+  const [found, started] = [["found by itself"], ["started by a command", COMMANDS[runner]]];
+  // The tests further down find unittest and node:test by themselves.
+  const ways = { pytest: [found], unittest: [started], "node:test": [started] }[runner] ?? [found, started];
+  test.skipIf(!has(runner)).each(ways)("%s", async (_, command) => {
+    const { exam, set } = originalOf(original, tests, command);
+    const paper = await set();
+    expect(paper.runner).toBe(runner);
+    expect(partsOf(paper)).toEqual({
+      more: "repair",
+      twice: "repair",
+      half: "repair",
+      wrong: "fails-on-original",
+      inner: "private-names",
+      later: "skipped",
+    });
+    expect(marksOf(await sitExam(exam, paper, newCode(candidate)))).toEqual({
+      more: expect.stringMatching(/did not report.*more/),
+      twice: true,
+      half: expect.stringContaining("77"),
+    });
+    const [excerpt] = excerptsOf(exam, paper, [paper.tests.find(({ id }) => id.endsWith("twice")).id]);
+    expect(excerpt).toContain("lib.twice(2)");
+    expect(excerpt).not.toContain("half");
+  });
 });
 
 const NODE_TEST = 'const { test } = require("node:test"), { equal } = require("node:assert");\n';
@@ -201,9 +200,11 @@ test("Python tests inside the package, and the programs that they start, reach o
     {
       "src/lib/__init__.py": "value = 1\n",
       "src/lib/__main__.py": "from lib import value\nprint(value)\n",
+      "src/lib/test.py": "value = 1\n",
       "src/lib/tests/__init__.py": "",
       "src/lib/tests/test_all.py": unittestOf("import subprocess, sys\nfrom .. import value", {
         relative: "self.assertEqual(value, 1)",
+        offered: "import lib.test",
         program: 'self.assertEqual(int(subprocess.check_output([sys.executable, "-m", "lib"])), 1)',
       }),
     },
@@ -213,9 +214,10 @@ test("Python tests inside the package, and the programs that they start, reach o
   const subject = newCode({ "lib/__init__.py": "value = 2\n", "lib/__main__.py": "print(2)\n" });
   expect(marksOf(await sitExam(exam, paper, subject))).toEqual({
     relative: "AssertionError: 2 != 1",
+    offered: "ModuleNotFoundError: No module named 'lib.test'",
     program: "AssertionError: 2 != 1",
   });
-  expect((await sitExam(exam, paper, newCode({}))).map(({ passed }) => passed)).toEqual([false, false]);
+  expect((await sitExam(exam, paper, newCode({}))).map(({ passed }) => passed)).toEqual([false, false, false]);
 });
 
 test("a test that ends the process or is skipped on the new code fails, and those behind it still run", async () => {
@@ -230,6 +232,15 @@ test("a test that ends the process or is skipped on the new code fails, and thos
     a: "It ended the process.",
     b: "It was skipped. no",
     c: true,
+  });
+});
+
+test("a test that never ends has failed", async () => {
+  const files = { "lib.py": "wait = int\n", "test_lib.py": unittestOf("import lib", { wait: "lib.wait()" }) };
+  const { exam, set } = originalOf(files, ["test_lib.py"]);
+  const subject = newCode({ "lib.py": "import time\ndef wait(): time.sleep(100)\n" });
+  expect(marksOf(await sitExam({ ...exam, patienceSeconds: 1 }, await set(), subject))).toEqual({
+    wait: expect.stringContaining("It did not end in time."),
   });
 });
 

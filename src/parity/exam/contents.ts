@@ -5,6 +5,7 @@ import { categoryOf, classify, isProgram } from "../../source/file-kinds.js";
 import { UserError } from "../../support/errors.js";
 import { digestOf, sha256 } from "../../support/hash.js";
 import { isInside, realPath } from "../../support/paths.js";
+import { stringsIn } from "../../support/text.js";
 import { type Exam, inOrder, JAVASCRIPT } from "./exam.js";
 import { entryOf, type Manifest, manifestIn } from "./manifest.js";
 
@@ -25,6 +26,8 @@ const PASSED_OVER = /^(\.(git|hg|venv|tox|nox|cleanroom.*|\w+_cache)|venv|node_m
 const RUNNER_CONFIG =
   /^(package\.json|pyproject\.toml|setup\.cfg|tox\.ini|\.?pytest\.(ini|toml)|\.mocharc\..*|\.babelrc.*|(jest|babel)\.(config|setup)\.\w+|tsconfig.*\.json)$/;
 const HOLDS_CODE = /\.(py[cdo]|so|dylib|node|wasm|map|whl|egg|zip|tgz|gz|tar)$/;
+const CODE_FOLDER = /^(src|lib|dist)\//;
+const TEST_FOLDER = /^(.*\/)?_*(tests?|specs?)_*\//;
 const DATA_FOLDER = /(^|\/)_*(fixtures?|snapshots|test_?data)_*\//;
 
 export function contentsOf(exam: Exam): Contents {
@@ -35,10 +38,13 @@ export function contentsOf(exam: Exam): Contents {
   const manifest = language === "node" ? manifestIn(root) : {};
   refuseProduct(exam, named, manifest);
 
-  const entry = entryOf(manifest, (file) => inRoot.has(file));
-  const isOfTests = (file: string) =>
-    file !== entry && (categoryOf(file) === "test" || RUNNER_CONFIG.test(file) || DATA_FOLDER.test(file));
-  const carried = new Map([...[...inRoot].filter(([file]) => isOfTests(file)), ...named]);
+  const isHelper = helpersOf(
+    exam,
+    [...named.keys()],
+    manifest,
+    entryOf(manifest, (file) => inRoot.has(file)),
+  );
+  const carried = new Map([...[...inRoot].filter(([file, host]) => isHelper(file, host)), ...named]);
   const outside = exam.paths.filter((path) => !isInside(root, path) && statSync(path).isFile());
   for (const path of outside) for (const [file, host] of besideOutside(path)) carried.set(file, host);
   const code = textsOf(carried);
@@ -69,6 +75,20 @@ export function baseOf({ root, language }: Exam): string {
 export function textsOf(files: Map<string, string>): Map<string, string> {
   const code = [...files].filter(([file]) => JAVASCRIPT.test(file) || file.endsWith(".py"));
   return new Map(code.map(([file, host]) => [file, readFileSync(host, "utf8")]));
+}
+
+/** Its function tells what serves the tests without being named. A package may offer its users a `test` module too. */
+function helpersOf({ language, packages }: Exam, named: string[], { exports }: Manifest, entry: string | undefined) {
+  const testFolders = [...new Set(named.flatMap((file) => TEST_FOLDER.exec(file)?.[0] ?? []))];
+  const isAmidCode = (file: string, host: string) =>
+    language === "python"
+      ? packages.some(({ path }) => isInside(path, host))
+      : CODE_FOLDER.test(file) || file === entry || stringsIn(exports).includes(`./${file}`);
+  return (file: string, host: string) => {
+    if (RUNNER_CONFIG.test(file) || basename(file) === "conftest.py" || file.endsWith(".snap")) return true;
+    if (testFolders.some((folder) => file.startsWith(folder))) return true;
+    return !isAmidCode(file, host) && (categoryOf(file) === "test" || DATA_FOLDER.test(file));
+  };
 }
 
 /** Outside the root, a folder goes to the top of the tree, and a file to `test/`. */
@@ -124,7 +144,7 @@ function isMentioned(file: string, text: string): boolean {
 function refuseProduct({ language, packages }: Exam, named: Map<string, string>, manifest: Manifest): void {
   const main = packages[0]?.path ?? "";
   const isPlainCode = (file: string) =>
-    /^(src|lib|dist)\//.test(file) && JAVASCRIPT.test(file) && categoryOf(file) !== "test" && !DATA_FOLDER.test(file);
+    CODE_FOLDER.test(file) && JAVASCRIPT.test(file) && categoryOf(file) !== "test" && !DATA_FOLDER.test(file);
   const own =
     language === "python"
       ? [...named].find(([, host]) => host === main || host === join(main, "__init__.py"))?.[0]

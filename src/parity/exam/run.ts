@@ -51,7 +51,7 @@ export function runExam(sitting: Sitting, expected?: ExamTest[]): Promise<Run> {
   return inRoom(sitting, async (enter) => {
     const run: Run = { results: new Map(), problems: new Map(), problem: "" };
     const attempt = attempter(sitting, enter, run);
-    const lineFor = (files: string[]) => `${runner.line(contents)} ${shellLine(argumentsFor(sitting, files))}`;
+    const lineFor = (files: string[]) => `exec env ${runner.line(contents)} ${shellLine(argumentsFor(sitting, files))}`;
     const files = testFilesOf(exam, contents);
     if (exam.command) await attempt(exam.command);
     else if (!runner.isByFile && files.length > 0) await attempt(lineFor(files));
