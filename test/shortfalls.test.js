@@ -66,10 +66,10 @@ test("trivial cases leave lines unreached, however a model explains them", async
     },
   });
   expect(ending.lastLines).toMatch(FULL_SCORE);
-  expectShown(ending, "unreached", /No case of unit-counting reaches \d+ of its \d+ lines/);
+  expectShown(ending, "unreached", /The cases of unit-counting leave \d+ of its \d+ lines/);
 
   const { stdout } = await cleanroom(["status", "--task", ending.room.task.dir]);
-  expect(stdout).toMatch(/It falls short:\n.*No case of unit-counting reaches/);
+  expect(stdout).toMatch(/It falls short:\n.*The cases of unit-counting leave/);
 });
 
 test("a behaviour that is marked untestable is named", async () => {

@@ -111,7 +111,7 @@ function ofReach({ unit_id, lines, obstacle, files, explained }: Reach & { unit_
     explained.some((one) => one.path === path && one.from <= line && line <= one.to);
   const excused = files.flatMap(({ path, unreached }) => unreached.filter((line) => isExplained(path, line))).length;
   const left = lines.total - lines.reached;
-  const message = `No case of ${unit_id} reaches ${left} of its ${plural(lines.total, "line")} in the original${excused > 0 ? `; a model explains ${excused}` : ""}.`;
+  const message = `The cases of ${unit_id} leave ${left} of its ${plural(lines.total, "line")} in the original unreached${excused > 0 ? `; a model explains ${excused}` : ""}.`;
   return shortfall(left, "unreached", message);
 }
 

@@ -110,7 +110,10 @@ test("a unit that is too slow gets one ticket, which no model writes, and a repl
   const role_overrides = [{ role: "clean-polish-reviewer", model: `replay:${timed}` }];
   const room = await dropInTask({
     config: { pipeline: { polish: false }, model_preferences: { role_overrides } },
-    script: { [`implement.${COUNTING}.2`]: (files) => void (files[MODULE] += "// Quicker now.\n") },
+    script: {
+      [`implement.${COUNTING}.2`]: (files) =>
+        void Object.assign(files, { [MODULE]: `${files[MODULE]}// Quicker now.\n` }),
+    },
   });
   expect((await room.run()).id).toBe("coverage-complete");
 
