@@ -59,7 +59,7 @@ def ship(root: str, into: str, name: str) -> dict[str, object]:
     if is_setuptools:
         needs.append("setuptools>=61" if re.search(r"^\[project\]", project, re.M) else "setuptools")
     absent = [need for need in needs if not is_met(need)]
-    lacking = Unchecked(f"Its build needs {', '.join(absent)}, which is not installed")
+    lacking = Unchecked(f"Its build needs what is not installed ({', '.join(absent)})")
     # A version that is older than the one asked for is tried, but is not blamed for a failure.
     if any(version_of(name_in(need)) is None for need in absent):
         raise lacking

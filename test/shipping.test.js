@@ -117,7 +117,10 @@ def build_wheel(out):
 
   test.each([
     [{}, /^It has no pyproject.toml/],
-    [{ "pyproject.toml": '[build-system]\nrequires = ["absent>=2"]\nbuild-backend = "absent"' }, /needs absent>=2/],
+    [
+      { "pyproject.toml": '[build-system]\nrequires = ["absent>=2"]\nbuild-backend = "absent"' },
+      /not installed \(absent>=2/,
+    ],
   ])("is loaded from its folder where it cannot be packed: %j", async (files, reason) => {
     const { subject, unchecked } = await ship(pythonTree({ ...code, ...files }));
     expect([await call(subject, "answer"), unchecked]).toEqual([{ returns: 42 }, [expect.stringMatching(reason)]]);
