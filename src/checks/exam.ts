@@ -43,11 +43,12 @@ export async function excerptsFor(view: Snapshot, ids: string[]): Promise<string
   return ids.length > 0 ? excerptsOf(examIn(view), view.read(REFS.examPaper), ids) : [];
 }
 
-/** The stop for an exam that cannot be set, so that this shows before any model is paid. */
-export async function checkExam(view: Snapshot): Promise<Halt | undefined> {
+/** The stop for an exam that cannot be set, so that this shows before any model is paid. `keep` gets a paper that is new. */
+export async function checkExam(view: Snapshot, keep?: (paper: ExamPaper) => void): Promise<Halt | undefined> {
   if (!isThorough(view.state) || isSpecOnly(view.goal)) return undefined;
   try {
-    await paperOf(view);
+    const paper = await paperOf(view);
+    if (paper && paper !== view.find(REFS.examPaper)) keep?.(paper);
     return undefined;
   } catch (error) {
     if (!(error instanceof UserError) || !["BAD_EXAM", "EXAM_RUNNER_MISSING", "EXAM_EMPTY"].includes(error.code))

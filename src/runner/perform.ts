@@ -1,3 +1,4 @@
+import type { ExamPaper } from "../artifacts/examination.js";
 import { isSpecOnly } from "../artifacts/goal.js";
 import { checkExam } from "../checks/exam.js";
 import { holdout } from "../checks/holdout.js";
@@ -50,9 +51,10 @@ async function takeStep(engine: Engine, action: Action, budget: Budget): Promise
 
   if (isSeatStep(step)) {
     await proveRunner(engine);
+    const keep = (paper: ExamPaper) => engine.transact((tx) => tx.put(REFS.examPaper, paper));
     return (
       (NEEDS_ORIGINAL.includes(step) && (await checkLoads(engine.snapshot))) ||
-      (step === "decompose" && (await checkExam(engine.snapshot))) ||
+      (step === "decompose" && (await checkExam(engine.snapshot, keep))) ||
       fillSeat(engine, action, step, budget)
     );
   }
