@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { type CaseInput, InputDraft, LibraryInput } from "../artifacts/cases.js";
 import { LABELS, parseCase, readCaseLines } from "../parity/case-lines.js";
 import { inputOf, inputProblem } from "../parity/drafts.js";
@@ -9,43 +9,45 @@ export interface TreeCase {
   input: CaseInput;
 }
 
-export const CASE_FORMS =
+const CASE_FORMS =
   'Write one JSON object on each line: {"call": "parse", "args": ["a=1"]}, {"calls": […]}, {"script": "…"} or ' +
   '{"argv": ["-n"]}. Leave out results: the original supplies them.';
-const KINDS = ["call", "calls", "script", "argv"] as const;
+const KINDS = ["call", "script", "argv"] as const;
 
-const CaseLine = InputDraft.omit({ before: true })
-  .extend({ calls: LibraryInput.shape.calls.optional(), ...LABELS })
-  .transform(({ id, name = id, ...fields }, context) => {
-    const { calls = [], ...given } = fields;
-    const kinds = KINDS.filter((kind) => fields[kind] !== undefined);
-    // As for `compare`, a program's case may have input and no arguments.
-    const isProgram = kinds.length === 0 && (given.stdin !== undefined || given.files);
-    const before = calls.length > 0 ? { before: calls.slice(0, -1), ...calls.at(-1) } : {};
-    const draft = { ...given, ...before, ...(isProgram && { argv: [] }) };
-    const message =
-      (kinds.length !== 1 && !isProgram && "give one of `call`, `calls`, `script` and `argv`") ||
-      (calls.length > 0 &&
-        Object.keys(given).length > 0 &&
-        `\`${Object.keys(given)[0]}\` does not go with \`calls\``) ||
-      inputProblem(draft) ||
-      positionProblem(inputOf(draft));
-    if (!message) return { name: name?.toString(), input: inputOf(draft) };
-    context.issues.push({ code: "custom", message, input: fields });
-    return z.NEVER;
-  });
+const Fields = InputDraft.omit({ before: true }).extend({ calls: LibraryInput.shape.calls.optional(), ...LABELS });
+type Fields = z.infer<typeof Fields>;
+const CaseLine = Fields.superRefine((fields, context) => {
+  const message = problemOf(fields);
+  if (message) context.addIssue({ code: "custom", message });
+});
 const FORMAT = { schema: CaseLine, advice: CASE_FORMS };
 
 /** The cases of a file, and then those that were typed. Throws a UserError at the first bad one. */
 export async function readTreeCases(file: string | undefined, typed: string[]): Promise<TreeCase[]> {
   const lines = file === undefined ? [] : await readCaseLines(file, FORMAT);
   return [
-    ...lines.map(({ line, value: { name, input } }): TreeCase => ({ origin: { from: "cases", line, name }, input })),
-    ...typed.map((text, at): TreeCase => {
-      const { name, input } = parseCase(`--case ${at + 1}`, text, FORMAT);
-      return { origin: { from: "case", line: at + 1, name }, input };
-    }),
+    ...lines.map(({ line, value }) => caseOf("cases", line, value)),
+    ...typed.map((text, at) => caseOf("case", at + 1, parseCase(`--case ${at + 1}`, text, FORMAT))),
   ];
+}
+
+function caseOf(from: Origin["from"], line: number, fields: Fields): TreeCase {
+  return { origin: { from, line, name: (fields.name ?? fields.id)?.toString() }, input: inputOf(draftOf(fields)) };
+}
+
+/** As for `compare`, a program's case may have input and no arguments. */
+function draftOf({ id: _, name: __, calls, ...given }: Fields): InputDraft {
+  if (calls) return { before: calls.slice(0, -1), ...calls.at(-1) };
+  const isBare = KINDS.every((kind) => !(kind in given)) && (given.stdin !== undefined || given.files);
+  return isBare ? { ...given, argv: [] } : given;
+}
+
+function problemOf(fields: Fields): string | undefined {
+  const draft = draftOf(fields);
+  const stray = fields.calls && Object.keys(fields).find((key) => key !== "calls" && !(key in LABELS));
+  if (stray) return `\`${stray}\` does not go with \`calls\``;
+  if (KINDS.filter((kind) => kind in draft).length !== 1) return "give one of `call`, `calls`, `script` and `argv`";
+  return inputProblem(draft) ?? positionProblem(inputOf(draft));
 }
 
 /** The JSON that reads back as `input`, in ASCII, so that no terminal or clipboard changes it. */

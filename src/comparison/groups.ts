@@ -23,7 +23,8 @@ const MOST_HALVINGS = 12;
 export async function groupsOf<T extends Found>(sides: Sides, mismatches: T[]): Promise<Group<T>[]> {
   const byKind = new Map<string, T[]>();
   for (const found of mismatches) {
-    const kind = kindOf(sides, found);
+    // Scripts have no name by which to tell what they try.
+    const kind = kindOf(sides, found) + ("script" in found.input ? found.input.script : "");
     if (!byKind.get(kind)?.push(found)) byKind.set(kind, [found]);
   }
   const groups = [...byKind.values()]
@@ -53,7 +54,7 @@ function alone<T extends Found>(group: Group<T>): Group<T> {
 
 /** What is called, and how the results differ, without the particular values. */
 function kindOf(sides: Sides, { input, expected, actual }: Omit<Found, "kind" | "after">): string {
-  const subject = "calls" in input ? input.calls.at(-1)?.call : "argv" in input ? "argv" : `script ${input.script}`;
+  const subject = "calls" in input ? input.calls.at(-1)?.call : "argv" in input;
   const [first = ""] = sides.differences(expected, actual);
   const words = first.replace(/^at [^:]*:/, "at:").split(/["'[{…]|-?\d|\b(?:true|false|null)\b/)[0];
   const endings = [expected, actual].map((outcome) => Object.keys(outcome).find((key) => key !== "details"));

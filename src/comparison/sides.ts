@@ -1,11 +1,13 @@
-import type { CaseInput, Outcome } from "../artifacts/cases.js";
+import type { CaseInput, Outcome, ProgramOutcome } from "../artifacts/cases.js";
 import { guidedBy } from "../parity/details.js";
 import { agrees, differencesOf } from "../parity/outcomes.js";
 import { runCases, UNANSWERED } from "../parity/run-cases.js";
 import type { Subject } from "../parity/subject.js";
+import { contrast } from "../parity/value-differences.js";
 import type { Pair } from "./pair.js";
 import type { Sides } from "./verdicts.js";
 
+const MOST_DIFFERENCES = 4;
 const FOREIGN: Outcome = { no_answer: "A script cannot run on code in another language." };
 const NO_COMMAND: Outcome = { no_answer: "The package has no command." };
 
@@ -20,8 +22,11 @@ export function sidesOf({ original, candidate, isSameLanguage }: Pair, messages 
       return inputs.length > 0 ? candidate.withSubject((subject) => answers(guidedBy(subject, cases), inputs)) : [];
     },
     differences(expected, actual) {
-      const found = differencesOf(demanded(expected), actual, strictness);
-      if (found.length > 0 || complains(expected) === complains(actual)) return found;
+      const should = demanded(expected);
+      const found = differencesOf(should, actual, strictness);
+      if (!("exit_code" in should && "exit_code" in actual)) return found;
+      if (found.length > 0) return runDifferences(should, actual);
+      if (complains(expected) === complains(actual)) return [];
       return [`it ${complains(actual) ? "should not write" : "should write"} to standard error`];
     },
     isSame: (first, second) =>
@@ -47,6 +52,28 @@ async function answers(subject: Subject, inputs: CaseInput[]): Promise<Outcome[]
     )
   ).values();
   return inputs.map((input) => obstacleTo(input) || (outcomes.next().value ?? UNANSWERED));
+}
+
+/** Where two runs part that are known to differ. Their outputs may be far too long to set side by side. */
+function runDifferences(expected: ProgramOutcome, actual: ProgramOutcome): string[] {
+  const ending = ({ died_of, exit_code }: ProgramOutcome) => (died_of ? `dies of ${died_of}` : `exits ${exit_code}`);
+  const listed = (field: "files" | "entries") => {
+    const [should, is] = [new Map(Object.entries(expected[field] ?? {})), new Map(Object.entries(actual[field] ?? {}))];
+    return [...new Set([...should.keys(), ...is.keys()])]
+      .filter((path) => should.get(path) !== is.get(path))
+      .map((path) => ({ path: JSON.stringify(path), should: should.get(path), is: is.get(path) }));
+  };
+  const lines = [
+    ...(ending(actual) === ending(expected) ? [] : [`it ${ending(actual)}, where the original ${ending(expected)}`]),
+    ...(actual.stdout === expected.stdout ? [] : [`it prints ${contrast(actual.stdout, expected.stdout)}`]),
+    ...listed("files").map(({ path, should, is }) => {
+      if (should === undefined || is === undefined) return `the file ${path} should ${should === undefined ? "not " : ""}be there`;
+      return `the file ${path} holds ${contrast(is, should)}`;
+    }),
+    ...listed("entries").map(({ path, should = "as usual", is = "as usual" }) => `${path}: ${is}, not ${should}`),
+  ];
+  if (lines.length > 0) return lines.slice(0, MOST_DIFFERENCES);
+  return [`its standard error is ${contrast(actual.stderr ?? "", expected.stderr ?? "")}`];
 }
 
 function withoutWording(outcome: Outcome): Outcome {

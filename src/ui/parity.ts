@@ -56,8 +56,8 @@ function exampleLines(example: Example): Line[] {
           "script" in input ? "script" : "input",
           some(shown, MOST.scriptLines).map((text) => cut(text, 600)),
         ),
-        ...rows("original", [describeOutcome(original)], "green"),
-        ...rows("new code", [describeOutcome(candidate)], "red"),
+        ...rows("original", [outcomeWords(original)], "green"),
+        ...rows("new code", [outcomeWords(candidate)], "red"),
         // One that only sets the two results side by side says nothing new.
         ...rows(
           "differs",
@@ -69,6 +69,11 @@ function exampleLines(example: Example): Line[] {
     ...againLines(command),
     "",
   ];
+}
+
+function outcomeWords(outcome: Example["original"]): string {
+  const hasNoFiles = "files" in outcome && Object.keys(outcome.files ?? {}).length === 0;
+  return describeOutcome(hasNoFiles ? { ...outcome, files: undefined } : outcome);
 }
 
 function againLines(command: string | undefined): Line[] {
