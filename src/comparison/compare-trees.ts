@@ -9,6 +9,7 @@ import { readTreeCases, type TreeCase } from "./cases.js";
 import { examIn, examResultOf } from "./exam.js";
 import { type Findings, findingsOf } from "./findings.js";
 import { compareNames, constantsOf } from "./names.js";
+import { byOtherWays } from "./other-ways.js";
 import { openPair, type Pair, setupsOf } from "./pair.js";
 import { meterFor } from "./reach.js";
 import type { ParityRequest, Report } from "./report.js";
@@ -85,9 +86,10 @@ async function corpusOf({ original, isSameLanguage }: Pair, request: ParityReque
 }
 
 async function timedFindings(pair: Pair, standard: Standard, request: ParityRequest) {
-  const { matching, ...findings } = await findingsOf(pair, standard, request);
+  const { matching, ...findings } = await byOtherWays(pair, await findingsOf(pair, standard, request), request);
+  const inputs = matching.map(({ input }) => input);
   const speed = await pair.original.withSubject((original) =>
-    pair.candidate.withSubject((candidate) => speedOf(original, candidate, matching)),
+    pair.candidate.withSubject((candidate) => speedOf(original, candidate, inputs)),
   );
   return { ...findings, speed };
 }

@@ -13,7 +13,7 @@ type Tallies = Pick<Report, "total" | "matched" | "mismatches" | "examples" | "d
 export interface Findings extends Tallies {
   /** The inputs that count in `total`. */
   compared: CaseInput[];
-  matching: CaseInput[];
+  matching: TreeCase[];
 }
 
 const UNSTEADY = "The original gives another result each time.";
@@ -62,6 +62,6 @@ export async function findingsOf(pair: Pair, { cases, expected }: Standard, requ
     constants: { total: constants.length, matched: constants.filter(({ kind }) => kind === "matches").length },
     reworded: matching.filter(({ expected, actual }) => isReworded(expected, actual)).length,
     compared: compared.map(({ input }) => input),
-    matching: matching.map(({ input }) => input),
+    matching: matching.map(({ origin, input }) => ({ origin, input })),
   };
 }

@@ -22,7 +22,10 @@ export function meterFor({ original }: Pair, plainMs: number): (inputs: CaseInpu
         : await original.withSubject(async (subject) => {
             // A library's lines are counted otherwise than a program's.
             const command = traced.some((input) => "argv" in input) ? subject.command : undefined;
-            return measureReach({ ...subject, command }, traced, await codeFilesIn(original));
+            const library = original.surface.entries.every(({ kind }) => kind === "command")
+              ? undefined
+              : subject.library;
+            return measureReach({ ...subject, command, library }, traced, await codeFilesIn(original));
           });
     return { ...reach, ...(traced.length < inputs.length && { sample: traced.length }) };
   };

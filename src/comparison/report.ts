@@ -34,6 +34,8 @@ export interface Mismatch extends Origin {
   original: Outcome;
   candidate: Outcome;
   differences: string[];
+  /** In Node, the way of loading by which alone it differs. */
+  loaded_by?: "require" | "import";
 }
 
 /** The smallest form found of some mismatches of one kind. The origin is that of the one which it was made from. */

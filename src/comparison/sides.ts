@@ -67,7 +67,8 @@ function runDifferences(expected: ProgramOutcome, actual: ProgramOutcome): strin
     ...(ending(actual) === ending(expected) ? [] : [`it ${ending(actual)}, where the original ${ending(expected)}`]),
     ...(actual.stdout === expected.stdout ? [] : [`it prints ${contrast(actual.stdout, expected.stdout)}`]),
     ...listed("files").map(({ path, should, is }) => {
-      if (should === undefined || is === undefined) return `the file ${path} should ${should === undefined ? "not " : ""}be there`;
+      if (should === undefined || is === undefined)
+        return `the file ${path} should ${should === undefined ? "not " : ""}be there`;
       return `the file ${path} holds ${contrast(is, should)}`;
     }),
     ...listed("entries").map(({ path, should = "as usual", is = "as usual" }) => `${path}: ${is}, not ${should}`),

@@ -40,7 +40,7 @@ export function showParity(report: Report): Outcome {
 }
 
 function exampleLines(example: Example): Line[] {
-  const { input, after, count, original, candidate, differences, command } = example;
+  const { input, after, count, original, candidate, differences, command, loaded_by } = example;
   const alike = count > 1 ? `, and ${count - 1} more like it` : "";
   const shown = "script" in input ? input.script.trimEnd().split("\n") : [describeInput(input)];
   const rows = (label: string, texts: string[], style?: "green" | "red") =>
@@ -48,7 +48,7 @@ function exampleLines(example: Example): Line[] {
   const some = (texts: string[], most: number) =>
     texts.length > most ? [...texts.slice(0, most), `… and ${texts.length - most} more`] : texts;
   return [
-    [MARKS.failed, " ", styled("bold", originWords(example)), alike],
+    [MARKS.failed, " ", styled("bold", originWords(example)), loaded_by ? `, loaded by ${loaded_by}` : "", alike],
     ...table(
       [
         ...rows("after", some(after.map(describeInput), MOST.earlier)),

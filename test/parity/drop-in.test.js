@@ -150,6 +150,24 @@ test("the file that `exports` names is the one that is compared", async () => {
   expect(report.mismatches.map(({ candidate }) => candidate)).toMatchObject([{ returns: 2 }]);
 });
 
+test("a file that only `require` is sent to is compared too", async () => {
+  const exports = { ".": { import: "./index.js", require: "./other.js" }, "./*": "./*" };
+  const code = { ...ONE, "package.json": manifest({ exports }), "other.js": "exports.one = () => 2;" };
+  const report = await parity(ONE, code, [{ call: "one" }]);
+  expect(report).toMatchObject({ exit: 1, total: 1, matched: 0, mismatches: [{ loaded_by: "require" }] });
+});
+
+test("a script and a command count, with the files that they leave", async () => {
+  const [source, code] = ["0o600", "0o644"].map((mode) => ({
+    "lib.py": `import os
+def save(): os.close(os.open("out", os.O_CREAT, ${mode}))
+if __name__ == "__main__": save()`,
+  }));
+  const report = await parity(source, code, [{ script: "import lib; lib.save()" }, { argv: [] }]);
+  const differences = ['"./out": as usual, not a file with mode 600'];
+  expect(report).toMatchObject({ exit: 1, mismatches: [{ differences }, { differences }] });
+});
+
 test("new code cannot pass its calls on to the original", async () => {
   const app = tempFolder({
     "node_modules/lib/package.json": manifest(),
