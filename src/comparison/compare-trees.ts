@@ -1,20 +1,16 @@
 import { basename } from "node:path";
 import { locate } from "../admin/init/own-evidence.js";
 import { corpusInputs } from "../parity/corpus.js";
-import { speedOf } from "../parity/speed.js";
 import { UserError } from "../support/errors.js";
 import { plural } from "../support/text.js";
 import { lineFor } from "./again.js";
 import { readTreeCases, type TreeCase } from "./cases.js";
+import { compareCases } from "./compare-cases.js";
 import { examIn, examResultOf } from "./exam.js";
-import { type Findings, findingsOf } from "./findings.js";
-import { compareNames, constantsOf } from "./names.js";
-import { byOtherWays } from "./other-ways.js";
+import { compareNames } from "./names.js";
 import { openPair, type Pair, setupsOf } from "./pair.js";
-import { meterFor } from "./reach.js";
 import type { ParityRequest, Report } from "./report.js";
 import { inRoom } from "./room.js";
-import { type Standard, standardOf } from "./standard.js";
 import { folderOf, type Tree } from "./tree.js";
 
 /** Finds out whether one tree is a drop-in for another. Throws a UserError for bad input, and where the original cannot be run. */
@@ -23,7 +19,7 @@ export async function compareTrees(request: ParityRequest): Promise<Report> {
   const setups = setupsOf(folderOf("--source", request.source), folderOf("--code", request.code));
   const written = await readTreeCases(request.casesFile, request.cases ?? []);
   const exam = examIn(request, setups);
-  return inRoom(request, async (room) => {
+  return inRoom(Object.values(setups), request, async (room) => {
     onStage("Packing and loading both sides");
     const pair = await openPair(room, setups);
     if (exam) onStage("Running the original's tests on both sides");
@@ -31,20 +27,11 @@ export async function compareTrees(request: ParityRequest): Promise<Report> {
     const corpus = await corpusOf(pair, request, written);
     const cases = [...written, ...corpus.cases];
     onStage(`Running ${plural(cases.length, "case")}`);
-    const standard = await standardOf(pair, [...cases, ...constantsOf(pair)]);
-    const measure = meterFor(pair, request.fullReach ? 0 : standard.ms);
-    const answered = cases.filter((_, at) => !("no_answer" in (standard.expected[at] ?? {}))).map(({ input }) => input);
-    const [{ compared, ...findings }, early] = await Promise.all([
-      timedFindings(pair, standard, request),
-      measure(answered),
-    ]);
-    // A case that was dropped after all tests nothing, so its lines do not count.
-    const reach = compared.length === answered.length ? early : await measure(compared);
+    const findings = await compareCases(pair, cases, request);
     const { surface } = pair.candidate;
     const found = {
       ...findings,
       ...compareNames(pair),
-      reach,
       exam: sat,
       not_loaded: "not_loaded" in surface ? surface.not_loaded : null,
       notes: [...pair.notes, ...corpus.notes, ...notesOn(findings, request)],
@@ -85,16 +72,7 @@ async function corpusOf({ original, isSameLanguage }: Pair, request: ParityReque
   };
 }
 
-async function timedFindings(pair: Pair, standard: Standard, request: ParityRequest) {
-  const { matching, ...findings } = await byOtherWays(pair, await findingsOf(pair, standard, request), request);
-  const inputs = matching.map(({ input }) => input);
-  const speed = await pair.original.withSubject((original) =>
-    pair.candidate.withSubject((candidate) => speedOf(original, candidate, inputs)),
-  );
-  return { ...findings, speed };
-}
-
-function notesOn({ reworded }: Pick<Findings, "reworded">, { unsafeNoSandbox }: ParityRequest): string[] {
+function notesOn({ reworded }: Pick<Report, "reworded">, { unsafeNoSandbox }: ParityRequest): string[] {
   return [
     ...(reworded > 0 ? [`Errors are worded otherwise in ${plural(reworded, "case")}. --messages counts that.`] : []),
     ...(unsafeNoSandbox ? ["Both sides ran without a sandbox, so the new code could reach the original."] : []),

@@ -1,8 +1,6 @@
 import { locate } from "../admin/init/own-evidence.js";
 import { examOf } from "../original/exam.js";
 import type { Exam } from "../parity/exam/exam.js";
-import { setExam } from "../parity/exam/set.js";
-import { sitExam } from "../parity/exam/sit.js";
 import { UserError } from "../support/errors.js";
 import { headAndTail } from "../support/text.js";
 import { lineWith } from "./again.js";
@@ -29,7 +27,12 @@ export function examIn({ exam = [], examCommand }: ParityRequest, { original, ca
 
 /** Finds the tests that count on the original, and runs them all on the new code. None is held out: nothing is repaired. */
 export async function examResultOf(room: Room, pair: Pair, exam: Exam, request: ParityRequest): Promise<ExamResult> {
-  const original = await treeInPlace(room, pair.original.setup, []);
+  // These load a parser, which a comparison without an exam need not wait for.
+  const [{ setExam }, { sitExam }] = await Promise.all([
+    import("../parity/exam/set.js"),
+    import("../parity/exam/sit.js"),
+  ]);
+  const original = treeInPlace(room, pair.original.setup, []);
   const paper = await original.withSubject((subject) => setExam(exam, subject));
   const marks = await pair.candidate.withSubject((subject) => sitExam(exam, paper, subject));
   const failures = marks.filter(({ passed }) => !passed);

@@ -1,56 +1,41 @@
 import { join } from "node:path";
 import type { CaseInput } from "../artifacts/cases.js";
-import { namesIn } from "../parity/drafts.js";
-import { Random } from "../parity/random.js";
-import { type CodeFile, measureReach, unmeasured } from "../parity/reach/measure.js";
-import { buildIndex } from "../source/build-index.js";
+import type { CodeFile } from "../parity/reach/measure.js";
 import type { Pair } from "./pair.js";
 import type { Report } from "./report.js";
+import { sampleOf } from "./sample.js";
 import type { Tree } from "./tree.js";
 
 /** Under its coverage tool a case may take ten times as long. So of cases that take longer than this, only some are traced. */
 const MOST_PLAIN_MS = 1500;
-const SAMPLE = 200;
+const NO_CASES = { lines: null, obstacle: "No case was compared.", files: [] };
 
 /** `plainMs` is how long the original took for the cases without a coverage tool. */
-export function meterFor({ original }: Pair, plainMs: number): (inputs: CaseInput[]) => Promise<Report["reach"]> {
-  return async (inputs) => {
-    const traced = plainMs > MOST_PLAIN_MS ? sampleOf(inputs) : inputs;
-    const { explained: _, ...reach } =
-      traced.length === 0
-        ? unmeasured("No case was compared.")
-        : await original.withSubject(async (subject) => {
-            // A library's lines are counted otherwise than a program's.
-            const command = traced.some((input) => "argv" in input) ? subject.command : undefined;
-            const library = original.surface.entries.every(({ kind }) => kind === "command")
-              ? undefined
-              : subject.library;
-            return measureReach({ ...subject, command, library }, traced, await codeFilesIn(original));
-          });
-    return { ...reach, ...(traced.length < inputs.length && { sample: traced.length }) };
-  };
-}
+type Measure = (inputs: CaseInput[], plainMs: number) => Promise<Report["reach"]>;
 
-/** Cases that spell the same names take turns with all others, so that a rare call is among them. */
-function sampleOf(inputs: CaseInput[]): CaseInput[] {
-  const random = new Random("reach");
-  const seen = new Map<string, number>();
-  const turns = inputs
-    .map((input) => ({ input, lot: random.below(2 ** 30) }))
-    .sort((a, b) => a.lot - b.lot)
-    .map(({ input }) => {
-      const kind = namesIn(input).join();
-      const turn = seen.get(kind) ?? 0;
-      seen.set(kind, turn + 1);
-      return { input, turn };
-    })
-    .sort((a, b) => a.turn - b.turn);
-  const chosen = new Set(turns.slice(0, SAMPLE).map(({ input }) => input));
-  return inputs.filter((input) => chosen.has(input));
+/** Lends `work` a way to measure the reach of some of `all`. It gets ready meanwhile, since its parser is slow to load. */
+export function withMeter<T>({ original }: Pair, all: CaseInput[], work: (measure: Measure) => Promise<T>): Promise<T> {
+  if (all.length === 0) return work(async () => NO_CASES);
+  return original.withSubject(async (subject) => {
+    // A library's lines are counted otherwise than a program's.
+    const command = all.some((input) => "argv" in input) ? subject.command : undefined;
+    const library = original.surface.entries.every(({ kind }) => kind === "command") ? undefined : subject.library;
+    const meter = import("../parity/reach/measure.js").then(async ({ meterOf }) =>
+      meterOf({ ...subject, command, library }, await codeFilesIn(original)),
+    );
+    const measure: Measure = async (inputs, plainMs) => {
+      if (inputs.length === 0) return NO_CASES;
+      const traced = plainMs > MOST_PLAIN_MS ? sampleOf(inputs) : inputs;
+      const { explained: _, ...reach } = await (await meter)(traced);
+      return { ...reach, ...(traced.length < inputs.length && { sample: traced.length }) };
+    };
+    return (await Promise.all([work(measure), meter]))[0];
+  });
 }
 
 /** Of Python, only the package that is compared: its folder may hold others. */
 async function codeFilesIn({ loadedFrom, setup: { library } }: Tree): Promise<CodeFile[]> {
+  const { buildIndex } = await import("../source/build-index.js");
   const { files } = await buildIndex([loadedFrom]);
   const code = files
     .filter(({ category }) => category === "code")

@@ -9,7 +9,6 @@ import { realPath } from "../support/paths.js";
 import { removeTree } from "../support/remove-tree.js";
 import { limited } from "../support/serial.js";
 import { Machine } from "../wall/machine.js";
-import type { Toolchain } from "../wall/sandbox/sandbox.js";
 import { findToolchain } from "../wall/sandbox/toolchain.js";
 
 /** Where one comparison runs its commands. */
@@ -18,7 +17,7 @@ export interface Room {
   folder: string;
   backend: string;
   /** The means to run one side from a scratch folder, in a sandbox that shows it nothing of the other. */
-  placeFor(setup: Setup, hidden: string[]): Promise<(scratch: string) => Pick<Subject, "scratch" | "execute">>;
+  placeFor(setup: Setup, hidden: string[]): (scratch: string) => Pick<Subject, "scratch" | "execute">;
 }
 
 export interface RoomOptions {
@@ -28,22 +27,24 @@ export interface RoomOptions {
 }
 
 /** However `work` ends, no command is left running and no file behind. */
-export async function inRoom<T>(options: RoomOptions, work: (room: Room) => Promise<T>): Promise<T> {
+export async function inRoom<T>(setups: Setup[], options: RoomOptions, work: (room: Room) => Promise<T>): Promise<T> {
   const { machine = new Machine(), unsafeNoSandbox } = options;
-  const sandbox = await machine.sandbox(unsafeNoSandbox ? "none" : "auto");
+  const languages = [...new Set(setups.map(({ language }) => language))];
+  const [sandbox, ...toolchains] = await Promise.all([
+    machine.sandbox(unsafeNoSandbox ? "none" : "auto"),
+    ...languages.map((language) => findToolchain({ language }).catch(asBadInput)),
+  ]);
   const { timeout_seconds, memory_mb, processes } = ExecutionPolicy.parse({}).resource_limits;
   const limits = { timeoutSeconds: timeout_seconds, memoryMb: memory_mb, processes };
   const closing = new AbortController();
   const signal = AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]);
   const inTurn = limited(availableParallelism());
   const commands: Promise<unknown>[] = [];
-  const toolchains = new Map<string, Promise<Toolchain>>();
   const folder = realPath(mkdtempSync(join(tmpdir(), "cleanroom-parity-")));
 
-  const placeFor: Room["placeFor"] = async ({ language, mounts: readOnly }, hidden) => {
-    const finding = toolchains.get(language) ?? findToolchain({ language }).catch(asBadInput);
-    toolchains.set(language, finding);
-    const toolchain = await finding;
+  const placeFor: Room["placeFor"] = ({ language, mounts: readOnly }, hidden) => {
+    const toolchain = toolchains[languages.indexOf(language)];
+    if (!toolchain) throw new Error(`The room was not opened for ${language}.`);
     return (scratch) => ({
       scratch,
       execute(argv) {

@@ -49,11 +49,10 @@ export function setupOfTree(root: string, wanted?: string): Setup | undefined {
 
 /** Packs and installs the tree, as `name` if one is given. The host paths in `hidden` look empty to it. */
 export async function shippedTree(room: Room, setup: Setup, hidden: string[], name?: string): Promise<Tree> {
-  const place = await room.placeFor(setup, hidden);
+  const place = room.placeFor(setup, hidden);
   const scratch = mkdtempSync(join(room.folder, "side-"));
   const shipped = await ship(subjectOf(setup, room.backend, place(scratch)), name);
-  if ("failure" in shipped)
-    return { ...(await treeInPlace(room, setup, hidden)), surface: { not_loaded: shipped.failure } };
+  if ("failure" in shipped) return { ...treeInPlace(room, setup, hidden), surface: { not_loaded: shipped.failure } };
   const { subject, unchecked, leftOut } = shipped;
   const isInstalled = subject.root.startsWith(SHIPPED_FOLDER) && makeWritable(join(scratch, SHIPPED_FOLDER));
   const { scratch: _, execute: __, ...loading } = subject;
@@ -64,12 +63,12 @@ export async function shippedTree(room: Room, setup: Setup, hidden: string[], na
 
 /** The tree, loaded where it lies. */
 export async function unshippedTree(room: Room, setup: Setup, hidden: string[]): Promise<Tree> {
-  const tree = await treeInPlace(room, setup, hidden);
+  const tree = treeInPlace(room, setup, hidden);
   return { ...tree, surface: await tree.withSubject(readSurface) };
 }
 
-export async function treeInPlace(room: Room, setup: Setup, hidden: string[]): Promise<Omit<Tree, "surface">> {
-  const place = await room.placeFor(setup, hidden);
+export function treeInPlace(room: Room, setup: Setup, hidden: string[]): Omit<Tree, "surface"> {
+  const place = room.placeFor(setup, hidden);
   const { scratch: _, execute: __, ...loading } = subjectOf(setup, room.backend, place(join(room.folder, "side")));
   return { setup, loadedFrom: setup.root, unchecked: [], leftOut: [], withSubject: lender(room, place, loading) };
 }
@@ -77,7 +76,7 @@ export async function treeInPlace(room: Room, setup: Setup, hidden: string[]): P
 /** All scratch folders lie side by side, so a path from one holds from each. */
 function lender(
   room: Room,
-  place: Awaited<ReturnType<Room["placeFor"]>>,
+  place: ReturnType<Room["placeFor"]>,
   loading: Loading,
   installedIn?: string,
 ): Tree["withSubject"] {
