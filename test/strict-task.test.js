@@ -12,7 +12,8 @@ test("a builder is told what only the details show", async () => {
       const noisy = files["code/src/counting.js"]
         .replace("=> ", '=> console.log("hi") ?? ')
         .replace(/s\.match.*0/, "($&)");
-      const wrong = handIn({ ...files, "code/src/counting.js": noisy }).slice(0, -1);
+      const manifest = { name: "wordtally", type: "module", main: "src/counting.js" };
+      const wrong = handIn({ ...files, "code/src/counting.js": noisy, "code/package.json": manifest }).slice(0, -1);
       return [[...wrong, call("run_check", { id: "visible-cases" })]];
     },
   };

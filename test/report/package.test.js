@@ -159,8 +159,10 @@ async function leavesTheOriginalOut({ room, shareable, original }) {
     "clean",
     "envelope.json",
     "implementation.sha256",
+    "shortfalls.json",
     "signer.pem",
   ]);
+  expect(JSON.parse(untar(shareable)["shortfalls.json"])).toContainEqual({ kind: "unchecked", message: "Withheld." });
   for (const text of [room.home, "tally-engine", "splitIntoChunks"])
     expect(readFileSync(shareable, "latin1").includes(text), text).toBe(false);
   expect(await verifyPackage(shareable, undefined, original)).toMatchObject({ ok: true, record: null });
