@@ -14,7 +14,14 @@ import { laysFoundationToo } from "./groundwork.js";
 const MUST_EXIST =
   "The spec's must_exist lists what users import and call, with parameters and their defaults (`...` is a default that the spec " +
   "describes). The packed and installed package is checked for each, under exactly that path and name. " +
-  "Keep whatever else you define private. Only these declarations are given: order and write what is behind them in your own way.";
+  "Keep whatever else you define private.";
+
+/** Given to every builder of a drop-in, so that it tells none of them of a match. */
+const OWN_DESIGN =
+  "Only the declarations are given. You may have met this library in training, and behind the same declarations, what first comes " +
+  "to mind may be a memory of it. So design all of it afresh, down to the smallest class, method and constant: how state is kept, " +
+  "which helpers there are, how loops and lookups are put, how tables are built, the order of members, and how and under what " +
+  "names modules are imported. Where two ways are equally clear, take the one that did not come first.";
 
 const LAY_OUT = "Here each module need only exist and be shipped. Leave it empty for the unit whose spec will fill it.";
 
@@ -49,7 +56,7 @@ export function cleanBrief(work: Work): {
       "A drop-in": spec.must_exist
         ? [
             MUST_EXIST,
-            ...(isFoundation(unit) ? [LAY_OUT] : []),
+            isFoundation(unit) ? LAY_OUT : OWN_DESIGN,
             `With those modules, this iteration may change ${mostFilesOf(work)} files.`,
           ]
         : [],
