@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { markerOf } from "../src/checks/candidate.js";
+import { bareSubject } from "./support/bare-subject.js";
 import { blocks, COUNTING, call, FOUNDATION, handIn, scriptedTask } from "./support/scripted.js";
 import { hasSetuptools } from "./support/trees.js";
 
@@ -62,4 +64,26 @@ test.skipIf(!hasSetuptools)("a builder's cases run on the package as it ships, a
   expect(unpacked).toMatch(/does not pack:.*'absent' does not exist\n0 passed/s);
   expect(whole).toMatch(/[1-9]\d* passed, 0 failed/);
   expect(tests).toContain("1 passed, 0 failed");
+});
+
+test("a call passes only if it does so by `require` and by `import`", async () => {
+  const dual = { import: "./right.mjs", require: "./wrong.cjs" };
+  const subject = bareSubject(
+    {
+      "package.json": JSON.stringify({ name: "lib", exports: { ".": dual, "./sub": dual } }),
+      "right.mjs": "export const one = () => 1, same = () => 1;",
+      "wrong.cjs": "exports.one = () => 2; exports.same = () => 1;",
+    },
+    { adapter: "node", module: ".", strict: true },
+  );
+  const view = {
+    state: { manifest: { controller_policy: { workflow: 3 } } },
+    original: { strictness: "same-language" },
+  };
+  const cases = ["same", "one", "./sub:one"].map((call) => ({
+    input: { calls: [{ call }] },
+    expected: { returns: 1 },
+  }));
+  const failed = { passed: false, actual: { no_answer: expect.stringMatching(/by `require`.*returns 2/) } };
+  expect(await markerOf(view, { subject })(cases)).toMatchObject([{ passed: true }, failed, failed]);
 });

@@ -9,41 +9,42 @@ const { parse, stringify } = JSON;
 const require = createRequire(import.meta.url);
 
 /** Where names are looked up: the exports, then the default export. */
-export async function load({ module, paths }) {
+export async function load({ module, paths, way }) {
   if (paths.length > 0) addPaths(paths.map((path) => resolve(path)));
   const manifest = join(module, "package.json");
   const { exports } = existsSync(manifest) ? parse(readFileSync(manifest, "utf8")) : {};
-  const entry = entryOf(exports);
+  const entry = entryOf(exports, way);
   const file = require.resolve(entry ? resolve(module, entry) : resolve(module) + (existsSync(manifest) ? "/" : ""));
   return rootsOf(file);
 }
 
 /** The same for an import path, such as `./sub` or `name/sub`. A package's `exports` decide what users can reach. */
-export async function loadSubpath({ module }, path) {
+export async function loadSubpath({ module, way }, path) {
   const folder = statSync(module, { throwIfNoEntry: false })?.isDirectory() ? module : dirname(module);
   const manifest = join(folder, "package.json");
   const { name: own, exports } = existsSync(manifest) ? parse(readFileSync(manifest, "utf8")) : {};
   // The new code is installed under the original's name, whatever its manifest says.
   const installedAs = /\/node_modules\/((?:@[^/]+\/)?[^/]+)$/.exec(resolve(folder))?.[1];
   const name = `${path}/`.startsWith(`${installedAs}/`) ? installedAs : own;
-  if (path === name || path === ".") return load({ module, paths: [] });
+  if (path === name || path === ".") return load({ module, paths: [], way });
   const subpath = `./${path.startsWith(`${name}/`) ? path.slice(name.length + 1) : path.replace(/^\.\//, "")}`;
   let file;
   try {
-    file = require.resolve(resolve(folder, exports ? exportedAs(subpath, exports) : subpath));
+    file = require.resolve(resolve(folder, exports ? exportedAs(subpath, exports, way) : subpath));
   } catch {
     throw new NoAnswer(`The import path "${path}" is not there.`);
   }
   return rootsOf(file);
 }
 
-function exportedAs(subpath, exports) {
-  if (Object.hasOwn(exports, subpath)) return entryOf(exports[subpath]);
+function exportedAs(subpath, exports, way) {
+  if (Object.hasOwn(exports, subpath)) return entryOf(exports[subpath], way);
   const [head, tail] = Object.keys(exports)
     .map((key) => key.split("*"))
     .filter(([start, end]) => end !== undefined && subpath.startsWith(start) && subpath.endsWith(end))
     .sort((a, b) => b[0].length - a[0].length || b[1].length - a[1].length)[0];
-  return entryOf(exports[`${head}*${tail}`]).replaceAll("*", subpath.slice(head.length, subpath.length - tail.length));
+  const target = entryOf(exports[`${head}*${tail}`], way);
+  return target.replaceAll("*", subpath.slice(head.length, subpath.length - tail.length));
 }
 
 async function rootsOf(file) {
@@ -52,12 +53,17 @@ async function rootsOf(file) {
   return [exported, exported?.default].filter((root) => root !== undefined);
 }
 
-function entryOf(exports) {
+/** The file that `way` leads to, or else the first that either way does. */
+function entryOf(exports, way) {
+  return (way && fileBy(exports, [way])) || fileBy(exports, ["import", "require"]);
+}
+
+function fileBy(exports, ways) {
   if (typeof exports !== "object" || exports === null) return exports;
-  const applies = ([key]) => Array.isArray(exports) || [".", "node", "import", "require", "default"].includes(key);
+  const applies = ([key]) => Array.isArray(exports) || [".", "node", "default", ...ways].includes(key);
   return Object.entries(exports)
     .filter(applies)
-    .map(([, target]) => entryOf(target))
+    .map(([, target]) => fileBy(target, ways))
     .find(Boolean);
 }
 

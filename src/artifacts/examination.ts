@@ -18,6 +18,10 @@ export const ExamPaper = z.strictObject({
       reason: z.enum(["fails-on-original", "private-names", "skipped"]).optional().describe("Why it is set apart."),
     }),
   ),
+  cuts: z
+    .array(z.strictObject({ file: RelativePath, start: Count, end: Count }))
+    .optional()
+    .describe("The characters of private imports, which are blanked so that a file loads without them."),
 });
 export type ExamPaper = z.infer<typeof ExamPaper>;
 

@@ -4,10 +4,12 @@ import type { CaseInput, Outcome } from "../artifacts/cases.js";
 import type { SkeletonDraft } from "../artifacts/plan.js";
 import { isThorough, type Snapshot } from "../engine/snapshot.js";
 import { guidedBy } from "../parity/details.js";
-import { agrees } from "../parity/outcomes.js";
+import { manifestIn } from "../parity/exam/manifest.js";
+import { agrees, describeOutcome } from "../parity/outcomes.js";
 import { runCases, UNANSWERED } from "../parity/run-cases.js";
 import { type Shipped, ship } from "../parity/shipping/ship.js";
 import type { Library, Subject } from "../parity/subject.js";
+import { leadsElsewhere, loadedBy, WAYS, type Way } from "../parity/ways.js";
 import { headAndTail } from "../support/text.js";
 import { REFS } from "../task/layout.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
@@ -15,6 +17,8 @@ import { syncScratch } from "../workspace/scratch.js";
 import { skeletonOf } from "../workspace/skeleton.js";
 import { specMount } from "../workspace/spec-folder.js";
 import { currentTree } from "../workspace/tree.js";
+
+const NO_SUCH_NAME = /^The name ".*" is not there\.$/;
 
 /** Runs the new code on each input, and compares here, outside its sandbox. A case that it skips has failed. */
 export type Marker = <T extends { input: CaseInput; expected: Outcome }>(
@@ -30,17 +34,45 @@ export async function prepareCandidate(view: Snapshot): Promise<Marker> {
 
 /** The new code is given inputs, and the names of the fields to read, but never what they should give. */
 export function markerOf(view: Snapshot, candidate: Candidate): Marker {
+  if ("failure" in candidate) {
+    return async (cases) =>
+      cases.map((entry) => ({ ...entry, actual: { no_answer: candidate.failure }, passed: false }));
+  }
+  const { subject } = candidate;
+  const { strictness } = view.original;
+  const outcomesOf = (side: Subject, cases: Parameters<Marker>[0]) =>
+    runCases(
+      guidedBy(side, cases),
+      cases.map(({ input }) => input),
+    );
   return async (cases) => {
-    const inputs = cases.map(({ input }) => input);
-    const outcomes =
-      "failure" in candidate
-        ? inputs.map(() => ({ no_answer: candidate.failure }))
-        : await runCases(guidedBy(candidate.subject, cases), inputs);
-    return cases.map((entry, at) => {
+    const outcomes = await outcomesOf(subject, cases);
+    const marked = cases.map((entry, at) => {
       const actual = outcomes[at] ?? UNANSWERED;
-      return { ...entry, actual, passed: agrees(entry.expected, actual, view.original.strictness) };
+      return { ...entry, actual, passed: agrees(entry.expected, actual, strictness) };
     });
+    for (const way of otherWays(view, subject)) {
+      const calls = marked.filter(({ input }) => "calls" in input);
+      const again = await outcomesOf(loadedBy(way, subject), calls);
+      for (const [at, entry] of calls.entries()) {
+        const actual = again[at] ?? UNANSWERED;
+        // The original too may have a name by one way alone, and the surface tells whether it does.
+        const isExcused =
+          strictness === "same-language" && "no_answer" in actual && NO_SUCH_NAME.test(actual.no_answer);
+        if (!entry.passed || isExcused || agrees(entry.expected, actual, strictness)) continue;
+        const loaded = `When the package is loaded by \`${way}\`, for which its \`exports\` name another file:`;
+        Object.assign(entry, { actual: { no_answer: `${loaded} ${describeOutcome(actual)}` }, passed: false });
+      }
+    }
+    return marked;
   };
+}
+
+/** Those by which users get other files than calls load at first. A call must pass by each. */
+function otherWays(view: Snapshot, { library, scratch }: Subject): Way[] {
+  if (!isThorough(view.state) || library?.adapter !== "node") return [];
+  const { exports } = manifestIn(join(scratch, library.module));
+  return WAYS.filter((way) => leadsElsewhere(exports, way));
 }
 
 /** Builds the new code in the builders' sandbox. A thorough task then packs and installs it, and loads that copy. */

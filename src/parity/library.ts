@@ -60,14 +60,14 @@ export async function runLibraryCases(subject: Subject, library: Library, inputs
 /** One start of the adapter. `lines` are its replies, unchecked. */
 export async function runAdapter(
   subject: Subject,
-  { adapter, module, paths, spelling, strict, timed }: Library,
+  { adapter, module, paths, spelling, strict, timed, way }: Library,
   requests: Request[],
 ) {
   makeWritable(subject.scratch);
   const folder = mkdtempSync(join(subject.scratch, ".cleanroom-cases-"));
   const name = basename(folder);
   try {
-    const sent = [{ module, paths, spelling, strict: strict || undefined, timed }, ...requests].map(
+    const sent = [{ module, paths, spelling, strict: strict || undefined, timed, way }, ...requests].map(
       (line) => `${JSON.stringify(line)}\n`,
     );
     writeFileSync(join(folder, "requests"), sent.join(""));

@@ -26,6 +26,8 @@ export interface Library {
   spelling: "same" | "native";
   /** Whether outcomes have `details`: all else that a caller can observe. For two sides in one language. */
   strict?: boolean;
+  /** In Node, the condition of `exports` to prefer. Left out: the one that comes first. */
+  way?: "require" | "import";
   /** Whether a shipped adapter repeats the cases, and replies with times instead of results. */
   timed?: boolean;
   /** The classes that the original showed, by the JSON of each input. `guidedBy` sets it for the new code. */

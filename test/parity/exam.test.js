@@ -257,7 +257,7 @@ test("private names count through helpers, patches and a file's imports, but not
           own: "_own()",
         },
       ),
-      "tests/test_two.py": unittestOf("from lib import _parts", { imports: "pass" }),
+      "tests/test_two.py": unittestOf("from lib import _parts\nprint(_parts)", { imports: "pass" }),
     },
     ["tests"],
   );
@@ -266,6 +266,66 @@ test("private names count through helpers, patches and a file's imports, but not
     patch: "private-names",
     own: "repair",
     imports: "private-names",
+  });
+});
+
+const nodeTests = (head, bodies) =>
+  [head, ...Object.entries(bodies).map(([name, body]) => `test("${name}", () => { ${body} });`)].join("\n");
+const USES = { name: "_cache", path: "parts", plain: "value", wrong: "1 / value" };
+const NODE_USES = { ...USES, wrong: "if (!value) throw new Error('zero')" };
+
+test.each([
+  [
+    "Python",
+    {
+      "lib/__init__.py": "_cache = 1\nvalue = 1\n",
+      "lib/_parts.py": "",
+      "tests/test_one.py": unittestOf("# é😀\nfrom lib import value, _cache\nimport lib._parts as parts", USES),
+      "tests/test_two.py": `import unittest
+from lib import _cache
+class Checks(unittest.TestCase):
+    @unittest.skipUnless(_cache, "")
+    def test_loading(self): pass
+    def test_beside(self): pass
+`,
+    },
+    { "lib/__init__.py": "value = 0\n" },
+    { loading: "private-names", beside: "private-names" },
+  ],
+  [
+    "CommonJS",
+    {
+      "package.json": '{"name": "lib", "exports": "./index.js"}',
+      "index.js": "exports._cache = 1; exports.value = 1;",
+      "parts.js": "",
+      "tests/one.js": nodeTests(
+        'const test = require("node:test"), parts = require("../parts");\nconst { _cache, value } = require("lib");',
+        NODE_USES,
+      ),
+    },
+    { "package.json": "{}", "index.js": "exports.value = 0;" },
+  ],
+  [
+    "ES modules",
+    {
+      "package.json": '{"name": "lib", "type": "module", "exports": "./index.js"}',
+      "index.js": "export const _cache = 1, value = 1;",
+      "parts.js": "",
+      "tests/one.js": nodeTests(
+        'import test from "node:test";\nimport * as parts from "../parts.js";\nimport { _cache, value } from "lib";',
+        NODE_USES,
+      ),
+    },
+    { "package.json": '{"type": "module"}', "index.js": "export const value = 0;" },
+  ],
+])("in %s, a private import sets apart only the tests that need it", async (_, original, code, more = {}) => {
+  const { exam, set } = originalOf(original, ["tests"]);
+  const paper = await set();
+  const apart = { name: "private-names", path: "private-names", ...more };
+  expect(partsOf(paper)).toEqual({ ...apart, plain: "repair", wrong: "repair" });
+  expect(marksOf(await sitExam(exam, paper, newCode(code)))).toEqual({
+    plain: true,
+    wrong: expect.stringMatching(/zero/),
   });
 });
 

@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import type { Node } from "web-tree-sitter";
 import type { Surface } from "../../artifacts/surface.js";
+import { bindingAround, type Cut, cutsFor, namesBoundBy } from "./bindings.js";
 import { type Contents, textsOf } from "./contents.js";
 import { type Exam, overlap, type Source } from "./exam.js";
 import { fileAt } from "./manifest.js";
@@ -25,15 +26,17 @@ interface Search {
 
 /**
  * The lines whose tests depend on what the original does not offer its users: in their own body, through a helper or a
- * hook, or through what their file does on loading.
+ * hook, or through what their file does on loading. With the `cuts`, a file no longer imports it.
  */
-export function privateLines(search: Search): Source[] {
+export function privateParts(search: Search): { lines: Source[]; cuts: Cut[] } {
   const { roots, tests } = search;
   const uses = privateUses(search);
   const seen = new Set(uses.map(([, node]) => node.id));
   const follow = (files: string[], isUse: (node: Node, file: string) => boolean) => {
     for (const [file, root] of roots) {
-      for (const node of files.includes(file) ? nodesIn(root, [...NAMES, "string"]) : []) {
+      for (const node of files.includes(file)
+        ? nodesIn(root, [...NAMES, "shorthand_property_identifier", "string"])
+        : []) {
         if (seen.has(node.id) || !isUse(node, file)) continue;
         seen.add(node.id);
         uses.push([file, node]);
@@ -41,19 +44,28 @@ export function privateLines(search: Search): Source[] {
     }
   };
   const found: Source[] = [];
+  const bindings = new Map<string, Node[]>();
   for (const [file, use] of uses) {
     const own = tests.filter((test) => test.file === file);
     const { scope, helper } = reachOf(use, (node) => own.some((test) => holds(linesOf(file, node), test)));
     const users = own.length > 0 ? [file] : [...roots.keys()];
+    const binding = own.length > 0 && !scope.parent ? bindingAround(use) : undefined;
+    const bound = binding && namesBoundBy(binding);
     if (helper) follow(users, (node) => node.text === helper && !isInImport(node));
     else if (scope.parent) found.push(linesOf(file, scope));
-    else {
+    else if (bound) {
+      bindings.set(file, [...(bindings.get(file) ?? []), binding]);
+      follow([file], (node) => bound.includes(node.text) && node.type !== "property_identifier" && !isInImport(node));
+    } else {
       const below = basename(file) === "conftest.py" ? dirname(file).replace(/^\.$/, "") : file;
       for (const [other, root] of roots) if (other.startsWith(below)) found.push(linesOf(other, root));
       follow([...roots.keys()], (node, other) => isImportOf(file, node, other));
     }
   }
-  return found.filter((lines) => tests.some((test) => overlap(lines, test)));
+  return {
+    lines: found.filter((lines) => tests.some((test) => overlap(lines, test))),
+    cuts: [...bindings].flatMap(([file, nodes]) => cutsFor(file, nodes)),
+  };
 }
 
 /** The nearest named helper around a use, or else the nearest code around it that holds a test, or else the file. */

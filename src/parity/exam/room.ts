@@ -5,6 +5,7 @@ import { packagePath } from "../../support/paths.js";
 import { makeWritable, removeTree } from "../../support/remove-tree.js";
 import { shellLine } from "../../support/text.js";
 import type { Subject } from "../subject.js";
+import { type Cut, withCuts } from "./bindings.js";
 import type { Contents } from "./contents.js";
 import type { Exam } from "./exam.js";
 import { lendNodePackages, lendPythonPackages } from "./lend.js";
@@ -23,6 +24,7 @@ export interface Sitting {
   subject: Subject;
   /** Only for the original: its root, as a path from `scratch`. The tests then reach its private files too. */
   originalRoot?: string;
+  cuts?: Cut[];
 }
 
 /** Keep a runner from finding the settings of the code under test, which lies above the room. */
@@ -46,6 +48,7 @@ export async function inRoom<T>(sitting: Sitting, work: (enter: string) => Promi
       copyFileSync(host, target);
       chmodSync(target, statSync(host).mode | 0o600);
     }
+    for (const [file, text] of withCuts(sitting.contents, sitting.cuts ?? [])) write(join(home, "tree", file), text);
     const enter = `room="$PWD/${ROOM}"; exam="$room/exam"; cd "$room/tree" || exit`;
     const furnish = sitting.exam.language === "node" ? furnishForNode : furnishForPython;
     return await work([enter, await furnish(sitting, home, enter), sitting.runner.setUp].join("\n"));

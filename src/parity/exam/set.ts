@@ -5,7 +5,7 @@ import type { Subject } from "../subject.js";
 import { readSurface } from "../surface/read.js";
 import { contentsOf, digestOfExam } from "./contents.js";
 import { type Exam, type ExamTest, inOrder, overlap } from "./exam.js";
-import { privateLines } from "./private-names.js";
+import { privateParts } from "./private-names.js";
 import { type Run, runExam } from "./run.js";
 import { runnerOf } from "./runners.js";
 import { sourceFinder, withSyntax } from "./syntax.js";
@@ -22,27 +22,30 @@ export async function setExam(exam: Exam, original: Subject & { root: string }):
   const read = await readSurface(original);
   const surface = "not_loaded" in read ? undefined : read;
 
-  const tests = await withSyntax(contents.code, (roots) => {
+  const { found, lines, cuts } = await withSyntax(contents.code, (roots) => {
     const sourceAt = sourceFinder(roots);
     const found = [...first.results].map(([id, result]) => ({ id, ...result, source: sourceAt(result.at) }));
-    const hidden = privateLines({ exam, contents, roots, surface, tests: found.flatMap(({ source }) => source ?? []) });
-    return found.map(({ id, file, source, outcome }, at): ExamTest => {
-      const again = second.results.get(id)?.outcome;
-      // An id with a time or a random part in it would differ on each machine.
-      const test = { id: again ? id : `${file ?? ""}::unsteady ${at}`, file, source };
-      if (outcome === "skipped") return { ...test, part: "set-apart", reason: "skipped" };
-      if (outcome === "failed" || again !== "passed")
-        return { ...test, part: "set-apart", reason: "fails-on-original" };
-      const isPrivate = source && hidden.some((lines) => overlap(lines, source));
-      return isPrivate ? { ...test, part: "set-apart", reason: "private-names" } : { ...test, part: "repair" };
-    });
+    const tests = found.flatMap(({ source }) => source ?? []);
+    return { found, ...privateParts({ exam, contents, roots, surface, tests }) };
+  });
+  // Only a run shows which tests can do without their file's private imports.
+  const third = cuts.length > 0 ? await runExam({ ...sitting, cuts }) : second;
+  const tests = found.map(({ id, file, source, outcome }, at): ExamTest => {
+    const again = second.results.get(id)?.outcome;
+    // An id with a time or a random part in it would differ on each machine.
+    const test = { id: again ? id : `${file ?? ""}::unsteady ${at}`, file, source };
+    if (outcome === "skipped") return { ...test, part: "set-apart", reason: "skipped" };
+    if (outcome === "failed" || again !== "passed") return { ...test, part: "set-apart", reason: "fails-on-original" };
+    const isPrivate =
+      third.results.get(id)?.outcome !== "passed" || (source && lines.some((it) => overlap(it, source)));
+    return isPrivate ? { ...test, part: "set-apart", reason: "private-names" } : { ...test, part: "repair" };
   });
   if (!tests.some(({ part }) => part === "repair")) throw nothingCounts(runner.name, tests, first);
   const unloaded = [...first.problems]
     .filter(([file, problem]) => /Error/.test(problem) && !tests.some((test) => test.file === file))
     .map(([file]): ExamTest => ({ id: file, file, part: "set-apart", reason: "fails-on-original" }));
   const all = [...tests, ...unloaded].sort((a, b) => inOrder(a.id, b.id));
-  return { runner: runner.name, digest: digestOfExam(exam, contents), tests: all };
+  return { runner: runner.name, digest: digestOfExam(exam, contents), tests: all, ...(cuts.length > 0 && { cuts }) };
 }
 
 function nothingCounts(runner: string, tests: ExamTest[], { results, problems, problem }: Run): UserError {
