@@ -35,7 +35,7 @@ async function ship({ root: given, into, name }) {
   fs.mkdirSync(installed, { recursive: true });
   for (const file of files) fs.cpSync(join(from, file), join(installed, file), { verbatimSymlinks: true });
   fs.rmSync(join(into, "tree"), { recursive: true, force: true });
-  if (!manifest) fs.writeFileSync(join(installed, "package.json"), JSON.stringify({ name: wanted }));
+  if (!manifest) fs.writeFileSync(join(installed, "package.json"), JSON.stringify(standIn(files)));
   linkDependencies(root, installed, manifest ?? {});
   for (const file of Object.values(binOf(manifest ?? {}))) {
     if (files.includes(join(file))) fs.chmodSync(join(installed, file), 0o755);
@@ -46,6 +46,12 @@ async function ship({ root: given, into, name }) {
     left_out: manifest ? leftOut(root, manifest, files) : [],
     unchecked: isPacked || installedAs ? [] : [reason],
   };
+}
+
+/** For a tree without a manifest. Scripts can import it as `lib` too. */
+function standIn(files) {
+  const code = files.filter((file) => /^[^./][^/]*\.[cm]?js$/.test(file));
+  return { name: "lib", main: code.length === 1 && code[0] !== "index.js" ? code[0] : undefined };
 }
 
 function manifestOf(root) {

@@ -1,5 +1,6 @@
 import { speedOf } from "../parity/speed.js";
 import type { TreeCase } from "./cases.js";
+import { closerLook } from "./closer-look.js";
 import { findingsOf } from "./findings.js";
 import { constantsOf } from "./names.js";
 import { byOtherWays } from "./other-ways.js";
@@ -26,7 +27,8 @@ export function compareCases(pair: Pair, cases: TreeCase[], request: ParityReque
 }
 
 async function timedFindings(pair: Pair, standard: Standard, request: ParityRequest) {
-  const { matching, ...findings } = await byOtherWays(pair, await findingsOf(pair, standard, request), request);
+  const first = await closerLook(pair, standard, await findingsOf(pair, standard, request), request);
+  const { matching, ...findings } = await byOtherWays(pair, first, request);
   const inputs = sampleOf(matching.map(({ input }) => input).filter((input) => "calls" in input));
   const speed = await pair.original.withSubject((original) =>
     pair.candidate.withSubject((candidate) => speedOf(original, candidate, inputs)),

@@ -21,7 +21,8 @@ export async function compareTrees(request: ParityRequest): Promise<Report> {
   const exam = examIn(request, setups);
   return inRoom(Object.values(setups), request, async (room) => {
     onStage("Packing and loading both sides");
-    const pair = await openPair(room, setups);
+    const isOnlyStarted = !exam && written.length > 0 && written.every(({ input }) => "argv" in input);
+    const pair = await openPair(room, setups, isOnlyStarted);
     if (exam) onStage("Running the original's tests on both sides");
     const sat = exam ? await examResultOf(room, pair, exam, request) : null;
     const corpus = await corpusOf(pair, request, written);

@@ -1,4 +1,5 @@
-import { basename } from "node:path";
+import { cpSync, existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import type { Surface } from "../artifacts/surface.js";
 import type { Setup } from "../original/setup.js";
 import type { OriginalSubject } from "../original/subject.js";
@@ -6,11 +7,13 @@ import { manifestIn } from "../parity/exam/manifest.js";
 import { UserError } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
 import { someOf } from "../support/text.js";
-import { programOf } from "./programs.js";
+import { copiesOf } from "./copies.js";
+import { isLooseProgram, programOf } from "./programs.js";
 import type { Room } from "./room.js";
 import { setupOfTree, shippedTree, type Tree, unshippedTree } from "./tree.js";
 
-const NO_PACKAGE = "holds no Node or Python package: it has no package.json, index.js or Python module at its top.";
+const NO_PACKAGE =
+  "holds no Node or Python package: it has no package.json, index.js, single JavaScript file or Python module at its top.";
 
 export interface Setups {
   original: Setup;
@@ -38,18 +41,31 @@ export function setupsOf(source: string, code: string): Setups {
   return { original, candidate: { language, root: code, mounts: { original: code }, library: empty } };
 }
 
-/** Throws where the original cannot be run. New code that does not load is a finding. */
-export async function openPair(room: Room, setups: Setups): Promise<Pair> {
-  const { original: first, candidate: second } = setups;
+/** Throws where the original cannot be run. New code that does not load is a finding. `isOnlyStarted`: each case has `argv`. */
+export async function openPair(room: Room, setups: Setups, isOnlyStarted = false): Promise<Pair> {
+  const first = setups.original;
+  const second = underName(room, setups);
   const isSameLanguage = first.language === second.language;
   // New code that only passes its calls on to the original replaces nothing.
-  const hidden = isInside(first.root, second.root) ? [] : [first.root];
-  const name = isSameLanguage && first.library?.adapter === "node" ? nodeNameOf(first.root) : undefined;
+  const copies = copiesOf(first, second);
+  const hidden = [...(isInside(first.root, second.root) ? [] : [first.root]), ...copies];
+  const name = isSameLanguage && first.library?.adapter === "node" ? nodeNameOf(first) : undefined;
   let [original, candidate] = await Promise.all([
-    shippedTree(room, first, []),
+    shippedTree(room, first, [], name),
     shippedTree(room, second, hidden, name),
   ]);
   const notes = first.root === second.root ? ["--source and --code are the same folder."] : [];
+  if (copies.length > 0) notes.push(`The original among the new code's dependencies was hidden: ${someOf(copies)}.`);
+  if (second !== setups.candidate) notes.push(`The new code's folder was imported as ${second.library?.module}.`);
+  if (isOnlyStarted && isLooseProgram(first)) {
+    // Its top level may do the program's work, and its names are no promise to anyone.
+    const surface = { name: name ?? basename(first.library?.module ?? ""), entries: [] };
+    [original, candidate] = [
+      { ...original, surface },
+      { ...candidate, surface },
+    ];
+    notes.push("The original is a program without a manifest, so its names were not compared.");
+  }
 
   if ("not_loaded" in original.surface) {
     const reason = original.surface.not_loaded;
@@ -84,9 +100,23 @@ export async function openPair(room: Room, setups: Setups): Promise<Pair> {
   };
 }
 
+/** A bare Python package has no name but its folder's, so the new code's is copied to one that has the original's. */
+function underName(room: Room, { original: { library }, candidate }: Setups): Setup {
+  const isBare = existsSync(join(candidate.root, "__init__.py")) && !("site-packages" in candidate.mounts);
+  if (library?.adapter !== "python" || !isBare || candidate.library?.module === library.module) return candidate;
+  const folder = join(room.folder, "named", library.module);
+  const filter = (path: string) => basename(path) !== ".git";
+  cpSync(candidate.root, folder, { recursive: true, verbatimSymlinks: true, filter });
+  return setupOfTree(folder, library.module) ?? candidate;
+}
+
 /** What it is installed as, or would be. */
-function nodeNameOf(root: string): string {
-  return /.*\/node_modules\/((@[^/]+\/)?[^/]+)$/.exec(root)?.[1] ?? (manifestIn(root).name || "lib");
+function nodeNameOf({ root, library }: Setup): string {
+  const onDisk = basename(library?.module ?? root).replace(/\.[cm]?js$/, "");
+  return (
+    /.*\/node_modules\/((@[^/]+\/)?[^/]+)$/.exec(root)?.[1] ??
+    (manifestIn(root).name || (/^\w[\w.-]*$/.test(onDisk) ? onDisk : "lib"))
+  );
 }
 
 function cannotRun(reason: string): UserError {

@@ -1,6 +1,9 @@
-import { dirname, join, posix } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, posix, relative } from "node:path";
+import { declaredName } from "../original/python-imports.js";
+import type { Setup } from "../original/setup.js";
 import type { OriginalSubject } from "../original/subject.js";
-import { commandsOf, manifestIn } from "../parity/exam/manifest.js";
+import { commandsOf, entryOf, manifestIn } from "../parity/exam/manifest.js";
 import { declaredScripts } from "../parity/surface/console-scripts.js";
 import { readRegularFile } from "../wall/safe-files.js";
 import { entries } from "../wall/sandbox/system.js";
@@ -23,14 +26,31 @@ if function:
 import runpy
 runpy.run_module(module, run_name="__main__", alter_sys=True)`;
 
+const READS_INPUT = /\b(argv|stdin|argparse|optparse|fileinput|parseArgs)\b|\binput\(|readFileSync\(0|__main__/;
+
+/** Whether the tree has no manifest, and its main file can be started as a program. */
+export function isLooseProgram({ root, library }: Setup): boolean {
+  if (!library || existsSync(join(root, "package.json")) || declaredName(root)) return false;
+  const file =
+    library.adapter === "node" ? join(root, mainOf(root, library.module)) : join(root, `${library.module}.py`);
+  return READS_INPUT.test(textOf(file));
+}
+
 /** The command called `wanted`, or else the package's first. */
 export function programOf(tree: Tree, wanted: string): Program | undefined {
   const programs = tree.setup.library?.adapter === "node" ? nodePrograms(tree) : pythonPrograms(tree);
   return programs.find(({ name }) => name === wanted) ?? programs[0];
 }
 
+function mainOf(root: string, module: string): string {
+  return relative(root, module) || (entryOf(manifestIn(root), (file) => !!readRegularFile(join(root, file))) ?? "");
+}
+
 function nodePrograms({ setup }: Tree): Program[] {
-  return commandsOf(manifestIn(setup.root)).map(([name, file]) => ({
+  const declared = commandsOf(manifestIn(setup.root));
+  const main = mainOf(setup.root, setup.library?.module ?? "");
+  const isStarted = declared.length === 0 && READS_INPUT.test(textOf(join(setup.root, main)));
+  return (isStarted ? [[main, main] as const] : declared).map(([name, file]) => ({
     name,
     argv: ({ root }) => ["node", fromScratch(posix.join(root, file))],
   }));
@@ -48,7 +68,7 @@ function pythonPrograms({ setup: { root, library } }: Tree): Program[] {
   const own = declared.filter(([, target]) => installed.length === 0 || target.split(/[.:\s]/)[0] === module);
   const isRunnable = paths.some(
     (folder) =>
-      readRegularFile(join(folder, module, "__main__.py")) || textOf(join(folder, `${module}.py`)).includes("__main__"),
+      readRegularFile(join(folder, module, "__main__.py")) || READS_INPUT.test(textOf(join(folder, `${module}.py`))),
   );
   return [...own, ...(isRunnable ? [[module, module] as const] : [])].map(([name, target]) => ({
     name,

@@ -22,7 +22,7 @@ export interface ParityRequest extends RoomOptions {
 
 /** Where a case comes from. */
 export interface Origin {
-  from: "cases" | "case" | "corpus" | "constant";
+  from: "cases" | "case" | "corpus" | "constant" | "loading";
   /** In the cases file, or among the `--case` flags. */
   line?: number;
   /** The case's label, the corpus file or the constant. */

@@ -9,6 +9,8 @@ import type { Sides } from "./verdicts.js";
 
 const MOST_DIFFERENCES = 4;
 const FOREIGN: Outcome = { no_answer: "A script cannot run on code in another language." };
+const NOT_IMPORTED =
+  /(No module named|cannot import name|Cannot find (module|package)|provide an export named) '[^']*'/;
 const NO_COMMAND: Outcome = { no_answer: "The package has no command." };
 
 /** With `messages`, the wording of errors and of standard error counts too. */
@@ -16,7 +18,8 @@ export function sidesOf({ original, candidate, isSameLanguage }: Pair, messages 
   const strictness = isSameLanguage ? "same-language" : "across-languages";
   const demanded = (outcome: Outcome) => (messages ? outcome : withoutWording(outcome));
   return {
-    original: async (inputs) => (inputs.length > 0 ? original.withSubject((subject) => answers(subject, inputs)) : []),
+    original: async (inputs) =>
+      inputs.length > 0 ? (await original.withSubject((subject) => answers(subject, inputs))).map(asStandard) : [],
     async candidate(inputs, expected) {
       const cases = inputs.map((input, at) => ({ input, expected: expected[at] ?? UNANSWERED }));
       return inputs.length > 0 ? candidate.withSubject((subject) => answers(guidedBy(subject, cases), inputs)) : [];
@@ -39,6 +42,12 @@ export function sidesOf({ original, candidate, isSameLanguage }: Pair, messages 
 /** Whether two outcomes that match have errors in other words. */
 export function isReworded(expected: Outcome, actual: Outcome): boolean {
   return wordingOf(expected) !== wordingOf(actual);
+}
+
+/** A script that cannot import what it names would fail alike on any new code. */
+function asStandard(outcome: Outcome): Outcome {
+  const words = "exit_code" in outcome && outcome.died_of && NOT_IMPORTED.exec(outcome.stderr ?? "")?.[0];
+  return words ? { no_answer: `The script imports what is not there. ${words}` } : outcome;
 }
 
 /** Only two sides in one language are strict, and only they can run the same script. */

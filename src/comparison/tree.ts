@@ -1,5 +1,5 @@
 import { cpSync, existsSync, mkdtempSync, opendirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Surface } from "../artifacts/surface.js";
 import { pythonImports } from "../original/python-imports.js";
 import { type Setup, setupAt } from "../original/setup.js";
@@ -9,6 +9,7 @@ import { readSurface } from "../parity/surface/read.js";
 import { systemCode, UserError } from "../support/errors.js";
 import { expandPath, realPath } from "../support/paths.js";
 import { makeWritable, removeTree } from "../support/remove-tree.js";
+import { entries } from "../wall/sandbox/system.js";
 import type { Room } from "./room.js";
 
 const FOLDER_FAULTS: Record<string, string> = { ENOENT: "does not exist", ENOTDIR: "is no folder" };
@@ -21,6 +22,7 @@ export interface Tree {
   /** What users would load, on the host: the installed copy, or else the tree itself. */
   loadedFrom: string;
   surface: Surface | { not_loaded: string };
+  printsOnLoading?: boolean;
   /** What could not be checked, and why. */
   unchecked: string[];
   /** Code that the tree has and does not ship. */
@@ -44,7 +46,10 @@ export function setupOfTree(root: string, wanted?: string): Setup | undefined {
   const found = setupAt(root);
   if (found?.library?.adapter === "python" && pythonImports(root).some(({ name }) => name === wanted))
     return setupAt(root, { module: wanted });
-  return found ?? (existsSync(join(root, "index.js")) ? setupAt(root, { language: "JavaScript" }) : undefined);
+  if (found) return found;
+  if (existsSync(join(root, "index.js"))) return setupAt(root, { language: "JavaScript" });
+  const [only, other] = entries(root, /^[^.].*\.[cm]?js$/);
+  return only && !other ? setupAt(root, { language: "JavaScript", module: basename(only) }) : undefined;
 }
 
 /** Packs and installs the tree, as `name` if one is given. The host paths in `hidden` look empty to it. */
@@ -58,13 +63,21 @@ export async function shippedTree(room: Room, setup: Setup, hidden: string[], na
   const { scratch: _, execute: __, ...loading } = subject;
   const withSubject = lender(room, place, loading, isInstalled ? scratch : undefined);
   const loadedFrom = isInstalled ? join(scratch, subject.root) : setup.root;
-  return { setup, loadedFrom, surface: await withSubject(readSurface), unchecked, leftOut, withSubject };
+  return { setup, loadedFrom, ...(await withSubject(loaded)), unchecked, leftOut, withSubject };
 }
 
 /** The tree, loaded where it lies. */
 export async function unshippedTree(room: Room, setup: Setup, hidden: string[]): Promise<Tree> {
   const tree = treeInPlace(room, setup, hidden);
-  return { ...tree, surface: await tree.withSubject(readSurface) };
+  return { ...tree, ...(await tree.withSubject(loaded)) };
+}
+
+async function loaded(subject: OriginalSubject): Promise<Pick<Tree, "surface" | "printsOnLoading">> {
+  let printsOnLoading = false;
+  const surface = await readSurface(subject, undefined, () => {
+    printsOnLoading = true;
+  });
+  return { surface, printsOnLoading };
 }
 
 export function treeInPlace(room: Room, setup: Setup, hidden: string[]): Omit<Tree, "surface"> {

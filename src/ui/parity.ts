@@ -22,7 +22,7 @@ export function showParity(report: Report): Outcome {
   const failures = exam?.failures.map(({ id, message }) => `${id}: ${message}`) ?? [];
   const side = ({ name, language }: Report["original"]) => `${cut(name)} (${language})`;
   return {
-    json: report,
+    json: { ...report, reach: { ...report.reach, lines: report.reach.lines ?? { reached: 0, total: 0 } } },
     exit: EXITS[report.verdict],
     lines: [
       ...listing("The new code does not load", not_loaded?.split("\n") ?? [], Number.POSITIVE_INFINITY),
@@ -92,6 +92,7 @@ function droppedLines(dropped: Report["dropped"]): Line[] {
 
 function originWords({ from, line, name = "" }: Origin): string {
   if (from === "corpus") return `The corpus file ${cut(name)}`;
+  if (from === "loading") return "Loading the package";
   if (from === "constant") return `The constant ${cut(name)}`;
   return `${from === "case" ? "Case" : "The case on line"} ${line}${name && ` (${cut(name, 100)})`}`;
 }

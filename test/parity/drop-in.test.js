@@ -157,6 +157,74 @@ test("a file that only `require` is sent to is compared too", async () => {
   expect(report).toMatchObject({ exit: 1, total: 1, matched: 0, mismatches: [{ loaded_by: "require" }] });
 });
 
+test("a constant and an import path are compared by each way of loading", async () => {
+  const sub = { import: "./sub.js", require: "./other.js" };
+  const text = (value) => `exports.VALUE = ${value}; exports.two = () => ${value};`;
+  const tree = (value) => ({
+    ...ONE,
+    "package.json": manifest({ exports: { ".": "./index.js", "./sub": sub } }),
+    "sub.js": text(2),
+    "other.js": text(value),
+  });
+  const report = await parity(tree(2), tree(3), [{ call: "./sub:two" }]);
+  expect(report).toMatchObject({ exit: 1, matched: 0 });
+  expect(new Set(report.mismatches.map(({ from }) => from))).toEqual(new Set(["case", "constant"]));
+});
+
+test.each([
+  ["JavaScript", (n) => library(`exports.Box = class { #n = ${n}; get size() { return this.#n; } };`)],
+  ["Python", (n) => ({ "lib.py": `class Box:\n    def __str__(self): return "${n}"\n` })],
+])("in %s, an instance's properties and text count", async (_, tree) => {
+  const report = await parity(tree(1), tree(2), [{ call: "Box" }]);
+  expect(report).toMatchObject({ exit: 1, total: 1, matched: 0, mismatches: [{ line: 1 }] });
+});
+
+test.each([
+  ["JavaScript", ONE, library(`${ONE["index.js"]} console.log("hello");`)],
+  ["Python", { "lib.py": "def one(): pass\n" }, { "lib.py": "print('hello')\ndef one(): pass\n" }],
+])("in %s, what the new code prints on loading is a difference", async (_, original, code) => {
+  expect(await parity(original, code)).toMatchObject({ exit: 1, total: 0, mismatches: [{ from: "loading" }] });
+});
+
+test("a single file is imported by its name, and a script that imports what is not there is dropped", async () => {
+  const scripts = ["slug", "absent"].map((name) => ({ script: `console.log(require("${name}").one());` }));
+  const report = await parity({ "slug.js": ONE["index.js"] }, { "mine.js": "exports.one = () => 2;" }, scripts);
+  expect(report).toMatchObject({ exit: 1, total: 1, mismatches: [{ original: { stdout: "1\n" } }] });
+  expect(report.dropped).toMatchObject([{ line: 2, reason: expect.stringContaining("'absent'") }]);
+});
+
+test("a program without a manifest is started, and its inner names do not count", async () => {
+  const original = { "up.py": "import sys\ndef shout(text): return text.upper()\nprint(shout(sys.argv[1]))\n" };
+  const code = { "index.js": "console.log(process.argv[2].toUpperCase());" };
+  expect(await parity(original, code, [{ argv: ["a"] }])).toMatchObject({ exit: 0, total: 1, matched: 1 });
+});
+
+test("a bare Python package is imported by the original's name, whatever its folder is called", async () => {
+  const files = { "__init__.py": "from ._inner import one\n", "_inner.py": "def one(): return 1\n" };
+  const [source, code] = ["lib", "my lib"].map((name) =>
+    join(tempFolder(Object.fromEntries(Object.entries(files).map(([file, text]) => [`${name}/${file}`, text]))), name),
+  );
+  const report = await parity({}, {}, [{ script: "import lib\nprint(lib.one())" }], {
+    source,
+    code,
+    unsafeNoSandbox: false,
+  });
+  expect(report).toMatchObject({ exit: 0, total: 1, matched: 1 });
+});
+
+test("new code cannot load a copy of the original from its dependencies", async () => {
+  const code = {
+    "package.json": manifest({ name: "mine", dependencies: { old: "npm:lib" } }),
+    "index.js": 'module.exports = require("old");',
+    "node_modules/old/package.json": ONE["package.json"],
+    "node_modules/old/index.js": ONE["index.js"],
+  };
+  const report = await parity(ONE, code, [], { unsafeNoSandbox: false });
+  expect(report).toMatchObject({ exit: 1, not_loaded: expect.stringContaining("old") });
+  expect(report.notes).toEqual([expect.stringContaining("was hidden")]);
+  expect(showParity(report).json.reach).toMatchObject({ lines: { reached: 0, total: 0 } });
+});
+
 test("a script and a command count, with the files that they leave", async () => {
   const [source, code] = ["0o600", "0o644"].map((mode) => ({
     "lib.py": `import os

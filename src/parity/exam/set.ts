@@ -59,6 +59,8 @@ function nothingCounts(runner: string, tests: ExamTest[], { results, problems, p
       ? `Every test of the exam is set apart (${someOf(counts)})`
       : `${runner} ran no test of the exam on the original`;
   return new UserError("EXAM_EMPTY", `${what}.${cause ? `\n${cause.slice(0, 500)}` : ""}`, {
-    remedy: "Install what the tests need and build the original, or correct --exam and --exam-command.",
+    remedy:
+      "Install what the tests need and build the original, or correct --exam and --exam-command. " +
+      "Tests outside the source must import the original by its name.",
   });
 }

@@ -10,16 +10,23 @@ const MOST_REPLY_BYTES = 64 * 1024 * 1024;
 
 /**
  * Runs a program of `adapters/` in the subject's sandbox, with a file for its request and one for its replies.
- * The last reply counts. Without a sound one, `output` says what went wrong.
+ * The last reply counts. Without a sound one, `output` says what went wrong. It has standard output only `withStdout`.
  */
-export async function inspect<T>({ scratch, execute }: Subject, file: string, request: object, shape: z.ZodType<T>) {
+export async function inspect<T>(
+  { scratch, execute }: Subject,
+  file: string,
+  request: object,
+  shape: z.ZodType<T>,
+  withStdout = false,
+) {
   makeWritable(scratch);
   const folder = mkdtempSync(join(scratch, ".cleanroom-inspect-"));
   try {
     copyFileSync(packagePath("adapters", file), join(folder, file));
     writeFileSync(join(folder, "request"), JSON.stringify(request));
     const program = file.endsWith(".py") ? "python3" : "node";
-    const line = `PYTHONHASHSEED=0 exec ${program} "$0/${file}" "$0/request" "$0/replies" </dev/null >/dev/null`;
+    const stdout = withStdout ? "PYTHONUNBUFFERED=1" : ">/dev/null";
+    const line = `${stdout} PYTHONHASHSEED=0 exec ${program} "$0/${file}" "$0/request" "$0/replies" </dev/null`;
     const { output, timedOut } = await execute(["sh", "-c", line, basename(folder)]);
     makeWritable(scratch);
     const reply = makeWritable(folder) && !timedOut ? lastReply(join(folder, "replies")) : undefined;

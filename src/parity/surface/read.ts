@@ -24,17 +24,20 @@ const Reply = z.union([Listing, z.object({ loading: z.string() }), z.object({ no
 /**
  * Loads the library in its sandbox. A module that ends or stalls the process is left out, and the rest are read anew.
  * Files are named from `root`, a path from `scratch`, or else from the folder that the library is loaded from.
+ * `onPrinted` is called if loading writes to standard output or standard error.
  */
 export async function readSurface(
   subject: Subject & { root?: string },
   seconds = LOAD_SECONDS,
+  onPrinted?: () => void,
 ): Promise<Surface | { not_loaded: string }> {
   const { library, root } = subject;
   if (!library || Array.isArray(library.adapter)) return { not_loaded: "It is no Node or Python library." };
   const skip: string[] = [];
   while (skip.length < MOST_STARTS) {
     const request = { module: library.module, paths: library.paths, root, skip, seconds };
-    const { reply, output } = await inspect(subject, READERS[library.adapter], request, Reply);
+    const { reply, output } = await inspect(subject, READERS[library.adapter], request, Reply, onPrinted !== undefined);
+    if (output) onPrinted?.();
     if (!reply) return { not_loaded: `Its names could not be read. ${headAndTail(output, 1000)}`.trim() };
     if ("entries" in reply) return surfaceOf(reply);
     if ("not_loaded" in reply) return { not_loaded: headAndTail(reply.not_loaded, 1000) };
