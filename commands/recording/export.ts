@@ -27,10 +27,13 @@ export default class RecordingExport extends CleanroomCommand {
     const task = findTask(flags);
     const saved = await exportRecording(task, expandPath(flags.out), flags.before);
     const held = `${plural(saved.sessions, "session")} and ${plural(saved.calls, "tool call")}`;
+    const leftOut = saved.left_out.map(
+      (id) => `${id} is left out: its code matched the original, and was written again.`,
+    );
     const freshness = freshnessOf(task);
     return {
       json: { ...saved, ...freshness },
-      lines: [[MARKS.done, ` Saved ${held} in ${saved.folder}`], ...cautionLines(freshness)],
+      lines: [[MARKS.done, ` Saved ${held} in ${saved.folder}`], ...leftOut, ...cautionLines(freshness)],
     };
   }
 }

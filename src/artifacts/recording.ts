@@ -18,6 +18,7 @@ export const Recording = z.strictObject({
   clean_safe_rules: Texts,
   sessions: Texts.describe("In order. Each is `sessions/<id>.json`."),
   order: z.array(Text).optional().describe("`<step> <unit>` for each step at which lanes meet. A replay follows it."),
+  redone: Positive.optional().describe("How many sessions are left out, since their code matched the original."),
   slow: z.array(z.array(Slug)).optional().describe("For each examination, the units that were sent back as too slow."),
 });
 export type Recording = z.infer<typeof Recording>;

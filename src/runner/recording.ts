@@ -18,6 +18,7 @@ import { serialize } from "../task/store.js";
 import { type Task, withTaskLock } from "../task/task.js";
 import { isBlocking, isSharedRun } from "../wall/gate.js";
 import { hashFolder } from "../wall/safe-files.js";
+import { type Redone, redoneIn } from "./redone.js";
 
 type Call = RecordedSession["calls"][number];
 
@@ -29,13 +30,15 @@ export function exportRecording(
   task: Task,
   to: string,
   before?: string,
-): Promise<{ folder: string; sessions: number; calls: number }> {
+): Promise<{ folder: string; sessions: number; calls: number; left_out: string[] }> {
   return withTaskLock(task, async () => {
     const view = snapshotOf(task);
     const folder = expandPath(to);
     checkExportable(view, folder, before);
 
-    const sessions = recordedSessions(view, before);
+    const redone = redoneIn(task);
+    const left_out = [...redone.sessions];
+    const sessions = recordedSessions(view, before, redone);
     for (const [id, session] of sessions) refuseQuotations(view, id, session);
     const { artifact_base_root: _base, implementation_root: _root, ...output_policy } = view.goal.output_policy;
     const { dependencies: _folders, exam, corpus, ...original } = view.config.original;
@@ -50,12 +53,14 @@ export function exportRecording(
       source: view.config.source,
       clean_safe_rules: view.config.user_rules.clean_safe,
       sessions: [...sessions.keys()],
+      ...(left_out.length > 0 && { redone: left_out.length }),
       slow: view.find(REFS.examination)?.rounds.map(({ slow }) => slow),
-      ...(workflowOf(view.state) > 1 && { order: orderOfSteps(view, before) }),
+      ...(workflowOf(view.state) > 1 && { order: orderOfSteps(view, before, redone) }),
     };
     for (const [id, session] of sessions) write(recordedSessionFile(folder, id), session);
     write(join(folder, "recording.json"), recording);
-    return { folder, sessions: sessions.size, calls: [...sessions.values()].flatMap(({ calls }) => calls).length };
+    const calls = [...sessions.values()].flatMap((session) => session.calls).length;
+    return { folder, sessions: sessions.size, calls, left_out };
   });
 }
 
@@ -76,23 +81,30 @@ function checkExportable(view: Snapshot, folder: string, before: string | undefi
   }
 }
 
-function orderOfSteps({ task }: Snapshot, before: string | undefined): string[] {
+function orderOfSteps({ task }: Snapshot, before: string | undefined, redone: Redone): string[] {
   const order: string[] = [];
   for (const entry of task.store.journal.entries()) {
     if (entry.type === "session.started" && entry.session_id === before) break;
-    if (entry.type === "step.taken") order.push(...[placeOf(entry) ?? []].flat());
+    if (entry.type === "step.taken" && !redone.steps.has(entry.seq)) order.push(...[placeOf(entry) ?? []].flat());
   }
   return order;
 }
 
-function recordedSessions(view: Snapshot, before: string | undefined): Map<string, RecordedSession> {
+function recordedSessions(view: Snapshot, before: string | undefined, redone: Redone): Map<string, RecordedSession> {
   const sessions = new Map<string, RecordedSession>();
+  const skipped: string[] = [];
   for (const entry of view.task.store.journal.entries()) {
     if (entry.type !== "session.started") continue;
-    const { session_id, role, unit_id, attempt } = entry;
+    const { session_id, role, unit_id } = entry;
     if (session_id === before) return sessions;
+    const key = session_id.slice(0, session_id.lastIndexOf("."));
+    if (redone.sessions.has(session_id)) {
+      skipped.push(key);
+      continue;
+    }
+    const attempt = entry.attempt - skipped.filter((other) => other === key).length;
     const step = SeatStepName.parse(entry.step);
-    sessions.set(session_id, { role, step, unit_id, attempt, calls: callsOf(view, session_id) });
+    sessions.set(`${key}.${attempt}`, { role, step, unit_id, attempt, calls: callsOf(view, session_id) });
   }
   if (!before) return sessions;
   throw new UserError("UNKNOWN_SESSION", `This task has no session ${JSON.stringify(before)}.`, {
