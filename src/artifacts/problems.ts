@@ -39,6 +39,7 @@ export function closest(word: string, candidates: readonly string[]): string | u
 }
 
 function explain(schema: z.ZodType, issue: z.core.$ZodIssue): Problem[] {
+  if (issue.code === "invalid_key") return issue.issues.map(({ message }) => ({ path: jsonPath(issue.path), message }));
   if (issue.code !== "unrecognized_keys") return [{ path: jsonPath(issue.path), message: issue.message }];
   const known = keysAt(schema, issue.path);
   return issue.keys.map((key) => {
