@@ -38,7 +38,8 @@ const PAIRS = [
   ["a pipe and a file", "mkfifo p", ": >p"],
   ["a folder and a file", "mkdir p", ": >p"],
   ["a shut file's content", "echo 1 >a; chmod 0 a", "echo 2 >a; chmod 0 a"],
-  ["the content of a name that a case could not give", "mkdir .git; echo 1 >.git/a", "mkdir .git; echo 2 >.git/a"],
+  // A word that names a file of the current folder is made absolute, and in a git worktree `.git` is one.
+  ["the content of a name that a case could not give", ...[1, 2].map((n) => `mkdir -p .git/d; echo ${n} >.git/d/a`)],
   ["an input's mode", "chmod +x in", ":"],
   ["an input's presence", "rm in", ":"],
   ["a byte and its escape", "printf '\\377'", "printf '\\\\xff'"],

@@ -43,7 +43,8 @@ test.for([
 test("malformed and unknown tags are found at any depth, but not behind an escape", () => {
   expect([{ $set: [] }, { $a: 1, b: 2 }, ["$a"], null].map(tagOf)).toEqual(["$set", undefined, undefined, undefined]);
   expect(valueProblem([{ a: { $tuple: [{ $bytes: "?" }] } }])).toBe('"$bytes" must hold base64 text.');
-  expect(valueProblem({ $function: { returns: { $ref: 1 } } })).toContain("not a known tag");
+  expect(valueProblem({ $function: { returns: { $link: 1 } } })).toContain("not a known tag");
+  expect(valueProblem({ $ref: 1 })).toBe('"$ref" must hold a path.');
   expect(valueProblem(JSON.parse("[".repeat(2000) + "]".repeat(2000)))).toContain("nested");
   expect(valueProblem({ $literal: { $ref: 1 } })).toBeUndefined();
 });
