@@ -13,6 +13,7 @@ const NOT_PUBLIC_FOLDER =
   /(^|\/)([._][^/]*|tests?|specs?|fixtures?|examples?|demos?|docs?|bench\w*|perf|coverage|scripts?|tools|bin|build|dist|umd|vendor|internal)\//;
 const NOT_PUBLIC_FILE =
   /(^|\/)([._][^/]*|(tests?|bench\w*|examples?|build|cli|gulpfile|gruntfile)\.\w+|test[-_][^/]*)$|[.-](test|spec|bench|conf|config|min|umd|bundle|browser)\.\w+$/i;
+const RELATIVE = /\b(?:require|from|import)\s*\(?\s*["'](\.\.?\/[^"']*)["']/g;
 const OF_EVERY_FUNCTION = ["length", "name", "prototype", "arguments", "caller", "super_"];
 const SYMBOLS = ["iterator", "asyncIterator", "toPrimitive", "hasInstance", "dispose", "asyncDispose"];
 const MOST_MEMBERS = 1000;
@@ -104,7 +105,7 @@ async function loadersFor({ folder, name, only }, paths) {
   };
 }
 
-function subpathsOf({ folder, manifest, only }) {
+function subpathsOf({ folder, manifest, name, only }) {
   if (only) return [{ subpath: ".", promised: true }];
   const files = filesIn(folder, "");
   if (manifest.exports != null)
@@ -123,12 +124,29 @@ function subpathsOf({ folder, manifest, only }) {
       !programs.includes(file) &&
       !fs.readFileSync(join(folder, file), "utf8").startsWith("#!"),
   );
+  const inner = innerOf(deep, folder, name);
   return [
     { subpath: ".", promised: "main" in manifest || programs.length === 0 || files.some(isMain) },
-    ...deep.map((file) => ({ subpath: `./${file}`, promised: !isMain(file) })),
+    ...deep.map((file) => ({ subpath: `./${file}`, promised: !isMain(file) && !inner.has(file) })),
     ...deep.map((file) => ({ subpath: `./${file.replace(/(\/index)?\.js$/, "")}`, promised: false })),
     { subpath: "./package.json", promised: false },
   ].filter(({ subpath }, at, all) => all.findIndex((other) => other.subpath === subpath) === at);
+}
+
+/** Modules in subfolders that the package loads for itself, where its README sends no user. */
+function innerOf(modules, folder, name) {
+  const read = (file) => fs.readFileSync(join(folder, file), "utf8");
+  const stemOf = (path) => path.replace(CODE, "").replace(/\/(index)?$/, "");
+  const loaded = new Set(
+    modules.flatMap((file) => [...read(file).matchAll(RELATIVE)].map(([, path]) => stemOf(join(dirname(file), path)))),
+  );
+  const readme = filesIn(folder, "")
+    .filter((file) => /^readme[^/]*$/i.test(file))
+    .map(read)
+    .join("\n");
+  const shown = readme.split(new RegExp(`["'\`]${name.replace(/\W/g, "\\$&")}/`)).slice(1);
+  const isShown = (file) => shown.some((text) => text.startsWith(dirname(file)));
+  return new Set(modules.filter((file) => file.includes("/") && loaded.has(stemOf(file)) && !isShown(file)));
 }
 
 function exportedBy(exports, files) {

@@ -48,3 +48,15 @@ test("a library that does not load has no surface, and says why", async () => {
     not_loaded: "OSError: no way",
   });
 });
+
+test("without exports, a module that the package loads for itself is public only where the README shows it", async () => {
+  const read = (files) => readSurface(nodeTree({ "package.json": '{ "name": "old" }', ...files }));
+  const original = await read({
+    "README.md": 'Or take one: `require("old/parts/one")`.',
+    "index.js": 'require("./lib/help"); require("./parts/one.js"); require("./parts/two"); exports.parse = () => 1;',
+    ...Object.fromEntries(["lib/help", "lib/plugin", "parts/one", "parts/two"].map((path) => [`${path}.js`, ""])),
+  });
+  expect(lacking(original, await read({ "index.js": "exports.parse = () => 1;" }))).toEqual(
+    ["lib/plugin", "parts/one", "parts/two"].map((path) => `module old/${path}.js is missing`),
+  );
+});
