@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import type { CaseInput } from "../artifacts/cases.js";
 import type { CodeFile } from "../parity/reach/measure.js";
+import { categoryOf } from "../source/files.js";
+import { selectFiles } from "../source/select.js";
 import type { Pair } from "./pair.js";
 import type { Report } from "./report.js";
 import { sampleOf } from "./sample.js";
@@ -33,14 +35,23 @@ export function withMeter<T>({ original }: Pair, all: CaseInput[], work: (measur
   });
 }
 
-/** Of Python, only the package that is compared: its folder may hold others. */
 async function codeFilesIn({ loadedFrom, setup: { library } }: Tree): Promise<CodeFile[]> {
-  const { buildIndex } = await import("../source/build-index.js");
-  const { files } = await buildIndex([loadedFrom]);
-  const code = files
-    .filter(({ category }) => category === "code")
-    .map(({ path }) => ({ path, host: join(loadedFrom, path) }));
-  const isOwn = ({ path }: CodeFile) => path.split(/[/.]/, 2).includes(library?.module ?? "");
-  const own = library?.adapter === "python" ? code.filter(isOwn) : [];
+  const paths =
+    library?.adapter === "python" ? pythonCodeIn(loadedFrom, library.module) : await indexedCodeIn(loadedFrom);
+  return paths.map((path) => ({ path, host: join(loadedFrom, path) }));
+}
+
+/** Only the package that is compared: its folder may hold others. */
+function pythonCodeIn(folder: string, module: string): string[] {
+  const { found } = selectFiles([{ root_id: "root", path: folder }], { include: [], exclude: [] });
+  const code = found.filter(({ path, aside }) => !aside && categoryOf(path) === "code").map(({ path }) => path);
+  const own = code.filter((path) => path.split(/[/.]/, 2).includes(module));
   return own.length > 0 ? own : code;
+}
+
+/** A Node package may hold its code in several builds. The index, which is slow to make, takes one. */
+async function indexedCodeIn(folder: string): Promise<string[]> {
+  const { buildIndex } = await import("../source/build-index.js");
+  const { files } = await buildIndex([folder]);
+  return files.filter(({ category }) => category === "code").map(({ path }) => path);
 }
