@@ -36,7 +36,8 @@ export function probingTools(view: Snapshot): Tool[] {
   return [
     defineTool(
       "probe",
-      `Run the original on several inputs, and see what each gives. ${how}`,
+      "Run the original on several inputs, and see what each gives. " +
+        `Each result is cut at ${MAX_ANSWER_CHARS} characters, so spread a long one over several inputs. ${how}`,
       shape,
       async ({ inputs }) => {
         const faults = inputs.flatMap(
