@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parityLines } from "../dist/src/parity/tally.js";
 import { packagePath } from "../dist/src/support/paths.js";
+import { fitnessLines } from "../dist/src/views/shortfalls.js";
 
 const base = mkdtempSync(join(tmpdir(), "cleanroom-real-runs-"));
 const run = (script, ...args) => {
@@ -22,12 +23,13 @@ const ended = (name, { stop, error }, expected) => {
 try {
   const target = run("scripts/replay.js", "bytes-format-1");
   ended("bytes-format-1", target, "coverage-complete");
-  for (const name of ["demo", "humanize-plus", "cookie", "ini", "qs", "num2words"]) {
+  for (const name of ["demo", "humanize-plus", "cookie", "ini", "qs", "num2words", "shell-quote", "sqlparse"]) {
     const result = name === "demo" ? run("bin/run.js", name) : run("scripts/replay.js", name);
     ended(name, result, "coverage-complete");
     for (const line of [
       `${result.units?.length} units, ${result.iterations} iterations`,
       ...parityLines(result.parity),
+      ...(result.stop ? fitnessLines(result) : []),
     ])
       console.log(`  ${line}`);
   }
