@@ -47,7 +47,7 @@ export async function sampleMutants(root, paths, { seed, count }) {
 }
 
 function byMutmut(root, paths, seed, count) {
-  const env = { ...process.env, PYTHONPATH: MUTMUT.map(installPackage).join(":"), PYTHONHASHSEED: "0" };
+  const env = { ...process.env, PYTHONPATH: MUTMUT.map((spec) => installPackage(spec)).join(":"), PYTHONHASHSEED: "0" };
   // -P keeps the rebuild itself from being imported here, outside the sandbox.
   const args = ["-P", "-c", RUN_MUTMUT, seed, String(count), ...paths];
   return { tool: MUTMUT[0], ...JSON.parse(execFileSync("python3", args, { cwd: root, env, maxBuffer: 1 << 28 })) };
