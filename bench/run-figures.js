@@ -26,7 +26,7 @@ console.log({
     .map(({ verdict }) => verdict)
     .join(" "),
   incidents: all("incident.opened").length,
-  interventions: ["person.answered", "task.amended", "task.refocused", "incident.closed"].flatMap(all).length,
+  interventions: ["person.answered", "task.amended", "task.refocused"].flatMap(all).length,
   parity: parityLines(parity),
   holdout: parity.holdout,
 });

@@ -9,7 +9,17 @@ export type Lines = z.infer<typeof Lines>;
 export const Reach = z.strictObject({
   lines: Lines.nullable().describe("Null: it could not be measured."),
   obstacle: Text.optional().describe("Why it could not."),
-  files: z.array(z.strictObject({ path: RelativePath, ...Lines.shape, unreached: z.array(Positive) })),
+  files: z.array(
+    z.strictObject({
+      path: RelativePath,
+      ...Lines.shape,
+      unreached: z.array(Positive),
+      spans: z
+        .array(z.strictObject({ from: Positive, to: Positive }))
+        .optional()
+        .describe("The lines that count, where not all do."),
+    }),
+  ),
   explained: z
     .array(z.strictObject({ path: RelativePath, from: Positive, to: Positive, reason: Text }))
     .default([])

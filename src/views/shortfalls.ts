@@ -8,6 +8,7 @@ import type { Kind } from "../artifacts/registry.js";
 import { isFoundation } from "../engine/graph.js";
 import { unlessDamaged } from "../engine/peek.js";
 import { isThorough, type State } from "../engine/snapshot.js";
+import { overallReach } from "../parity/reach/overall.js";
 import { tallyWords } from "../parity/tally.js";
 import { plural, someOf } from "../support/text.js";
 import { caseSetRef, REFS, type Ref, reachRef } from "../task/layout.js";
@@ -43,13 +44,11 @@ export function fitnessOf({ store }: Task, state: State | undefined): Fitness {
     const reach = peek(reachRef(unit_id));
     return reach ? { unit_id, ...reach } : [];
   });
-  const measured = units.flatMap(({ lines }) => lines ?? []);
-  const count = (field: keyof Lines) => measured.reduce((sum, lines) => sum + lines[field], 0);
   const [examination, goal] = [peek(REFS.examination), peek(REFS.goal)];
   const { failures: _shown, ...exam } = examination?.exam ?? {};
   return {
     missing: examination?.missing ?? null,
-    reach: measured.length > 0 ? { lines: { reached: count("reached"), total: count("total") }, units } : null,
+    reach: units.some(({ lines }) => lines) ? { lines: overallReach(units), units } : null,
     exam: "repair" in exam ? exam : null,
     speed: examination?.speed ?? null,
     shortfalls: [

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { measureReach } from "../../src/parity/reach/measure.js";
+import { overallReach } from "../../src/parity/reach/overall.js";
 import { bareSubject } from "../support/bare-subject.js";
 
 const table = (row) => Array.from({ length: 50 }, (_, at) => row(at)).join("\n");
@@ -86,7 +87,9 @@ describe.for([JAVASCRIPT, PYTHON])("$library.adapter", (side) => {
       [{ script: side.script }, calling("twice", 1)],
       [{ from: 4, to: 6 }],
     );
-    expect(reach.files).toEqual([{ path: side.main, reached: 2, total: 3, unreached: [5] }]);
+    expect(reach.files).toEqual([
+      { path: side.main, reached: 2, total: 3, unreached: [5], spans: [{ from: 4, to: 6 }] },
+    ]);
   });
 
   test("a program reaches lines, those under its top-level branches too", async () => {
@@ -114,4 +117,14 @@ test.for([
   ["a program that is neither Node nor Python", { files: { "a.py": "x = 1" }, command: ["true"] }, "coverage tool"],
 ])("%s is not measured, and says why", async ([, side, why]) => {
   expect(await measure(side, [{ argv: [] }])).toMatchObject({ lines: null, obstacle: expect.stringContaining(why) });
+});
+
+test("a file that units share counts once, and its parts count apart", () => {
+  const unit = (unreached, from) => ({
+    files: [
+      { path: "shared.js", total: 10, unreached },
+      { path: "large.js", total: 5, unreached: [from], spans: [{ from, to: from + 9 }] },
+    ],
+  });
+  expect(overallReach([unit([1, 2], 1), unit([2, 3], 11)])).toEqual({ reached: 17, total: 20 });
 });

@@ -74,7 +74,7 @@ function rowOf(path: string, counted: Statement[], reached: Ran, spans: CodeFile
     [...new Set(statements.map(({ line }) => line))].filter(isOwn).sort((a, b) => a - b);
   const unreached = linesOf(counted.filter((statement) => !reached.statements.has(statement)));
   const total = linesOf(counted).length;
-  return { path, reached: total - unreached.length, total, unreached };
+  return { path, reached: total - unreached.length, total, unreached, ...(spans && { spans }) };
 }
 
 export function unmeasured(obstacle: string): Reach {
