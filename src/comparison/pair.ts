@@ -7,13 +7,15 @@ import { manifestIn } from "../parity/exam/manifest.js";
 import { UserError } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
 import { someOf } from "../support/text.js";
+import { builtTree, compiledSetupOf, compilerOf } from "./compiled.js";
 import { copiesOf } from "./copies.js";
 import { isLooseProgram, programOf } from "./programs.js";
 import type { Room } from "./room.js";
 import { setupOfTree, shippedTree, type Tree, unshippedTree } from "./tree.js";
 
 const NO_PACKAGE =
-  "holds no Node or Python package: it has no package.json, index.js, single JavaScript file or Python module at its top.";
+  "holds no Node or Python package: it has no package.json, index.js, single JavaScript file or Python module at its top. " +
+  "Nor does it hold a library in C, C++, Go, Rust or Java.";
 
 export interface Setups {
   original: Setup;
@@ -30,9 +32,9 @@ export interface Pair {
 
 /** Throws where a folder holds nothing that can be run. */
 export function setupsOf(source: string, code: string): Setups {
-  const original = setupOfTree(source);
+  const original = compiledSetupOf(source) ?? setupOfTree(source);
   if (!original) throw cannotRun(`${source} ${NO_PACKAGE}`);
-  const candidate = setupOfTree(code, original.library?.module);
+  const candidate = compiledSetupOf(code) ?? setupOfTree(code, original.library?.module);
   if (candidate) return { original, candidate };
   // What holds nothing lacks everything, which is a result and no bad usage.
   const { language, library } = original;
@@ -49,11 +51,13 @@ export async function openPair(room: Room, setups: Setups, isOnlyStarted = false
   // New code that only passes its calls on to the original replaces nothing.
   const copies = copiesOf(first, second);
   const hidden = [...(isInside(first.root, second.root) ? [] : [first.root]), ...copies];
-  const name = isSameLanguage && first.library?.adapter === "node" ? nodeNameOf(first) : undefined;
-  let [original, candidate] = await Promise.all([
-    shippedTree(room, first, [], name),
-    shippedTree(room, second, hidden, name),
-  ]);
+  const name = isSameLanguage ? nameOf(first) : undefined;
+  const open = (setup: Setup, unseen: string[]) => {
+    const compiler = compilerOf(setup);
+    return compiler ? builtTree(room, compiler, setup, unseen, name) : shippedTree(room, setup, unseen, name);
+  };
+  let [original, candidate] = await Promise.all([open(first, []), open(second, hidden)]);
+  if (compilerOf(first) && "not_loaded" in original.surface) throw cannotBuild(original.surface.not_loaded);
   const notes = first.root === second.root ? ["--source and --code are the same folder."] : [];
   if (copies.length > 0) notes.push(`The original among the new code's dependencies was hidden: ${someOf(copies)}.`);
   if (second !== setups.candidate) notes.push(`The new code's folder was imported as ${second.library?.module}.`);
@@ -87,7 +91,7 @@ export async function openPair(room: Room, setups: Setups, isOnlyStarted = false
     const fitted = (subject: OriginalSubject): OriginalSubject => ({
       ...subject,
       thorough: true,
-      command: own?.argv(subject),
+      command: own?.argv(subject) ?? subject.command,
       library: subject.library && { ...subject.library, spelling, strict: isSameLanguage },
     });
     return (work) => tree.withSubject((subject) => work(fitted(subject)));
@@ -110,6 +114,11 @@ function underName(room: Room, { original: { library }, candidate }: Setups): Se
   return setupOfTree(folder, library.module) ?? candidate;
 }
 
+/** The name that both sides are given. Python imports a package only by its own. */
+function nameOf(setup: Setup): string | undefined {
+  return setup.library?.adapter === "node" ? nodeNameOf(setup) : compilerOf(setup)?.nameOf(setup.root);
+}
+
 /** What it is installed as, or would be. */
 function nodeNameOf({ root, library }: Setup): string {
   const onDisk = basename(library?.module ?? root).replace(/\.[cm]?js$/, "");
@@ -124,5 +133,11 @@ function cannotRun(reason: string): UserError {
     remedy:
       "Give --source the package's top folder, with its dependencies in node_modules or .venv. " +
       "For programs in other languages, use `cleanroom compare`.",
+  });
+}
+
+function cannotBuild(reason: string): UserError {
+  return new UserError("ORIGINAL_NOT_RUNNABLE", `The original cannot be built. ${reason}`, {
+    remedy: "Give --source the library's top folder. It must build there with no network.",
   });
 }

@@ -87,7 +87,7 @@ export function treeInPlace(room: Room, setup: Setup, hidden: string[]): Omit<Tr
 }
 
 /** All scratch folders lie side by side, so a path from one holds from each. */
-function lender(
+export function lender(
   room: Room,
   place: ReturnType<Room["placeFor"]>,
   loading: Loading,

@@ -24,6 +24,8 @@ type Request = LibraryInput & { id: number; classes?: Classes };
 
 /** One outcome per input, in order. A case that ends the adapter has no answer, and the rest go on in a new one. */
 export async function runLibraryCases(subject: Subject, library: Library, inputs: LibraryInput[]): Promise<Outcome[]> {
+  if (library.adapter.length === 0)
+    return inputs.map(() => ({ no_answer: "Its language takes scripts, and no calls." }));
   const outcomes: Outcome[] = [];
   const requests = inputs.map(({ calls }, id) => ({
     id,

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Outcome, ScriptInput } from "../artifacts/cases.js";
 import { packagePath } from "../support/paths.js";
 import { makeWritable } from "../support/remove-tree.js";
+import { runCompiledScripts } from "./languages/scripts.js";
 import { runBatch } from "./program-batch.js";
 import { driverScript, MAX_OUTPUT_BYTES, NOT_RUN, type Patience } from "./program-script.js";
 import type { Library, Subject } from "./subject.js";
@@ -52,7 +53,8 @@ export async function runScriptCases(subject: Subject, library: Library, inputs:
 }
 
 async function runFromOneStart(subject: Subject, library: Library, inputs: ScriptInput[]): Promise<Outcome[]> {
-  const { adapter, module, paths } = library;
+  const { adapter, module, paths, scripts } = library;
+  if (scripts) return runCompiledScripts(subject, scripts, inputs);
   const runner = typeof adapter === "string" ? RUNNERS[adapter] : undefined;
   if (!runner) return inputs.map(() => ({ no_answer: "Scripts run only against a Node or Python library." }));
   makeWritable(subject.scratch);

@@ -1,5 +1,6 @@
 import type { Classes } from "../artifacts/details.js";
 import type { CommandResult } from "../wall/sandbox/sandbox.js";
+import type { ScriptKit } from "./languages/kit.js";
 
 /** One side of a comparison: the original or the new code, and the means to run it. */
 export interface Subject {
@@ -16,7 +17,7 @@ export interface Subject {
 }
 
 export interface Library {
-  /** A shipped adapter, or the argv of any other that speaks the protocol. */
+  /** A shipped adapter, or the argv of any other that speaks the protocol. Empty: it takes no calls. */
   adapter: "node" | "python" | string[];
   /** For Node, a package's folder or a file, as a path from `scratch`. For Python, an import name. */
   module: string;
@@ -26,6 +27,8 @@ export interface Library {
   spelling: "same" | "native";
   /** Whether outcomes have `details`: all else that a caller can observe. For two sides in one language. */
   strict?: boolean;
+  /** For a compiled language. */
+  scripts?: ScriptKit;
   /** In Node, the condition of `exports` to prefer. Left out: the one that comes first. */
   way?: "require" | "import";
   /** Whether a shipped adapter repeats the cases, and replies with times instead of results. */

@@ -1,0 +1,10 @@
+/** How whole programs are compiled against a library, and started. */
+export interface ScriptKit {
+  /** A script's text is written to `<folder>/<number>/<file>`. */
+  file: string;
+  /**
+   * Shell code that runs in the scratch, and compiles all the scripts. For each it leaves an executable `program` beside
+   * its text, or else what the compiler said, in `refusal`. A program is started in another folder.
+   */
+  compile(folder: string, numbers: number[]): string;
+}
