@@ -1,4 +1,5 @@
 import type { Language } from "./language.js";
+import { rust } from "./rust/rust.js";
 
 /** The first that holds a folder is its language. */
-export const LANGUAGES: readonly Language[] = [];
+export const LANGUAGES: readonly Language[] = [rust];
