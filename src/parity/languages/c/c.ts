@@ -1,0 +1,29 @@
+import type { Language } from "../language.js";
+import { buildArchive } from "./archive.js";
+import { scriptKit } from "./compiler.js";
+import { layoutOf, nameOf } from "./layout.js";
+import { surfaceOf } from "./surface.js";
+
+export const C = languageCalled("C");
+export const CPP = languageCalled("C++");
+
+function languageCalled(language: "C" | "C++"): Language {
+  return {
+    name: language,
+    holds: (folder) => layoutOf(folder).language === language,
+    nameOf: (folder) => nameOf(layoutOf(folder)),
+    async build(site, name) {
+      const layout = layoutOf(site.folder);
+      if (layout.headers.length === 0) return { failure: "It has no header. Put the library's headers into the tree." };
+      const archive = await buildArchive(site, layout);
+      if ("failure" in archive) return archive;
+      const read = await surfaceOf(site, layout, archive);
+      if ("failure" in read) return read;
+      return {
+        surface: { name, entries: read.entries, incidental: read.incidental },
+        unchecked: [...archive.unchecked, ...read.unchecked],
+        scripts: (built) => scriptKit(layout, built, archive.isSanitized),
+      };
+    },
+  };
+}

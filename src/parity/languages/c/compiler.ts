@@ -1,0 +1,56 @@
+import { dirname } from "node:path";
+import { shellLine } from "../../../support/text.js";
+import type { ScriptKit } from "../kit.js";
+import { type Layout, textOf } from "./layout.js";
+
+export const SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all";
+/** A report aborts the program, which makes its case a crash. Leaks do not count. */
+export const SANITIZER_OPTIONS =
+  "export ASAN_OPTIONS=abort_on_error=1:detect_leaks=0:symbolize=0:handle_segv=0:allocator_may_return_null=1 " +
+  "UBSAN_OPTIONS=abort_on_error=1:symbolize=0";
+const ROOTS = ["tree/include", "tree", "tree/src", "installed/include", "build", "build/include"];
+
+/** Shell words for the compiler of the tree's language. */
+export function compilerOf(layout: Layout): string {
+  if (layout.language === "C") return "cc";
+  const settings = ["CMakeLists.txt", "Makefile", "meson.build"].map((file) => textOf(layout, file)).join("\n");
+  return `c++ -std=gnu++${/(CXX_STANDARD\s+|cxx_std_|std=(c|gnu)\+\+)2\w/.test(settings) ? 20 : 17}`;
+}
+
+/** Shell words that find the headers of the build at `$built`. One in a deeper folder cannot hide the system's. */
+export function includesOf({ headers }: Layout): string {
+  const place = (path: string) => `"$built"/${shellLine([path])}`;
+  const deeper = [...new Set(headers.map((file) => dirname(`tree/${file}`)))].filter((path) => !ROOTS.includes(path));
+  return [
+    ...ROOTS.map((path) => `-I ${place(path)}`),
+    ...deeper.map((path) => `-iquote ${place(path)} -idirafter ${place(path)}`),
+  ].join(" ");
+}
+
+/** Shell code that runs the commands two at a time. */
+export function inTwoLanes(commands: string[]): string {
+  const lane = (side: number) => `(\n${[":", ...commands.filter((_, at) => at % 2 === side)].join("\n")}\n) &`;
+  return `${lane(0)}\n${lane(1)}\nwait`;
+}
+
+export function scriptKit(layout: Layout, built: string, isSanitized: boolean): ScriptKit {
+  const file = layout.language === "C" ? "script.c" : "script.cpp";
+  const strict = layout.language === "C" ? "-Werror=implicit-function-declaration" : "";
+  const compiler = `${compilerOf(layout)} ${strict} ${isSanitized ? SANITIZERS : ""} ${includesOf(layout)}`;
+  return {
+    file,
+    compile: (folder, numbers) => `built=$(cd ${shellLine([built])} && pwd -P)
+archive=; [ ! -f "$built/library.a" ] || archive=$built/library.a
+compile() (
+  cd ${shellLine([folder])}/$1 || exit
+  ulimit -t 60
+  if ${compiler} ${file} \${archive:+"$archive"} -lm -pthread -o binary >log 2>&1; then
+    printf '#!/bin/sh\\n%s\\nexec ../../%s/binary\\n' '${SANITIZER_OPTIONS}' $1 >program
+    chmod +x program
+  else
+    { printf 'The script does not compile: '; grep -E 'error|undefined|multiple' log || cat log; } >refusal
+  fi
+)
+${inTwoLanes(numbers.map((number) => `compile ${number}`))}`,
+  };
+}
