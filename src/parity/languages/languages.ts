@@ -1,5 +1,6 @@
+import { C, CPP } from "./c/c.js";
 import type { Language } from "./language.js";
 import { rust } from "./rust/rust.js";
 
 /** The first that holds a folder is its language. */
-export const LANGUAGES: readonly Language[] = [rust];
+export const LANGUAGES: readonly Language[] = [rust, CPP, C];
