@@ -57,8 +57,13 @@ function namesIn(crate: Crate, id: string, seen: Set<string>): [name: string, id
     const name = use ? !use.is_glob && use.name : item?.name;
     return name && name !== "_" ? [[name, use ? (use.id ?? "") : child]] : [];
   });
-  const shadowing = new Set(own.map(([name]) => name));
-  return [...own, ...globs.flatMap((glob) => namesIn(crate, glob, seen)).filter(([name]) => !shadowing.has(name))];
+  // A function or a macro may have the name of a module.
+  const keyOf = ([name, child]: [string, string]) => {
+    const inner = crate.index[child]?.inner;
+    return `${name}${inner?.function ? "()" : inner?.macro === undefined ? "" : "!"}`;
+  };
+  const shadowing = new Set(own.map(keyOf));
+  return [...own, ...globs.flatMap((glob) => namesIn(crate, glob, seen)).filter((it) => !shadowing.has(keyOf(it)))];
 }
 
 interface Context {
