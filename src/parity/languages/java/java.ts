@@ -1,0 +1,78 @@
+import { cpSync, existsSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { Surface } from "../../../artifacts/surface.js";
+import { packagePath } from "../../../support/paths.js";
+import { shellLine } from "../../../support/text.js";
+import { readRegularFile } from "../../../wall/safe-files.js";
+import type { Built, Language, Site } from "../language.js";
+import { type Layout, layoutOf } from "./layout.js";
+import { JVM_FLAGS, scriptsFor, toolIn } from "./run.js";
+
+const JAVAC = ["javac", ...JVM_FLAGS.map((flag) => `-J${flag}`), "-encoding", "UTF-8", "-proc:none", "-nowarn"];
+const MANIFESTS = ["pom.xml", "build.gradle", "build.gradle.kts"];
+const LOG_CHARACTERS = 2000;
+const REMEDY =
+  "It must compile and load with a JDK of version 17 or later alone. " +
+  "If it has dependencies or generated sources, give a folder with one jar that holds them all.";
+const WITHOUT_PLUGINS = "It was compiled by javac alone, since the plugins of Maven and Gradle need a network.";
+
+export const java: Language = {
+  name: "Java",
+  holds: (folder) => layoutOf(folder) !== undefined,
+  nameOf,
+  build,
+};
+
+/** Only a title: users import its packages, which each side declares itself. */
+function nameOf(folder: string): string {
+  const pom = readRegularFile(join(folder, "pom.xml"))?.toString() ?? "";
+  const artifact = /<artifactId>([\w.-]+)</.exec(pom.replace(/<parent>.*?<\/parent>/s, ""))?.[1];
+  return artifact ?? (/^\w[\w.-]*$/.test(basename(folder)) ? basename(folder) : "lib");
+}
+
+async function build(site: Site, name: string): Promise<Built | { failure: string }> {
+  const layout = layoutOf(site.folder);
+  if (!layout) return { failure: "It has no Java sources, and not just one jar." };
+  cpSync(packagePath("adapters", "java"), join(site.scratch, "adapter"), { recursive: true });
+  const steps = [
+    "mkdir classes",
+    ...stepsToClasses(site, layout),
+    `${shellLine(JAVAC)} -XDstringConcat=inline -d tools adapter/*.java`,
+    shellLine([...toolIn(".", "Surface"), name, "classes", "surface.json"]),
+  ];
+  const { exitCode, output, timedOut } = await site.execute(["sh", "-ec", steps.join("\n")]);
+  const surface = exitCode === 0 ? surfaceIn(site.scratch) : undefined;
+  if (!surface) {
+    const log = output.replace(/^Picked up JAVA_TOOL_OPTIONS.*\n/gm, "").trim();
+    return {
+      failure: `${timedOut ? "The build timed out." : "The build failed."}\n${log.slice(-LOG_CHARACTERS)}\n${REMEDY}`,
+    };
+  }
+  const hasManifest = "sources" in layout && MANIFESTS.some((file) => existsSync(join(site.folder, file)));
+  return {
+    surface,
+    unchecked: hasManifest ? [WITHOUT_PLUGINS] : [],
+    scripts: scriptsFor,
+    adapter: (built) => toolIn(built, "Adapter"),
+  };
+}
+
+/** Shell lines that fill the folder `classes`. */
+function stepsToClasses({ root, scratch }: Site, layout: Layout): string[] {
+  if ("jar" in layout) return [`(cd classes && ${shellLine(["jar", "xf", join("..", root, layout.jar)])})`];
+  // javac reads the quotes and the usual escapes of JSON in a file of arguments.
+  writeFileSync(join(scratch, "sources"), layout.sources.map((file) => JSON.stringify(join(root, file))).join("\n"));
+  const resources = layout.resources && shellLine(["cp", "-R", `${root}/${layout.resources}/.`, "classes"]);
+  return [
+    ...(resources ? [resources, "chmod -R u+w classes"] : []),
+    shellLine([...JAVAC, "-Xmaxerrs", "5", "-cp", "classes", "-d", "classes", "@sources"]),
+  ];
+}
+
+function surfaceIn(scratch: string): Surface | undefined {
+  try {
+    return Surface.parse(JSON.parse(`${readRegularFile(join(scratch, "surface.json"))}`));
+  } catch {
+    return undefined;
+  }
+}
