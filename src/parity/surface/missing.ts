@@ -66,11 +66,12 @@ function faultsAt(place: Place, entry: SurfaceEntry, demand: Index, offer: Index
 }
 
 /** Those of the offer that comes nearest. */
-function faultsOf({ kind, parameters, bases = [] }: SurfaceEntry, offered: SurfaceEntry[]): string[] {
+function faultsOf({ kind, parameters, signature, bases = [] }: SurfaceEntry, offered: SurfaceEntry[]): string[] {
   const [fewest] = offered
     .filter((other) => SERVES[kind].includes(other.kind))
     .map((other) => [
       ...(parameters && other.parameters ? parameterFaults(parameters, other.parameters) : []),
+      ...(signature && other.signature !== signature ? [`is ${other.signature}, not ${signature}`] : []),
       ...bases.filter((base) => !other.bases?.includes(base)).map((base) => `is no subclass of ${base}`),
     ])
     .sort((a, b) => a.length - b.length);

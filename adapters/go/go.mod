@@ -1,0 +1,3 @@
+module cleanroom/adapters
+
+go 1.18

@@ -1,0 +1,58 @@
+import { cpSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { Surface } from "../../../artifacts/surface.js";
+import { packagePath } from "../../../support/paths.js";
+import { readRegularFile } from "../../../wall/safe-files.js";
+import { entries } from "../../../wall/sandbox/system.js";
+import type { Built, Language, Site } from "../language.js";
+import { buildScript, scriptKit } from "./shell.js";
+
+const SOURCE = /^[^._].*(?<!_test)\.go$/;
+const LOG_CHARACTERS = 2000;
+const REMEDY =
+  "`go build ./...` must work in that folder with no network. Where it has dependencies, run `go mod vendor` there first.";
+
+export const GO: Language = {
+  name: "Go",
+  holds: (folder) => existsSync(join(folder, "go.mod")) || entries(folder, SOURCE).length > 0,
+  nameOf,
+  build,
+};
+
+/** The module's path. Bare files go by their package's name. */
+function nameOf(folder: string): string {
+  const found = (file: string, pattern: RegExp) =>
+    pattern.exec(`${readRegularFile(file) ?? ""}`.replace(/\/\/.*|\/\*[\s\S]*?\*\//g, ""))?.[1];
+  const packages = () => entries(folder, SOURCE).map((file) => found(file, /^\s*package\s+(\w+)/));
+  return (
+    found(join(folder, "go.mod"), /^\s*module[\s("]+(\w[\w.~/-]*)/m) ??
+    packages().find((name) => name && name !== "main") ??
+    "program"
+  );
+}
+
+async function build({ scratch, execute, folder, root }: Site, name: string): Promise<Built | { failure: string }> {
+  cpSync(packagePath("adapters", "go"), join(scratch, "tools"), { recursive: true });
+  const { exitCode, timedOut, output } = await execute(["sh", "-ec", buildScript(root, nameOf(folder), name)]);
+  const surface = exitCode === 0 ? surfaceIn(scratch, name) : undefined;
+  const hasProgram = existsSync(join(scratch, "program"));
+  if (!surface || (surface.entries.length === 0 && !hasProgram)) {
+    const ending = timedOut ? "The build ran out of time." : exitCode === 0 ? "It has no package to import." : "";
+    return { failure: [output.trim().slice(-LOG_CHARACTERS), ending, REMEDY].filter(Boolean).join("\n") };
+  }
+  return {
+    surface,
+    unchecked: [],
+    scripts: scriptKit,
+    adapter: (built) => [`${built}/adapter`],
+    ...(hasProgram && { command: (built: string) => [`${built}/program`] }),
+  };
+}
+
+function surfaceIn(scratch: string, name: string): Surface | undefined {
+  try {
+    return Surface.parse({ name, entries: JSON.parse(`${readRegularFile(join(scratch, "surface.json"))}`) });
+  } catch {
+    return undefined;
+  }
+}

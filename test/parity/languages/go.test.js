@@ -1,0 +1,113 @@
+import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { compareTrees } from "../../../src/comparison/compare-trees.js";
+import { GO } from "../../../src/parity/languages/go/go.js";
+import { limited } from "../../../src/support/serial.js";
+import { showParity } from "../../../src/ui/parity.js";
+import { findProgram } from "../../../src/wall/sandbox/system.js";
+import { tempFolder } from "../../support/files.js";
+import { machine } from "../../support/scripted.js";
+
+const hasGo = findProgram("go", process.env.PATH.split(":")) !== undefined;
+
+const library = (module) => ({
+  "go.mod": `module ${module}\n\ngo 1.18\n`,
+  "internal/step/step.go": "package step\nconst Size = 1",
+  "tally.go": `package tally
+import ("errors"; "${module}/internal/step")
+const Most = 10
+const Huge = 1 << 70
+var ErrZero = errors.New("zero")
+type Counter struct { Count int; hidden int }
+func New(start Counter) *Counter { return &start }
+func (c *Counter) Add() int { c.Count += step.Size; return c.Count }
+func Sum(numbers ...int) (sum int) { for _, n := range numbers { sum += n }; return }
+func Divide(a, b int) (int, int, error) { if b == 0 { return 0, 0, ErrZero }; return a / b, a % b, nil }
+func At(text string, at int) byte { return text[at] }
+func Same[T any](value T) T { return value }
+func Spare(int) {}`,
+});
+const CALLS = [
+  { call: "Sum", args: [1, 2, 3] },
+  { call: "Divide", args: [7, 2] },
+  { call: "Divide", args: [7, 0] },
+  { call: "At", args: ["a", 5] },
+  {
+    calls: [
+      { call: "New", args: [{ Count: 4 }] },
+      { call: "Add", on: 0 },
+    ],
+  },
+];
+const SCRIPT = {
+  script: 'package main\nimport "example.com/tally"\nfunc main() { if tally.Same(tally.Most) != 10 { panic(0) } }',
+};
+
+function edited(files, changes) {
+  const text = changes.reduce((code, [from, to]) => code.replaceAll(from, to), files["tally.go"]);
+  return { ...files, "tally.go": text };
+}
+
+async function parity(code, cases) {
+  const trees = { source: tempFolder(library("example.com/tally")), code: tempFolder(code) };
+  const lines = cases.map((it) => JSON.stringify(it));
+  const report = await compareTrees({ ...trees, cases: lines, machine, unsafeNoSandbox: true });
+  return { ...report, exit: showParity(report).exit };
+}
+
+test("a module goes by its path, and bare files by their package", () => {
+  expect(GO.nameOf(tempFolder({ "go.mod": '// module no\nmodule "a.org/b/v2" // yes' }))).toBe("a.org/b/v2");
+  const bare = { "a.go": "package main", "b.go": "/*\npackage no\n*/\npackage tally" };
+  expect(GO.nameOf(tempFolder(bare))).toBe("tally");
+  expect(GO.holds(tempFolder({ "a_test.go": "package a" }))).toBe(false);
+});
+
+describe.skipIf(!hasGo)("Go", { timeout: 300_000 }, () => {
+  // Compiling the standard library is most of a build, so each starts with the cache that the first one left.
+  beforeAll(() => {
+    const kept = mkdtempSync(join(tmpdir(), "cr-"));
+    const [cache, inTurn, build] = [join(kept, "cache"), limited(1), GO.build];
+    const warm = async (site, name) => {
+      if (existsSync(cache)) cpSync(cache, join(site.scratch, "cache"), { recursive: true });
+      const built = await build(site, name);
+      if (!existsSync(cache)) cpSync(join(site.scratch, "cache"), cache, { recursive: true });
+      return built;
+    };
+    vi.spyOn(GO, "build").mockImplementation((site, name) => inTurn(() => warm(site, name)));
+    return () => rmSync(kept, { recursive: true, force: true });
+  });
+  afterAll(() => vi.restoreAllMocks());
+
+  test("a copy with its own path and private names is a drop-in, and a script that does not compile is dropped", async () => {
+    const code = edited(library("other.org/mine"), [
+      ["hidden", "secret"],
+      ["numbers", "terms"],
+    ]);
+    expect(await parity(code, [...CALLS, SCRIPT, { script: "package main\nfunc main() { absent() }" }])).toMatchObject({
+      exit: 0,
+      total: 6,
+      matched: 6,
+      constants: { total: 3, matched: 3 },
+      dropped: [{ reason: expect.stringMatching(/The script does not compile: .*undefined: absent/s) }],
+    });
+  });
+
+  test("wrong results, a crash, a lost name and a changed type are each found", async () => {
+    const code = edited(library("example.com/tally"), [
+      ["Most = 10", "Most = 11"],
+      ["0, 0, ErrZero", '0, 0, errors.New("zero")'],
+      ["{ for _, n", "{ go func() { panic(0) }(); <-make(chan int); for _, n"],
+      ["Spare(int)", "Spare(int64)"],
+      ["const Huge", "const huge"],
+    ]);
+    const report = await parity(code, CALLS);
+    expect(report).toMatchObject({ exit: 1, total: 5, matched: 3 });
+    expect(report.mismatches.map(({ input }) => input.calls[0].call).sort()).toEqual(["Divide", "Most", "Sum"]);
+    expect(report.missing).toEqual([
+      "value example.com/tally:Huge is missing",
+      "example.com/tally:Spare is func(int64), not func(int)",
+    ]);
+  });
+});
