@@ -7,6 +7,7 @@ type Table = Record<string, unknown>;
 
 const BARE_ROOTS = ["src/lib.rs", "lib.rs"];
 const FOR_ITS_AUTHORS = ["dev-dependencies", "dev_dependencies", "bin", "test", "bench", "example", "profile"];
+const INHERITED = ["package", "dependencies", "lints"];
 const NEEDS = ["dependencies", "build-dependencies", "build_dependencies"];
 /** Cargo resolves the dependencies of every platform, even of those that it does not build for. */
 const OTHER_PLATFORM = /^cfg\((windows|any\(\)|target_(os|family|arch)="(windows|wasm|wasm32)")\)$|^\w+-pc-windows-/;
@@ -52,7 +53,10 @@ export function libraryManifestOf(folder: string, name: string): (Table & { lib:
   }
   const isThere = (part: string) => kept.has(subjectOf(part)) || part in features;
   for (const [feature, parts] of Object.entries(features)) features[feature] = textsOf(parts).filter(isThere);
-  for (const key of ["members", "default-members"]) delete tableOf(manifest.workspace)[key];
+  const workspace = tableOf(manifest.workspace);
+  for (const key of ["members", "default-members"]) delete workspace[key];
+  // In a workspace, a dependency by path is a member, whose dev-dependencies Cargo resolves too.
+  if (!INHERITED.some((key) => key in workspace)) delete manifest.workspace;
   delete tableOf(manifest.package)["default-run"];
 
   const { "crate-type": _, crate_type: __, ...lib } = tableOf(manifest.lib);
@@ -62,8 +66,7 @@ export function libraryManifestOf(folder: string, name: string): (Table & { lib:
 
 function manifestOf(folder: string): Table | string {
   const path = BARE_ROOTS.find((file) => existsSync(join(folder, file)));
-  if (!existsSync(join(folder, "Cargo.toml")))
-    return { package: { version: "0.0.0", edition: "2021" }, lib: { path }, workspace: {} };
+  if (!existsSync(join(folder, "Cargo.toml"))) return { package: { version: "0.0.0", edition: "2021" }, lib: { path } };
   try {
     const text = readRegularFile(join(folder, "Cargo.toml"));
     return text ? parse(text.toString()) : "Cargo.toml is no regular file. Put the manifest itself there.";
