@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 final class Values {
   private static final int MOST_PARTS = 100_000;
   private static final int MOST_DEPTH = 150;
+  private static final String ADDRESS = "(?<![\\w.$/])[\\w.$/]++@[0-9a-f]{6,8}\\b";
 
   /** By path, the classes that the encoding does not show. */
   final Map<String, Object> notes = new TreeMap<>();
@@ -95,9 +96,7 @@ final class Values {
       fields.put("value", optional.orElse(null));
     } else if (!(value instanceof Throwable) && hasOwnText(value.getClass())) {
       // The text may hold that of a plain Object, with a private name and an address.
-      fields.put(
-          "toString",
-          String.valueOf(value.toString()).replaceAll("[\\w.$/]++@[0-9a-f]{5,8}\\b", "@"));
+      fields.put("toString", String.valueOf(value.toString()).replaceAll(ADDRESS, "@"));
     }
     for (var field : fields.entrySet())
       field.setValue(encode(field.getValue(), path + "/" + field.getKey()));
