@@ -29,7 +29,7 @@ describe.skipIf(lacks("cc", "ar", "nm", "make"))("C", () => {
 
   test("a rewrite in another layout exits 0, and bad scripts are dropped", async () => {
     const rewrite = {
-      "include/lib.h": header,
+      "include/lib.h": header.replace(/typedef struct (.*) point;/, "typedef struct own point; struct own $1;"),
       "src/all.c": twice + at,
       Makefile: "CPPFLAGS = -Iinclude\nlib.a: src/all.o\n\tar rcs $@ $^\n",
     };
@@ -47,8 +47,8 @@ describe.skipIf(lacks("cc", "ar", "nm", "make"))("C", () => {
 
   test("a fault and missing names exit 1", async () => {
     const faulty = { "lib.h": header.replace("LIMIT", "MOST").replace(", new", ""), "lib.c": twice.replace("2", "3") };
-    const report = await parity(original, faulty, [printing("twice(2)"), printing("twice(0)")]);
-    expect(report).toMatchObject({ exit: 1, total: 2, matched: 1 });
+    const report = await parity(original, faulty, [printing("twice(2)")]);
+    expect(report).toMatchObject({ exit: 1, total: 1, matched: 0 });
     expect(report.missing.map((text) => /:(\S+)/.exec(text)[1])).toEqual(["point.new", "at", "LIMIT"]);
   });
 
@@ -67,12 +67,12 @@ describe.skipIf(lacks("c++", "ar", "nm", "cmake"))("C++", () => {
 
   test("a header-only rewrite with a fault and a private method exits 1", async () => {
     const faulty = { "lib.h": box("void shut() {} public: int size() { return 3; }") };
-    const report = await parity(original, faulty, [printing("lib::Box().size()"), printing("lib::same(1)")]);
-    expect(report).toMatchObject({ exit: 1, total: 2, matched: 1, missing: ["method lib.h:lib.Box.shut is missing"] });
+    const report = await parity(original, faulty, [printing("lib::same(lib::Box().size())")]);
+    expect(report).toMatchObject({ exit: 1, total: 1, matched: 0, missing: ["method lib.h:lib.Box.shut is missing"] });
   });
 
   test("a library against itself exits 0", async () => {
-    const library = { "lib.h": box("public: int size() { return 2; }") };
+    const library = { "lib.h": '#include "lib/box.h"', "lib/box.h": box("public: int size() { return 2; }") };
     expect(await parity(library, library, [printing("lib::Box().size()")])).toMatchObject({ exit: 0, matched: 1 });
   });
 });

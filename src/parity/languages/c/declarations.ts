@@ -27,6 +27,8 @@ const DECLARATIONS = ["declaration", "field_declaration", "function_definition",
 /** What preprocessed headers declare and a user can reach. Nothing is of kind "value", since no adapter could read it. */
 export function declaredIn(root: Node): Declared[] {
   const found: Declared[] = [];
+  /** A typedef may come before the members of its struct. */
+  const aliases: [Node, string[]][] = [];
   const bodies = new Set<string>();
   const uses = new Map<string, number>();
   for (const word of root.text.match(/\w+/g) ?? []) uses.set(word, (uses.get(word) ?? 0) + 1);
@@ -46,6 +48,12 @@ export function declaredIn(root: Node): Declared[] {
       if (body && names) visit(body, { names: [...scope.names, ...names] });
     } else if (node.type === "alias_declaration" || node.type === "concept_definition") {
       if (name) add(scope, name, "class");
+      if (name) inherit(node.childForFieldName("type"), [...scope.names, name.text]);
+    } else if (node.type === "using_declaration") {
+      const last = lastNameOf(node.lastNamedChild);
+      const dotted = [...scope.names, last].join(".");
+      found.push({ name: dotted, kind: "property", row: node.startPosition.row, isIncidental: true });
+      inherit(node.lastNamedChild, [dotted]);
     } else if (DECLARATIONS.includes(node.type)) declaration(node, scope);
     else type(node, scope);
   }
@@ -73,12 +81,14 @@ export function declaredIn(root: Node): Declared[] {
       else if (isPublic) visit(member, inner);
     }
     const bases = childrenOf(childrenOf(node).find((child) => child.type === "base_class_clause") ?? null);
-    for (const base of bases) inherit(base.text.replace(/<.*/s, "").split("::").at(-1), inner.names.join("."));
+    for (const base of bases) inherit(base, inner.names);
+    if (alias && tag) inherit(alias, [...scope.names, tag.text]);
   }
 
-  function inherit(base: string | undefined, heir: string): void {
+  function inherit(from: Node | null, heir: string[]): void {
+    const base = lastNameOf(from);
     for (const member of found.filter(({ name }) => name.split(".").at(-2) === base)) {
-      found.push({ ...member, name: `${heir}.${member.name.split(".").at(-1)}`, isIncidental: true });
+      found.push({ ...member, name: [...heir, member.name.split(".").at(-1)].join("."), isIncidental: true });
     }
   }
 
@@ -86,7 +96,13 @@ export function declaredIn(root: Node): Declared[] {
     const declarators = node.childrenForFieldName("declarator").flatMap((it) => (it ? unwrap(it) : []));
     const [specifier, first] = [node.childForFieldName("type"), declarators[0]];
     const isAlias = node.type === "type_definition";
-    if (specifier) type(specifier, scope, isAlias && !first?.isDerived ? first?.name : undefined);
+    const alias = isAlias && !first?.isDerived ? first?.name : undefined;
+    // A type comes before its members, so that they are not missed one by one.
+    if (alias) add(scope, alias, "class");
+    if (specifier) type(specifier, scope, alias);
+    if (alias && specifier && !specifier.childForFieldName("body")) {
+      aliases.push([specifier.childForFieldName("name") ?? specifier, [...scope.names, alias.text]]);
+    }
     const words = childrenOf(node).flatMap((it) => (it.type === "storage_class_specifier" ? it.text : []));
     for (const { name, isFunction } of declarators) {
       const hasBody = node.type === "function_definition" || node.childForFieldName("default_value") !== null;
@@ -107,6 +123,7 @@ export function declaredIn(root: Node): Declared[] {
   }
 
   visit(root, { names: [] });
+  for (const [from, heir] of aliases) inherit(from, heir);
   return found.map((it) => (it.needs && bodies.has(it.needs) ? { ...it, needs: undefined } : it));
 }
 
@@ -120,6 +137,10 @@ function unwrap(declarator: Node): { name: Node; isFunction: boolean; isDerived:
     name = inner;
   }
   return { name, isFunction: nearest === "function_declarator", isDerived: nearest !== "" };
+}
+
+function lastNameOf(type: Node | null): string {
+  return type?.text.replace(/<.*/s, "").split("::").at(-1) ?? "";
 }
 
 function childrenOf(node: Node | null): Node[] {

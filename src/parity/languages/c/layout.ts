@@ -77,7 +77,9 @@ function languageOf(layout: Layout): Layout["language"] {
   const core = isUsual ? usual : files;
   if (core.some((file) => CPP_FILE.test(file))) return "C++";
   if (core.some((file) => file.endsWith(".c"))) return "C";
-  return core.some((file) => HEADER.test(file) && CPP_WORDS.test(textOf(layout, file))) ? "C++" : "C";
+  const isCpp = (text: string) => CPP_WORDS.test(text) && !text.includes("ifdef __cplusplus");
+  const hasCpp = files.some((file) => CPP_SOURCE.test(file) || (file.endsWith(".h") && isCpp(textOf(layout, file))));
+  return hasCpp ? "C++" : "C";
 }
 
 function filesIn(top: string, folder: string): string[] {

@@ -14,10 +14,11 @@ type Seen = Omit<Declared, "row"> & { file: string };
 
 /** Macros that serve the header itself. */
 const PLUMBING =
-  /(^|_)(API|EXPORTS?|IMPORT|PUBLIC|EXTERN|INLINE|CDECL|STDCALL|DECLS?|NOEXCEPT|CONSTEXPR|OVERRIDE|INCLUDED)(_|$)|_H(PP)?$/;
+  /(^|_)(API|EXPORTS?|IMPORT|PUBLIC|EXTERN|INLINE|CDECL|STDCALL|DECLS?|NOEXCEPT|CONSTEXPR|OVERRIDE|INCLUDED|H|HPP)$/;
 const UNDERSCORED = /(^|\.)_|_($|\.)/;
 /** Names in C, which the grammar of C++ would refuse. */
 const CPP_KEYWORDS = /\b(class|new|delete|template|this|namespace|operator|private|public|try|catch|using)\b/g;
+const STAND_INS = ["property", "class", "method"] as const;
 const ESCAPE = "__in_c";
 
 let grammar: Promise<Grammar> | undefined;
@@ -50,7 +51,10 @@ export async function surfaceOf(
     const all = [{ name: "", kind: "module" as const, file: header }, ...seen];
     const parts = header.split("/");
     for (const path of parts.map((_, from) => parts.slice(from).join("/"))) {
-      for (const { name, kind } of all) incidental.push({ path, name, kind });
+      // A macro, a variable or a `using` can stand in for a function or a type.
+      for (const { name, kind } of all) {
+        for (const offered of kind === "property" ? STAND_INS : [kind]) incidental.push({ path, name, kind: offered });
+      }
     }
     if (!open.includes(header)) continue;
     const path = spellingOf(header, open);
