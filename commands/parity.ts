@@ -6,8 +6,8 @@ import type { Outcome } from "../src/ui/output.js";
 export default class Parity extends CleanroomCommand {
   static override summary = "Find out whether new code is a drop-in for an original.";
   static override description =
-    "Needs no task and no model, and changes neither folder. Each side is a Node or Python library or program, and " +
-    "runs in a sandbox of its own. Each line of the cases file is an input, whose result the original supplies: " +
+    "Needs no task and no model, and changes neither folder. Each side is a Node or Python package, or a library in C, " +
+    "C++, Go, Rust or Java, and runs in a sandbox of its own. Each line of the cases file is an input, whose result the original supplies: " +
     '{"call": "parse", "args": ["a=1"]}, {"calls": […]}, {"script": "…"} or {"argv": ["-n"]}.\n\n' +
     "Exit codes: 0 nothing differs; 1 something differs or is missing; 2 bad input, an original that cannot be run, " +
     "or nothing that could be compared.";
