@@ -1,5 +1,6 @@
 import { existsSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
+import { holdsPythonPackage } from "../original/python-imports.js";
 import type { Setup } from "../original/setup.js";
 import { subjectOf } from "../original/subject.js";
 import type { Language } from "../parity/languages/language.js";
@@ -12,7 +13,7 @@ const OF_A_PACKAGE = ["package.json", "index.js", "pyproject.toml", "setup.py", 
 
 /** Undefined: the folder holds no library in a compiled language. */
 export function compiledSetupOf(root: string): Setup | undefined {
-  if (OF_A_PACKAGE.some((file) => existsSync(join(root, file)))) return undefined;
+  if (OF_A_PACKAGE.some((file) => existsSync(join(root, file))) || holdsPythonPackage(root)) return undefined;
   const language = LANGUAGES.find(({ holds }) => holds(root));
   return language && { language: language.name, root, mounts: { original: root } };
 }

@@ -34,6 +34,13 @@ export function pythonImports(root: string): PythonImport[] {
     .sort((a, b) => rank(a) - rank(b));
 }
 
+/** Whether it has a package folder that is more than a project's tools. */
+export function holdsPythonPackage(root: string): boolean {
+  return pythonImports(root).some(
+    ({ name, folder }) => !ASIDE.test(name) && existsSync(join(folder, name, "__init__.py")),
+  );
+}
+
 /** The name that the project is installed by, which need not be one that it is imported by. */
 export function declaredName(root: string): string | undefined {
   return MANIFESTS.map((file) => packageOf(file, readRegularFile(join(root, file))?.toString() ?? "")?.name).find(

@@ -16,7 +16,7 @@ const REMEDY =
   "If it has dependencies or generated sources, give a folder with one jar that holds them all.";
 const WITHOUT_PLUGINS = "It was compiled by javac alone, since the plugins of Maven and Gradle need a network.";
 
-export const java: Language = {
+export const JAVA: Language = {
   name: "Java",
   holds: (folder) => layoutOf(folder) !== undefined,
   nameOf,

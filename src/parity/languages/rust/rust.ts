@@ -17,7 +17,7 @@ const VENDOR =
   "Dependencies are never fetched. Run `cargo vendor` in the crate, and put what it prints into .cargo/config.toml.";
 const MEND = "Make `cargo build --lib --offline` work in a copy of this folder alone.";
 
-export const rust: Language = { name: "rust", holds: holdsCrate, nameOf: crateNameOf, build };
+export const RUST: Language = { name: "Rust", holds: holdsCrate, nameOf: crateNameOf, build };
 
 async function build(site: Site, name: string): Promise<Built | { failure: string }> {
   const manifest = libraryManifestOf(site.folder, name);
