@@ -51,6 +51,8 @@ export async function scriptedTask(options = {}) {
     authorization: "We own this code.",
     allowUnattended: true,
     workflow: 2,
+    // What the cases reach depends on how they are dealt.
+    ...(request.workflow === 3 && { seed: "thorough" }),
     ...(!request.model && { model: "compatible:scripted", baseUrl: server.url }),
     ...request,
     config: { ...request.config, pipeline: { cases: withCases, ...request.config?.pipeline } },
