@@ -5,10 +5,10 @@ import { packagePath } from "../../../support/paths.js";
 import { readRegularFile } from "../../../wall/safe-files.js";
 import { entries } from "../../../wall/sandbox/system.js";
 import type { Built, Language, Site } from "../language.js";
+import { endOfLog, readLeft } from "../leavings.js";
 import { buildScript, scriptKit } from "./shell.js";
 
 const SOURCE = /^[^._].*(?<!_test)\.go$/;
-const LOG_CHARACTERS = 2000;
 const REMEDY =
   "`go build ./...` must work in that folder with no network. Where it has dependencies, run `go mod vendor` there first.";
 
@@ -34,25 +34,17 @@ function nameOf(folder: string): string {
 async function build({ scratch, execute, folder, root }: Site, name: string): Promise<Built | { failure: string }> {
   cpSync(packagePath("adapters", "go"), join(scratch, "tools"), { recursive: true });
   const { exitCode, timedOut, output } = await execute(["sh", "-ec", buildScript(root, nameOf(folder), name)]);
-  const surface = exitCode === 0 ? surfaceIn(scratch, name) : undefined;
+  const listed = exitCode === 0 ? readLeft(scratch, "surface.json", Surface.shape.entries) : undefined;
   const hasProgram = existsSync(join(scratch, "program"));
-  if (!surface || (surface.entries.length === 0 && !hasProgram)) {
+  if (!listed || (listed.length === 0 && !hasProgram)) {
     const ending = timedOut ? "The build ran out of time." : exitCode === 0 ? "It has no package to import." : "";
-    return { failure: [output.trim().slice(-LOG_CHARACTERS), ending, REMEDY].filter(Boolean).join("\n") };
+    return { failure: [endOfLog(output), ending, REMEDY].filter(Boolean).join("\n") };
   }
   return {
-    surface,
+    surface: { name, entries: listed },
     unchecked: [],
     scripts: scriptKit,
     adapter: (built) => [`${built}/adapter`],
     ...(hasProgram && { command: (built: string) => [`${built}/program`] }),
   };
-}
-
-function surfaceIn(scratch: string, name: string): Surface | undefined {
-  try {
-    return Surface.parse({ name, entries: JSON.parse(`${readRegularFile(join(scratch, "surface.json"))}`) });
-  } catch {
-    return undefined;
-  }
 }

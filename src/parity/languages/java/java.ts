@@ -5,12 +5,12 @@ import { packagePath } from "../../../support/paths.js";
 import { shellLine } from "../../../support/text.js";
 import { readRegularFile } from "../../../wall/safe-files.js";
 import type { Built, Language, Site } from "../language.js";
+import { endOfLog, readLeft } from "../leavings.js";
 import { type Layout, layoutOf } from "./layout.js";
 import { JVM_FLAGS, scriptsFor, toolIn } from "./run.js";
 
 const JAVAC = ["javac", ...JVM_FLAGS.map((flag) => `-J${flag}`), "-encoding", "UTF-8", "-proc:none", "-nowarn"];
 const MANIFESTS = ["pom.xml", "build.gradle", "build.gradle.kts"];
-const LOG_CHARACTERS = 2000;
 const REMEDY =
   "It must compile and load with a JDK of version 17 or later alone. " +
   "If it has dependencies or generated sources, give a folder with one jar that holds them all.";
@@ -41,11 +41,11 @@ async function build(site: Site, name: string): Promise<Built | { failure: strin
     shellLine([...toolIn(".", "Surface"), name, "classes", "surface.json"]),
   ];
   const { exitCode, output, timedOut } = await site.execute(["sh", "-ec", steps.join("\n")]);
-  const surface = exitCode === 0 ? surfaceIn(site.scratch) : undefined;
+  const surface = exitCode === 0 ? readLeft(site.scratch, "surface.json", Surface) : undefined;
   if (!surface) {
-    const log = output.replace(/^Picked up JAVA_TOOL_OPTIONS.*\n/gm, "").trim();
+    const log = endOfLog(output.replace(/^Picked up JAVA_TOOL_OPTIONS.*\n/gm, ""));
     return {
-      failure: `${timedOut ? "The build timed out." : "The build failed."}\n${log.slice(-LOG_CHARACTERS)}\n${REMEDY}`,
+      failure: `${timedOut ? "The build timed out." : "The build failed."}\n${log}\n${REMEDY}`,
     };
   }
   const hasManifest = "sources" in layout && MANIFESTS.some((file) => existsSync(join(site.folder, file)));
@@ -67,12 +67,4 @@ function stepsToClasses({ root, scratch }: Site, layout: Layout): string[] {
     ...(resources ? [resources, "chmod -R u+w classes"] : []),
     shellLine([...JAVAC, "-Xmaxerrs", "5", "-cp", "classes", "-d", "classes", "@sources"]),
   ];
-}
-
-function surfaceIn(scratch: string): Surface | undefined {
-  try {
-    return Surface.parse(JSON.parse(`${readRegularFile(join(scratch, "surface.json"))}`));
-  } catch {
-    return undefined;
-  }
 }

@@ -4,14 +4,13 @@ import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { packagePath } from "../../../support/paths.js";
 import { shellLine } from "../../../support/text.js";
-import { hasRealFolders, readRegularFile } from "../../../wall/safe-files.js";
 import type { ScriptKit } from "../kit.js";
 import type { Built, Language, Site } from "../language.js";
+import { endOfLog, readLeft } from "../leavings.js";
 import { crateNameOf, holdsCrate, libraryManifestOf } from "./manifest.js";
 import { Crate } from "./rustdoc.js";
 import { surfaceOf } from "./surface.js";
 
-const LOG_CHARS = 2000;
 const LACKS_A_DEPENDENCY = /no matching package|offline|failed to (get|load source for|download)/;
 const VENDOR =
   "Dependencies are never fetched. Run `cargo vendor` in the crate, and put what it prints into .cargo/config.toml.";
@@ -29,10 +28,10 @@ async function build(site: Site, name: string): Promise<Built | { failure: strin
   if (exitCode !== 0) {
     const remedy = LACKS_A_DEPENDENCY.test(output) ? VENDOR : MEND;
     return {
-      failure: `Cargo ${timedOut ? "ran out of time" : "failed"}:\n${output.trim().slice(-LOG_CHARS)}\n${remedy}`,
+      failure: `Cargo ${timedOut ? "ran out of time" : "failed"}:\n${endOfLog(output)}\n${remedy}`,
     };
   }
-  const crate = readCrate(site.scratch, `target/doc/${name}.json`);
+  const crate = readLeft(site.scratch, `target/doc/${name}.json`, Crate);
   if (!crate) return { failure: "The crate's names cannot be read from rustdoc's JSON. Try a current stable Rust." };
 
   const isMacros = manifest.lib["proc-macro"] ?? manifest.lib.proc_macro;
@@ -52,15 +51,6 @@ rm -f Cargo.toml rust-toolchain rust-toolchain.toml
 cp ../library.toml Cargo.toml
 cargo rustc ${flags}
 RUSTC_BOOTSTRAP=${shellLine([name])} cargo rustdoc ${flags} -Z unstable-options --output-format json`;
-}
-
-function readCrate(scratch: string, path: string): Crate | undefined {
-  try {
-    const text = hasRealFolders(scratch, path) ? readRegularFile(join(scratch, path)) : undefined;
-    return text && Crate.parse(JSON.parse(text.toString()));
-  } catch {
-    return undefined;
-  }
 }
 
 /** Each script is a crate of its own, so that none sees another's traits or statics. */
