@@ -135,6 +135,6 @@ function shortfall(holds: unknown, kind: Shortfall["kind"], message: string): Sh
   return holds ? [{ kind, message }] : [];
 }
 
-export function lineWords({ reached, total }: Lines): string {
+function lineWords({ reached, total }: Lines): string {
   return tallyWords({ passed: reached, total });
 }

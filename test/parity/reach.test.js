@@ -1,10 +1,11 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { measureReach } from "../../src/parity/reach/measure.js";
+import { meterOf } from "../../src/parity/reach/measure.js";
 import { overallReach } from "../../src/parity/reach/overall.js";
 import { bareSubject } from "../support/bare-subject.js";
 
+const measureReach = async (subject, inputs, files) => (await meterOf(subject, files))(inputs);
 const table = (row) => Array.from({ length: 50 }, (_, at) => row(at)).join("\n");
 
 // Both have the same statements on the same lines.

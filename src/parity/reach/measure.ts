@@ -26,15 +26,11 @@ const HOLDS_ONLY_TYPES = /\.(d\.[cm]?ts|pyi)$/;
 export type Meter = (inputs: CaseInput[]) => Promise<Reach>;
 
 /**
- * Which lines of `files` the inputs run on the original. docs/reach.md says which lines count. With `lines`, an
+ * Reads `files` and traces the library's loading, once. The meter then tells which of their lines some inputs run on the original.
+ * docs/reach.md says which lines count. With `lines`, an
  * `obstacle` names files that were left out. Leave out inputs that are known to have no answer: they count for nothing,
  * and cost a second run.
  */
-export async function measureReach(subject: Subject, inputs: CaseInput[], files: CodeFile[]): Promise<Reach> {
-  return (await meterOf(subject, files))(inputs);
-}
-
-/** For several measurements, with the files read and the library's loading traced once. */
 export async function meterOf(subject: Subject, files: CodeFile[]): Promise<Meter> {
   const { sources, foreign } = await readSources(files);
   const size = (list: { bytes: number }[]) => list.reduce((sum, { bytes }) => sum + bytes, 0);
