@@ -22,9 +22,10 @@ export type Unit = z.infer<typeof Unit>;
 /**
  * Which steps a unit takes, and how its ids and seeds are made. A task keeps its workflow for life, and a replay has
  * that of its recording. Under 1, units go one at a time, and each is polished and verified by a model. Before 3,
- * cases are all that is compared, and not strictly: there is no surface, reach or examination.
+ * cases are all that is compared, and not strictly: there is no surface, reach or examination. Before 4,
+ * the original is neither fetched for nor built, its tables count as code, and a port has no mapping.
  */
-export const Workflow = z.union([z.literal(1), z.literal(2), z.literal(3)]);
+export const Workflow = z.literal([1, 2, 3, 4]);
 export type Workflow = z.infer<typeof Workflow>;
 
 export const OutOfScope = z.strictObject({ ref: Text, reason: Text });

@@ -128,6 +128,11 @@ export function isThorough(state: Pick<State, "manifest">): boolean {
   return workflowOf(state) > 2;
 }
 
+/** Whether the task builds its original, sets its tables apart, and holds a port to its language's ways. */
+export function takesAnyOriginal(state: Pick<State, "manifest">): boolean {
+  return workflowOf(state) > 3;
+}
+
 export function workflowOf({ manifest }: Pick<State, "manifest">): Workflow {
   return manifest.controller_policy.workflow ?? 1;
 }

@@ -52,7 +52,7 @@ export async function scriptedTask(options = {}) {
     allowUnattended: true,
     workflow: 2,
     // What the cases reach depends on how they are dealt.
-    ...(request.workflow === 3 && { seed: "thorough" }),
+    ...(request.workflow >= 3 && { seed: "thorough" }),
     ...(!request.model && { model: "compatible:scripted", baseUrl: server.url }),
     ...request,
     config: { ...request.config, pipeline: { cases: withCases, ...request.config?.pipeline } },

@@ -127,5 +127,5 @@ function manifestOf(request: InitRequest, { id, roots, goal, config }: Omit<Task
 function workflowFor(config: Config): Workflow {
   const seat = parseSeat(config.model_preferences.default_model);
   const file = seat.kind === "replay" ? join(seat.folder, "recording.json") : "";
-  return existsSync(file) ? readRecorded("recording", file).format_version : 3;
+  return existsSync(file) ? readRecorded("recording", file).format_version : 4;
 }
