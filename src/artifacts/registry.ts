@@ -2,6 +2,7 @@ import { z } from "zod";
 import { CaseList, CaseSet, TestPlan } from "./cases.js";
 import { CleanContext } from "./clean-context.js";
 import { Config } from "./config.js";
+import { Driver } from "./driver.js";
 import { EvaluationRecording, Rubric, RunRecord, Scorecard } from "./evaluation.js";
 import { Examination, ExamPaper } from "./examination.js";
 import { Goal } from "./goal.js";
@@ -72,6 +73,7 @@ export const ARTIFACTS = {
   "behavior-spec": Spec,
   "case-set": CaseSet,
   "test-plan": TestPlan,
+  driver: Driver,
   observations: Observations,
   "parity-check": ParityCheck,
   "holdout-mismatches": HoldoutMismatches,

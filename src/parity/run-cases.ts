@@ -1,4 +1,5 @@
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
+import { driverOutcome, throughDriver } from "./drivers.js";
 import { runLibraryCases } from "./library.js";
 import { runProgramCases } from "./program.js";
 import { runScriptCases } from "./script.js";
@@ -8,6 +9,12 @@ export const UNANSWERED: Outcome = { no_answer: "It was not run." };
 
 /** One outcome for each input, in order. An input of a kind that the subject does not take has no answer. */
 export async function runCases(subject: Subject, inputs: CaseInput[]): Promise<Outcome[]> {
+  const asRun = inputs.map((input) => throughDriver(subject.drivers, input));
+  const outcomes = await runByKind(subject, asRun);
+  return outcomes.map((outcome, at) => (asRun[at] === inputs[at] ? outcome : driverOutcome(outcome)));
+}
+
+async function runByKind(subject: Subject, inputs: CaseInput[]): Promise<Outcome[]> {
   const { library, command } = subject;
   const calls = inputs.filter((input) => "calls" in input);
   const runs = inputs.filter((input) => "argv" in input);

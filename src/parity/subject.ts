@@ -1,5 +1,6 @@
 import type { Classes } from "../artifacts/details.js";
 import type { CommandResult } from "../wall/sandbox/sandbox.js";
+import type { Drivers } from "./drivers.js";
 import type { ScriptKit } from "./languages/kit.js";
 
 /** One side of a comparison: the original or the new code, and the means to run it. */
@@ -12,6 +13,8 @@ export interface Subject {
   library?: Library;
   /** For cases that give arguments: the program's argv. A part that starts with `./` or `../` is a path from `scratch`. */
   command?: string[];
+  /** For cases that give arguments to a compiled library. */
+  drivers?: Drivers;
   /** Whether a program's outcome keeps every byte, and has `entries`. A script's always does. */
   thorough?: boolean;
 }

@@ -18,6 +18,8 @@ export interface Assignment {
   inputs?: Record<string, string>;
   /** Outputs that start as a copy of something, so that the role changes them with small edits. */
   seeds?: Partial<Record<OutputName, unknown>>;
+  /** Other files that `out/` starts with: texts by mount path. */
+  begun?: Record<string, string>;
 }
 
 /** A step that needs judgement. `Result` is JSON: it waits in the transcript between `review` and `accept`. */

@@ -96,13 +96,13 @@ export function quarantineOutputs(tx: Transaction, { session_id }: OpenSession, 
   tx.emit({ type: "work.quarantined", folder, reason });
 }
 
-function layOut(folder: string, { inputs = {}, seeds = {} }: Assignment): void {
+function layOut(folder: string, { inputs = {}, seeds = {}, begun = {} }: Assignment): void {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(join(folder, "out"), { recursive: true });
   const seeded = Object.entries(seeds).flatMap(([name, value]) =>
     value === undefined ? [] : [[`out/${name}.json`, serialize(value)] as const],
   );
-  for (const [path, text] of [...Object.entries(inputs), ...seeded]) {
+  for (const [path, text] of [...Object.entries({ ...inputs, ...begun }), ...seeded]) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text, { flush: true });
   }

@@ -75,6 +75,10 @@ export function reachRef(unitId: string): Ref<"reach"> {
   return beside(caseSetRef(unitId), "reach");
 }
 
+export function driverRef(unitId: string): Ref<"driver"> {
+  return beside(caseSetRef(unitId), "driver");
+}
+
 export function testPlanRef(unitId: string, version: number): Ref<"test-plan"> {
   return refTo(`clean/cases/${unitId}/v${version}`, "test-plan");
 }

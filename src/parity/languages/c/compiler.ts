@@ -45,7 +45,7 @@ compile() (
   cd ${shellLine([folder])}/$1 || exit
   ulimit -t 60
   if ${compiler} ${file} \${archive:+"$archive"} -lm -pthread -o binary >log 2>&1; then
-    printf '#!/bin/sh\\n%s\\nexec ../../%s/binary\\n' '${SANITIZER_OPTIONS}' $1 >program
+    printf '#!/bin/sh\\n%s\\nexec ../../%s/binary "$@"\\n' '${SANITIZER_OPTIONS}' $1 >program
     chmod +x program
   else
     { printf 'The script does not compile: '; grep -E 'error|undefined|multiple' log || cat log; } >refusal
