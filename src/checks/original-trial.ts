@@ -23,7 +23,7 @@ export async function checkLoads(view: Snapshot): Promise<Halt | undefined> {
   const message = [
     "The original cannot be run in the sandbox, so no case could be confirmed on it.",
     obstacle,
-    `To mend it: ${remedyFor(obstacle, setup)}`,
+    ...(view.original.compiler ? [] : [`To mend it: ${remedyFor(obstacle, setup)}`]),
     `A setting goes in a config file, for ${amend("--config", "<file>")}.`,
     ...(view.config.original.evidence === "black-box"
       ? []

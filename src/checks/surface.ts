@@ -7,11 +7,17 @@ import { isThorough, type Snapshot } from "../engine/snapshot.js";
 import { entriesOf, pathsOfOthers } from "../engine/surface.js";
 import { describeEntry } from "../parity/surface/describe.js";
 import { readSurface } from "../parity/surface/read.js";
+import { REFS } from "../task/layout.js";
 import type { Gate } from "../wall/gate.js";
+import { withDefiningFiles } from "./defining-files.js";
 
 /** The surface of the loaded original. There is none for a program, or for a library that does not load. */
 export async function loadSurface(view: Snapshot): Promise<Surface | undefined> {
   const { original } = view;
+  if (original.compiler) {
+    const surface = (await original.obstacle()) ? undefined : (await original.build()).surface;
+    return surface?.entries.length ? withDefiningFiles(surface, view.read(REFS.index)) : undefined;
+  }
   const isReadable = isThorough(view.state) && typeof original.setup?.library?.adapter === "string";
   if (!isReadable || (await original.obstacle())) return undefined;
   const surface = await original.withSubject(readSurface);

@@ -1,26 +1,10 @@
-import { existsSync, mkdtempSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { holdsPythonPackage } from "../original/python-imports.js";
+import { buildTree } from "../original/build.js";
 import type { Setup } from "../original/setup.js";
-import { subjectOf } from "../original/subject.js";
 import type { Language } from "../parity/languages/language.js";
-import { LANGUAGES } from "../parity/languages/languages.js";
 import type { Room } from "./room.js";
 import { lender, type Tree, treeInPlace } from "./tree.js";
-
-/** A Node or Python package may hold compiled parts. */
-const OF_A_PACKAGE = ["package.json", "index.js", "pyproject.toml", "setup.py", "setup.cfg", "__init__.py"];
-
-/** Undefined: the folder holds no library in a compiled language. */
-export function compiledSetupOf(root: string): Setup | undefined {
-  if (OF_A_PACKAGE.some((file) => existsSync(join(root, file))) || holdsPythonPackage(root)) return undefined;
-  const language = LANGUAGES.find(({ holds }) => holds(root));
-  return language && { language: language.name, root, mounts: { original: root } };
-}
-
-export function compilerOf({ language }: Setup): Language | undefined {
-  return LANGUAGES.find(({ name }) => name === language);
-}
 
 /** Builds the tree once, under `name` or else its own. The host paths in `hidden` look empty to it. */
 export async function builtTree(
@@ -28,22 +12,15 @@ export async function builtTree(
   language: Language,
   setup: Setup,
   hidden: string[],
-  name = language.nameOf(setup.root),
+  name?: string,
 ): Promise<Tree> {
-  const kept = mkdtempSync(join(room.folder, "side-"));
-  const { root, ...sandbox } = subjectOf(setup, room.backend, room.placeFor(setup, hidden)(kept));
-  const result = await language.build({ ...sandbox, root, folder: setup.root }, name);
-  if ("failure" in result) return { ...treeInPlace(room, setup, hidden), surface: { not_loaded: result.failure } };
+  const kept = room.placeFor(setup, hidden)(mkdtempSync(join(room.folder, "side-")));
+  const build = await buildTree({ backend: room.backend, place: kept }, language, setup, name);
+  if ("failure" in build) return { ...treeInPlace(room, setup, hidden), surface: { not_loaded: build.failure } };
 
-  const withBuild = { ...setup, root: kept, mounts: { ...setup.mounts, built: kept } };
-  const place = room.placeFor(withBuild, hidden);
-  const built = subjectOf(withBuild, room.backend, place(join(room.folder, "side"))).root;
-  const library = { module: name, paths: [], spelling: "same" as const, scripts: result.scripts(built) };
-  const withSubject = lender(room, place, {
-    root,
-    command: result.command?.(built),
-    library: { ...library, adapter: result.adapter?.(built) ?? [] },
-  });
-  const { surface, unchecked } = result;
+  const place = room.placeFor(build.setup, hidden);
+  const { scratch: _, execute: __, ...loading } = build.subjectIn(place(join(room.folder, "side")));
+  const { surface, unchecked } = build;
+  const withSubject = lender(room, place, loading);
   return { setup, loadedFrom: setup.root, surface, unchecked, leftOut: [], withSubject };
 }

@@ -1,13 +1,14 @@
 import { cpSync, existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Surface } from "../artifacts/surface.js";
+import { compiledSetupOf, compilerOf } from "../original/build.js";
 import type { Setup } from "../original/setup.js";
 import type { OriginalSubject } from "../original/subject.js";
 import { manifestIn } from "../parity/exam/manifest.js";
 import { UserError } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
 import { someOf } from "../support/text.js";
-import { builtTree, compiledSetupOf, compilerOf } from "./compiled.js";
+import { builtTree } from "./compiled.js";
 import { copiesOf } from "./copies.js";
 import { isLooseProgram, programOf } from "./programs.js";
 import type { Room } from "./room.js";

@@ -13,7 +13,15 @@ import { FileHashes } from "../wall/file-hashes.js";
 import { Machine } from "../wall/machine.js";
 import type { Mount } from "../wall/mounts.js";
 import { Wall } from "../wall/task-wall.js";
-import { isThorough, type RunOptions, type Services, type Snapshot, type State, type Transaction } from "./snapshot.js";
+import {
+  isThorough,
+  type RunOptions,
+  type Services,
+  type Snapshot,
+  type State,
+  type Transaction,
+  takesAnyOriginal,
+} from "./snapshot.js";
 
 const PARTS = ["manifest", "coverage", "progress"] as const;
 
@@ -115,7 +123,12 @@ function servicesOf(task: Task, options: RunOptions, latest: () => Snapshot): Se
     clock,
     commands,
     wall: new Wall({ goal, ...materials, loadedNames: () => namesOn(latest().find(REFS.surface)) }),
-    original: new Original({ ...terms, commands, isThorough: () => isThorough(latest().state) }),
+    original: new Original({
+      ...terms,
+      commands,
+      isThorough: () => isThorough(latest().state),
+      takesAny: () => takesAnyOriginal(latest().state),
+    }),
     blobHashes: new Map(),
     codeHashes: new FileHashes(),
     backoffFor(model) {

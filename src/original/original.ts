@@ -1,4 +1,7 @@
+import { mkdirSync, mkdtempSync } from "node:fs";
+import { join } from "node:path";
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
+import type { Language } from "../parity/languages/language.js";
 import { NOT_LOADED } from "../parity/library.js";
 import { agrees } from "../parity/outcomes.js";
 import { runCases, UNANSWERED } from "../parity/run-cases.js";
@@ -8,6 +11,7 @@ import type { Confinement, Premises } from "../wall/confinement.js";
 import type { Toolchain } from "../wall/sandbox/sandbox.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
 import { findToolchain } from "../wall/sandbox/toolchain.js";
+import { type Build, buildTree, compiledSetupOf, compilerOf, setupIn } from "./build.js";
 import { type Setup, setupOf } from "./setup.js";
 import { type OriginalSubject, subjectOf } from "./subject.js";
 
@@ -18,12 +22,15 @@ const NOT_STARTED =
 interface Needs extends Pick<Premises, "task" | "goal" | "config" | "roots"> {
   commands: Confinement;
   isThorough(): boolean;
+  /** Whether an original in a compiled language is built. */
+  takesAny(): boolean;
 }
 
 /** The original as something to run: in a sandbox of its own, which shares nothing with the new code's. */
 export class Original {
   private readonly needs: Needs;
-  private found: { setup: Setup | undefined } | undefined;
+  private found: { setup: Setup | undefined; compiler?: Language } | undefined;
+  private building: Promise<Build | { failure: string }> | undefined;
   private toolchain: Promise<Toolchain> | undefined;
   private tried: Promise<string | undefined> | undefined;
 
@@ -32,8 +39,12 @@ export class Original {
   }
 
   get setup(): Setup | undefined {
-    this.found ??= { setup: setupOf(this.needs) };
-    return this.found.setup;
+    return this.find().setup;
+  }
+
+  /** Its language, where it has to be built. */
+  get compiler(): Language | undefined {
+    return this.find().compiler;
   }
 
   /** How closely the new code's values can equal the original's. */
@@ -62,16 +73,22 @@ export class Original {
   /** Lends `work` the original, with an empty scratch folder. The host paths in `hidden` look empty to it. */
   async withSubject<T>(work: (subject: OriginalSubject) => Promise<T>, hidden: string[] = []): Promise<T> {
     const { setup } = this;
-    const { commands, config } = this.needs;
+    const { commands } = this.needs;
     if (!setup) throw new Error("The original has no setup. Ask for its obstacle first.");
-    this.toolchain ??= findToolchain({ language: setup.language }, config.sandbox);
-    const [toolchain, { backend }] = await Promise.all([this.toolchain, commands.sandbox()]);
-    return commands.inTrialFolder((scratch) => {
-      const execute = (argv: string[]) =>
-        commands.executeOriginal({ argv, scratch, readOnly: setup.mounts, toolchain, hidden });
-      const { library, ...subject } = subjectOf(setup, backend, { scratch, execute });
+    const build = this.compiler && (await this.build());
+    const { backend } = await commands.sandbox();
+    return commands.inTrialFolder(async (scratch) => {
+      const place = await this.placeFor(build?.setup ?? setup, scratch, hidden);
+      const { library, ...subject } = build?.subjectIn(place) ?? subjectOf(setup, backend, place);
       return work({ ...subject, library: library && { ...library, strict: this.isStrict } });
     });
+  }
+
+  /** For one that has a `compiler` and no obstacle. */
+  async build(): Promise<Build> {
+    const build = await this.built();
+    if ("failure" in build) throw new Error("The original does not build. Ask for its obstacle first.");
+    return build;
   }
 
   /** Runs the inputs twice, the second time backwards, so that what one leaves behind for another shows too. */
@@ -83,9 +100,44 @@ export class Original {
     );
   }
 
+  private find(): { setup: Setup | undefined; compiler?: Language } {
+    if (this.found) return this.found;
+    const compiled = this.needs.takesAny() ? compiledSetupFor(this.needs) : undefined;
+    this.found = compiled ? { setup: compiled, compiler: compilerOf(compiled) } : { setup: setupOf(this.needs) };
+    return this.found;
+  }
+
+  private async placeFor({ language, mounts: readOnly }: Setup, scratch: string, hidden: string[]) {
+    const { commands, config } = this.needs;
+    this.toolchain ??= findToolchain({ language }, config.sandbox);
+    const toolchain = await this.toolchain;
+    const execute = (argv: string[]) => commands.executeOriginal({ argv, scratch, readOnly, toolchain, hidden });
+    return { scratch, execute };
+  }
+
+  private built(): Promise<Build | { failure: string }> {
+    this.building ??= this.buildOnce();
+    return this.building;
+  }
+
+  private async buildOnce(): Promise<Build | { failure: string }> {
+    const { setup, compiler } = this;
+    if (!setup || !compiler) throw new Error("The original is in no compiled language.");
+    const parent = join(this.needs.task.dir, "scratch");
+    mkdirSync(parent, { recursive: true });
+    const place = await this.placeFor(setup, mkdtempSync(join(parent, "built-")), []);
+    const { backend } = await this.needs.commands.sandbox();
+    return buildTree({ backend, place }, compiler, setup);
+  }
+
   private async tryOut(): Promise<string | undefined> {
-    if (!this.setup) return "It is no Node or Python package, and the config has no original.command.";
+    const compiled = this.needs.takesAny() ? ", nor a library in C, C++, Go, Rust or Java" : "";
+    if (!this.setup) return `It is no Node or Python package${compiled}, and the config has no original.command.`;
     try {
+      if (this.compiler) {
+        const build = await this.built();
+        return "failure" in build ? `It cannot be built. ${build.failure}` : undefined;
+      }
       const { command } = this.setup;
       const [outcome = UNANSWERED] = await this.answer([
         command ? { argv: [] } : { calls: [{ call: "", read: true }] },
@@ -100,4 +152,14 @@ export class Original {
       throw error;
     }
   }
+}
+
+/** Undefined where the config says how to run it, or the source is in no compiled language. */
+function compiledSetupFor({ config, roots }: Needs): Setup | undefined {
+  const { evidence, command, adapter, language } = config.original;
+  const [root = ""] = roots.sources;
+  if (evidence === "screenshots" || command || adapter) return undefined;
+  if (!language) return compiledSetupOf(root);
+  const stated = compilerOf({ language: stackOf({ language })?.name ?? "" });
+  return stated && setupIn(stated, root);
 }

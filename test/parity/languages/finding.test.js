@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compiledSetupOf } from "../../../src/comparison/compiled.js";
+import { compiledSetupOf } from "../../../src/original/build.js";
 import { tempFolder } from "../../support/files.js";
 
 const C = { "lib.h": "int f(void);", "lib.c": "int f(void) { return 1; }" };
