@@ -13,4 +13,9 @@ export interface ScriptKit {
    * be given arguments.
    */
   compile(folder: string, numbers: number[]): string;
+  /**
+   * Shell code for the scratch, by which an exam's tests are linked as scripts are. It sets `$built` to the build's full
+   * path. For C and C++ it defines `linked`: the compiler, with the headers and the library around its arguments.
+   */
+  linking?: string;
 }

@@ -37,14 +37,17 @@ export function scriptKit(layout: Layout, built: string, isSanitized: boolean): 
   const file = layout.language === "C" ? "script.c" : "script.cpp";
   const strict = layout.language === "C" ? "-Werror=implicit-function-declaration" : "";
   const compiler = `${compilerOf(layout)} ${strict} ${isSanitized ? SANITIZERS : ""} ${includesOf(layout)}`;
+  const linking = `built=$(cd ${shellLine([built])} && pwd -P)
+archive=; [ ! -f "$built/library.a" ] || archive=$built/library.a
+linked() { ${compiler} "$@" \${archive:+"$archive"} -lm -pthread; }`;
   return {
     file,
-    compile: (folder, numbers) => `built=$(cd ${shellLine([built])} && pwd -P)
-archive=; [ ! -f "$built/library.a" ] || archive=$built/library.a
+    linking,
+    compile: (folder, numbers) => `${linking}
 compile() (
   cd ${shellLine([folder])}/$1 || exit
   ulimit -t 60
-  if ${compiler} ${file} \${archive:+"$archive"} -lm -pthread -o binary >log 2>&1; then
+  if linked ${file} -o binary >log 2>&1; then
     printf '#!/bin/sh\\n%s\\nexec ../../%s/binary "$@"\\n' '${SANITIZER_OPTIONS}' $1 >program
     chmod +x program
   else
