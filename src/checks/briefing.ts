@@ -13,6 +13,7 @@ import { packagePath } from "../support/paths.js";
 import { plural } from "../support/text.js";
 import { entryNeeded } from "./candidate.js";
 import { testPlanRefOf, visibleCases } from "./case-sets.js";
+import { driverForBuilders, driverForVerdict } from "./driver-briefs.js";
 import { parityCheckOf } from "./feedback.js";
 
 const MAX_MISMATCHES_SHOWN = 60;
@@ -76,6 +77,7 @@ export function casesSection(work: Work): string[] {
       "Others like them are sealed, and decide coverage.",
     ...(work.original.strictness === "across-languages" && "calls" in first.input ? [NATIVE, VALUES] : []),
     ...strictSection(work),
+    ...driverForBuilders(work),
     ...(needed ? [`They reach the code through the skeleton's entry.${needed}.`] : []),
     ...(needed === "adapter" ? [adapterProtocol()] : []),
   ];
@@ -97,6 +99,7 @@ export function scoringSections(work: Work): Record<string, string[]> {
   if (!check) return {};
   const mismatches = check.mismatches.toSorted((a, b) => Number(b.trial === "fuzz") - Number(a.trial === "fuzz"));
   return {
+    "The driver": driverForVerdict(work),
     "Measured against the original": [
       scoreWords(scoresOf(check.runs)),
       ...check.shortcuts.map(({ path, line, detail }) => `code/${path}:${line}: ${detail}`),

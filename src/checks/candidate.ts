@@ -17,6 +17,7 @@ import { syncScratch } from "../workspace/scratch.js";
 import { skeletonOf } from "../workspace/skeleton.js";
 import { specMount } from "../workspace/spec-folder.js";
 import { currentTree } from "../workspace/tree.js";
+import { usesDrivers } from "./drivers.js";
 
 const NO_SUCH_NAME = /^The name ".*" is not there\.$/;
 
@@ -84,6 +85,7 @@ export async function shippedSubject(view: Snapshot): Promise<Candidate> {
   const built = entry.build && (await execute(entry.build));
   if (built && built.exitCode !== 0) return { failure: `The build fails: ${headAndTail(built.output, 500)}` };
   const subject: Subject = { scratch, execute, command: entry.command, library: libraryOf(view, entry) };
+  if (usesDrivers(view)) subject.thorough = true;
   if (!isThorough(view.state)) return { subject, unchecked: [], leftOut: [] };
   const name = view.original.strictness === "same-language" ? view.find(REFS.surface)?.name : undefined;
   return ship(throughManifest(view, subject), name);

@@ -2,14 +2,17 @@ import type { Case, CaseDraft, Outcome } from "../artifacts/cases.js";
 import type { Problem } from "../artifacts/problems.js";
 import type { Snapshot } from "../engine/snapshot.js";
 import { expectationOf, inputOf } from "../parity/drafts.js";
+import { OUTSIDE_CONTRACT } from "../parity/drivers.js";
 import { agrees, describeInput, describeOutcome } from "../parity/outcomes.js";
 import { UNANSWERED } from "../parity/run-cases.js";
 import { BROKEN_SCRIPT } from "../parity/script.js";
 import { demandOf } from "./case-sets.js";
+import { usesDrivers } from "./drivers.js";
 
 const UNSTABLE = "The original does not give the same result each time. Remove the case.";
 const NO_ANSWER =
   "The original has no such name, or gives no answer. Spell names as public_surface does, or remove it.";
+const UNDEFINED = "The original crashes, hangs or does what is undefined. Remove the case.";
 const DIFFERS =
   "The original gives something else. Work the result out again from the spec, and mend it. " +
   'If the spec does say what you wrote, keep the case and add "insist": true.';
@@ -36,7 +39,11 @@ export async function confirmDrafts(view: Snapshot, drafts: CaseDraft[], earned:
     if (outcome !== "unstable" && draft.insist) {
       const results = `By the spec: ${describeOutcome(written)}. The original: ${describeOutcome(outcome)}.`;
       disputes.push(`The spec is wrong or unclear about ${describeInput(input)}. ${results}`);
-    } else problems.push({ path: `$.cases[${at}]`, message: `${describeInput(input)}: ${complaintAbout(outcome)}` });
+    } else
+      problems.push({
+        path: `$.cases[${at}]`,
+        message: `${describeInput(input)}: ${complaintAbout(outcome, usesDrivers(view))}`,
+      });
     return { ...asWritten, standing: "unconfirmed" };
   });
   return { cases, problems, disputes };
@@ -52,9 +59,11 @@ export async function stillTrue(view: Snapshot, cases: Case[]): Promise<Case[]> 
   );
 }
 
-function complaintAbout(outcome: Outcome | "unstable"): string {
+function complaintAbout(outcome: Outcome | "unstable", isDriven: boolean): string {
   if (outcome === "unstable") return UNSTABLE;
   if (!("no_answer" in outcome)) return DIFFERS;
+  if (isDriven && !outcome.no_answer.startsWith(OUTSIDE_CONTRACT)) return UNDEFINED;
+  if (outcome.no_answer.startsWith(OUTSIDE_CONTRACT)) return `${OUTSIDE_CONTRACT}. Keep to its contract.`;
   return outcome.no_answer.startsWith(BROKEN_SCRIPT) ? `${BROKEN_SCRIPT}. Mend it.` : NO_ANSWER;
 }
 

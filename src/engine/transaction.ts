@@ -3,9 +3,10 @@ import { type Artifact, type Kind, schemaOf } from "../artifacts/registry.js";
 import { namesOn } from "../artifacts/surface.js";
 import { Backoff, SYSTEM_CLOCK } from "../models/backoff.js";
 import { Original } from "../original/original.js";
+import { type Drivers, driverNameOf } from "../parity/drivers.js";
 import { sha256 } from "../support/hash.js";
 import type { TaskEvent } from "../task/events.js";
-import { kindOf, REFS, type Ref } from "../task/layout.js";
+import { driverRef, kindOf, REFS, type Ref } from "../task/layout.js";
 import { serialize } from "../task/store.js";
 import { rootsOf, type Task } from "../task/task.js";
 import { Confinement } from "../wall/confinement.js";
@@ -128,6 +129,7 @@ function servicesOf(task: Task, options: RunOptions, latest: () => Snapshot): Se
       commands,
       isThorough: () => isThorough(latest().state),
       takesAny: () => takesAnyOriginal(latest().state),
+      drivers: () => driversOf(latest()),
     }),
     blobHashes: new Map(),
     codeHashes: new FileHashes(),
@@ -137,6 +139,15 @@ function servicesOf(task: Task, options: RunOptions, latest: () => Snapshot): Se
       return backoff;
     },
   };
+}
+
+function driversOf({ state, find }: Snapshot): Drivers {
+  return new Map(
+    state.manifest.units.flatMap(({ unit_id }) => {
+      const driver = find(driverRef(unit_id));
+      return driver ? [[driverNameOf(unit_id), driver.source]] : [];
+    }),
+  );
 }
 
 export function referenceMounts({ roots, find }: Snapshot): Mount[] {

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
+import type { Drivers } from "../parity/drivers.js";
 import type { Language } from "../parity/languages/language.js";
 import { NOT_LOADED } from "../parity/library.js";
 import { agrees } from "../parity/outcomes.js";
@@ -24,6 +25,7 @@ interface Needs extends Pick<Premises, "task" | "goal" | "config" | "roots"> {
   isThorough(): boolean;
   /** Whether an original in a compiled language is built. */
   takesAny(): boolean;
+  drivers(): Drivers;
 }
 
 /** The original as something to run: in a sandbox of its own, which shares nothing with the new code's. */
@@ -65,9 +67,12 @@ export class Original {
     return this.tried;
   }
 
-  async answer(inputs: CaseInput[]): Promise<Outcome[]> {
+  /** `drafts` stand in for the stored drivers of their names. */
+  async answer(inputs: CaseInput[], drafts: Drivers = new Map()): Promise<Outcome[]> {
     if (!this.setup || inputs.length === 0) return inputs.map(() => UNANSWERED);
-    return this.withSubject((subject) => runCases(subject, inputs));
+    return this.withSubject(({ drivers = [], ...subject }) =>
+      runCases({ ...subject, drivers: new Map([...drivers, ...drafts]) }, inputs),
+    );
   }
 
   /** Lends `work` the original, with an empty scratch folder. The host paths in `hidden` look empty to it. */
@@ -80,7 +85,11 @@ export class Original {
     return commands.inTrialFolder(async (scratch) => {
       const place = await this.placeFor(build?.setup ?? setup, scratch, hidden);
       const { library, ...subject } = build?.subjectIn(place) ?? subjectOf(setup, backend, place);
-      return work({ ...subject, library: library && { ...library, strict: this.isStrict } });
+      return work({
+        ...subject,
+        drivers: build && this.needs.drivers(),
+        library: library && { ...library, strict: this.isStrict },
+      });
     });
   }
 

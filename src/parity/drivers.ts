@@ -6,6 +6,10 @@ export type Drivers = ReadonlyMap<string, string>;
 
 export const OUTSIDE_CONTRACT = "The driver takes no such input";
 
+export function driverNameOf(unitId: string): string {
+  return unitId.replace(/^unit-/, "");
+}
+
 /** A run of a driver as the script that it is. Any other input stays as it is. */
 export function throughDriver(drivers: Drivers | undefined, input: CaseInput): CaseInput | ScriptRun {
   const script = "argv" in input ? drivers?.get(input.argv[0] ?? "") : undefined;

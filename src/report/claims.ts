@@ -275,7 +275,10 @@ function parity(entries: JournalEntry[]): Finding {
     return untested(`${figures} with the specs, but the original could not be run to confirm them all.`);
   if (presentTree(entries) !== holdout.tree_sha256) return untested(`${figures}, but the code has changed since.`);
   const again = holdout.again ? " They were scored before, on earlier code or under an earlier goal." : "";
-  const detail = `${figures}.${again} A sample proves no equivalence.`;
+  const driven = entriesOf(entries, "cases.written").some((entry) => entry.driven)
+    ? " They were measured through drivers: a test program on each side, which models wrote to one contract."
+    : "";
+  const detail = `${figures}.${again}${driven} A sample proves no equivalence.`;
   const failed = entriesOf(entries, "task.rechecked")
     .at(-1)
     ?.failures.find(({ check }) => check === "original");

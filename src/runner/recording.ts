@@ -124,7 +124,10 @@ function callsOf(view: Snapshot, sessionId: string): Call[] {
   const transcript = transcriptOf(task, sessionId);
   const accepted = transcript.end?.kind === "submitted";
   const exchanges = transcript.exchanges;
-  const redrafted = exchanges.some(({ call, result }) => call.name === "submit" && result.outcome !== "ok");
+  // A driver is edited between probes, and only its last form is checked.
+  const redrafted =
+    exchanges.some(({ call, result }) => call.name === "submit" && result.outcome !== "ok") ||
+    exchanges.filter(({ result }) => isDriver(result.write?.path)).length > 1;
   const calls = exchanges.flatMap(({ call, result }): Call[] => {
     const isDraft = result.write?.path.startsWith("out/") === true;
     const kept = result.write
@@ -147,7 +150,7 @@ function callsOf(view: Snapshot, sessionId: string): Call[] {
 function refuseQuotations(view: Snapshot, sessionId: string, { step, calls }: RecordedSession): void {
   const gate = gateOf(view);
   const problems = calls.flatMap(({ tool, arguments: { path, ...texts } }, at) => {
-    const reading = { testCases: step === "cases" || step === "widen" || tool === "probe" };
+    const reading = { testCases: step === "cases" || step === "widen" || tool === "probe" || isDriver(path) };
     if (!String(path).startsWith("code/")) return gate.quotations(Object.values(texts).map(decoded), reading);
     return gate
       .code(String(path), Object.values(texts).join("\n"))
@@ -159,6 +162,10 @@ function refuseQuotations(view: Snapshot, sessionId: string, { step, calls }: Re
     remedy: "Nothing was written. A recording is never edited, so this task cannot be shared as one.",
     exit: EXIT.refused,
   });
+}
+
+function isDriver(path: unknown): boolean {
+  return String(path).startsWith("out/driver.");
 }
 
 /** JSON is checked by its values, not by its punctuation. */

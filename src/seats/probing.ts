@@ -2,6 +2,7 @@ import { z } from "zod";
 import { InputDraft, type Outcome } from "../artifacts/cases.js";
 import type { Observations } from "../artifacts/parity.js";
 import { kindProblem, scriptObstacle } from "../checks/case-kinds.js";
+import { draftDrivers, usesDrivers } from "../checks/drivers.js";
 import { gateOf } from "../engine/sight.js";
 import { type Snapshot, stationOf, type Transaction } from "../engine/snapshot.js";
 import { transcriptOf } from "../engine/spending.js";
@@ -25,13 +26,20 @@ const SCRIPTS =
   "process and folder, and may have `stdin`, `files` and `env`. `died_of` is the class of an error that it did not catch. " +
   "What a script prints earns no public name.";
 
+const DRIVEN =
+  'Each input has `argv`, for a run of a driver that the brief speaks of, or is {"script": "…"}: a whole small program in the ' +
+  "library's language that uses it and prints what you want to see. Both may have `stdin` and `files`. What they print earns no public name.";
+
 /** None where the original cannot be run. */
 export function probingTools(view: Snapshot): Tool[] {
   const { setup } = view.original;
   if (!setup) return [];
-  const how = setup.command
-    ? "Each input has `argv`, and may have `stdin` and `files`."
-    : `Each input has \`call\`. ${VALUES}${scriptObstacle(view) ? "" : ` ${SCRIPTS}`}`;
+  const isDriven = usesDrivers(view);
+  const how = isDriven
+    ? DRIVEN
+    : setup.command
+      ? "Each input has `argv`, and may have `stdin` and `files`."
+      : `Each input has \`call\`. ${VALUES}${scriptObstacle(view) ? "" : ` ${SCRIPTS}`}`;
   const shape = { inputs: z.array(InputDraft).min(1).max(MAX_INPUTS) };
   return [
     defineTool(
@@ -41,10 +49,13 @@ export function probingTools(view: Snapshot): Tool[] {
       shape,
       async ({ inputs }) => {
         const faults = inputs.flatMap(
-          (draft, at) => (inputProblem(draft) ?? kindProblem(view, inputOf(draft)))?.replace(/^/, `${at + 1}: `) ?? [],
+          (draft, at) =>
+            (
+              inputProblem(draft) ?? (isDriven && draft.script ? undefined : kindProblem(view, inputOf(draft)))
+            )?.replace(/^/, `${at + 1}: `) ?? [],
         );
         if (faults.length > 0) return failed(faults.join("\n"));
-        const outcomes = await view.original.answer(inputs.map(inputOf));
+        const outcomes = await view.original.answer(inputs.map(inputOf), draftDrivers(view));
         return ok(outcomes.map((outcome, at) => `${at + 1}: ${shown(view, outcome)}`).join("\n"));
       },
     ),
@@ -79,7 +90,8 @@ export function keepProbes(tx: Transaction): void {
 
 function openProbes(view: Snapshot): Observations["probes"] {
   const open = stationOf(view).session;
-  if (open?.step !== "analyse") return [];
+  // A driver can print any name, a private one too.
+  if (open?.step !== "analyse" || usesDrivers(view)) return [];
   return transcriptOf(view.task, open.session_id)
     .exchanges.filter(({ call, result }) => call.name === "probe" && result.outcome === "ok")
     .flatMap(({ call, result }) => {

@@ -145,7 +145,8 @@ export type TaskEvent =
     }
   /** `gaps` counts the unread files that may hold text. The first release did not look for them. */
   | { type: "code.screened"; unit_id: string | null; tree_sha256: string; verdict: string; gaps?: number }
-  | { type: "cases.written"; unit_id: string; tiers: Record<string, number>; obstacle?: string }
+  /** `driven`: they reach both sides through drivers. */
+  | { type: "cases.written"; unit_id: string; tiers: Record<string, number>; obstacle?: string; driven?: boolean }
   /** `added`: the cases that the analyst gave to get there. */
   | { type: "reach.measured"; unit_id: string; lines: Lines | null; obstacle?: string; added?: number }
   | { type: "cases.revealed"; unit_id: string; case_ids: string[] }

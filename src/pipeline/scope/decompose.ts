@@ -4,6 +4,7 @@ import { UnitDraft } from "../../artifacts/manifest.js";
 import { inFile, type Problem, problemIf, repeatedIn, unless } from "../../artifacts/problems.js";
 import type { Decomposition } from "../../artifacts/reviews.js";
 import { specIdOf } from "../../artifacts/spec.js";
+import { driversForSplit } from "../../checks/driver-briefs.js";
 import { isFoundation } from "../../engine/graph.js";
 import { sectionsOf } from "../../engine/question.js";
 import { exemptNamesOf, gateOf } from "../../engine/sight.js";
@@ -31,6 +32,7 @@ export const decompose: SeatStep<Outputs<"units">, Outputs<"units">, Snapshot> =
         Authorization: [`${authorization.requester}: ${authorization.scope_statement}`],
         "The user's rules": userRules(view),
         ...evidenceRules(view),
+        Drivers: driversForSplit(view),
         "Units that must stay": mustStay(view),
         "Units to replace by smaller ones with new ids": splitRequests(view).map(
           (t) => `${t.unit_id}: ${describeTicket(t)}`,

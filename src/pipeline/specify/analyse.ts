@@ -2,6 +2,8 @@ import { inFile, type Problem, problemIf, repeatedIn, unless } from "../../artif
 import type { Analysis } from "../../artifacts/reviews.js";
 import { CLAIM_LISTS, claimsOf, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
 import { portSection, strictSection, surfaceBriefing } from "../../checks/briefing.js";
+import { driverForAnalyst } from "../../checks/driver-briefs.js";
+import { draftDriver, driverPath, writesDriver } from "../../checks/drivers.js";
 import { unmentionedBy } from "../../checks/surface.js";
 import { isFoundation } from "../../engine/graph.js";
 import { sectionsOf } from "../../engine/question.js";
@@ -17,10 +19,11 @@ import { mountPath } from "../../source/files.js";
 import { Multimap } from "../../source/graph.js";
 import { filesOfRefs, segmentsOfRefs } from "../../source/refs.js";
 import { someOf } from "../../support/text.js";
-import { draftRef, REFS } from "../../task/layout.js";
+import { draftRef, driverRef, REFS } from "../../task/layout.js";
 import { groundworkOf, laysFoundationToo } from "../groundwork.js";
 import { goalInput, userRules } from "../ledger-inputs.js";
 import { urgentLeads } from "../scope/decompose.js";
+import { driverProblems } from "./driver-checks.js";
 import { specProblems } from "./spec-checks.js";
 
 const MAX_LISTED = 40;
@@ -37,8 +40,10 @@ const HOW_TO_CITE = {
   "black-box": "No file of a black box is read. What a probe showed is a runtime-observation.",
 };
 
+type Handed = Outputs<"spec-draft" | "analysis">;
+
 /** The analyst describes what one unit of the original does. */
-export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
+export const analyse: SeatStep<Handed, Handed & { driver?: string }> = {
   role: "contaminated-source-analyst",
 
   async assign(work) {
@@ -52,6 +57,7 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
     const unlisted = source.length - listed.length;
     const groundwork = groundworkOf(work);
     const surface = surfaceBriefing(work);
+    const driver = writesDriver(work) ? work.find(driverRef(unit.unit_id)) : undefined;
     return {
       nextAction: `${earlier ? "Revise" : "Write"} the spec ${specId}, for this ${unit.unit_kind} unit.`,
       sections: sectionsOf({
@@ -69,6 +75,7 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
         "Its public surface": surface.lines,
         "How the port will be compared with the original": portSection(work),
         "How the new code will be compared with the original": strictSection(work),
+        "The driver": driverForAnalyst(work),
         "Obligation refs": [`Each public_surface entry is the obligation public_surface:${specId}:<kind>:<name>.`],
         ...groundwork.sections,
         "Other units": neighbours(work, work).map(({ unit_id, intent }) => `${unit_id}: ${intent}`),
@@ -84,6 +91,7 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
         ...(unlisted > 0 && { [SOURCE_LIST]: `${source.join("\n")}\n` }),
       },
       outputs: ["spec-draft", "analysis"],
+      begun: driver && { [driverPath(work)]: driver.source },
       seeds: { "spec-draft": earlier, analysis: work.find(draftRef(unit.unit_id, "analysed", "analysis")) },
     };
   },
@@ -91,7 +99,9 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
   async review(work, outputs) {
     const { "spec-draft": spec, analysis } = outputs;
     const specId = specIdOf(work.unit.unit_id);
+    const driver = draftDriver(work);
     const problems = [
+      ...(await driverProblems(work, spec, driver)),
       ...inFile("spec-draft", [
         ...specProblems(work, specId, spec, "source-reading"),
         ...citationProblems(spec, analysis),
@@ -99,14 +109,16 @@ export const analyse: SeatStep<Outputs<"spec-draft" | "analysis">> = {
       ]),
       ...inFile("analysis", [...analysisProblems(work, spec, analysis), ...gateOf(work).quotations(analysis)]),
     ];
-    return unless(problems, outputs);
+    return unless(problems, { ...outputs, driver });
   },
 
-  accept(tx, { "spec-draft": spec, analysis }) {
+  accept(tx, { "spec-draft": spec, analysis, driver }) {
     const { unit, covered } = tx;
     const { unit_id } = unit;
     tx.put(draftRef(unit_id, "analysed", "spec-draft"), spec);
     tx.put(draftRef(unit_id, "analysed", "analysis"), { ...analysis, discovery_leads: [] });
+
+    if (driver) tx.put(driverRef(unit_id), { source: driver });
 
     const hashes = sourceHashes(tx);
     const entries = analysis.evidence.map((entry) => ({

@@ -2,6 +2,7 @@ import type { Case, CaseInput } from "../../artifacts/cases.js";
 import type { Reach } from "../../artifacts/reach.js";
 import { caseSetOf } from "../../checks/case-sets.js";
 import type { LaneTransaction, Work } from "../../engine/snapshot.js";
+import { throughDriver } from "../../parity/drivers.js";
 import { type CodeFile, type Meter, meterOf, unmeasured } from "../../parity/reach/measure.js";
 import { hostPath, mountPath, readSourceText } from "../../source/files.js";
 import { filesOfRefs, segmentsOfRefs } from "../../source/refs.js";
@@ -29,7 +30,10 @@ export async function withMeter<T>(work: Work, use: (measure: Meter) => Promise<
   const obstacle =
     work.config.original.evidence === "source" ? await work.original.obstacle() : "The original's code is not read.";
   if (obstacle) return use(async () => unmeasured(obstacle));
-  return work.original.withSubject(async (subject) => use(await meterOf(subject, codeFilesOf(work))));
+  return work.original.withSubject(async (subject) => {
+    const measure = await meterOf(subject, codeFilesOf(work));
+    return use((inputs) => measure(inputs.map((input) => throughDriver(subject.drivers, input))));
+  });
 }
 
 /** The inputs on which each iteration's code is compared with the original. */

@@ -3,6 +3,7 @@ import type { SanitizerReview } from "../../artifacts/reviews.js";
 import { claimsOf, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
 import { namesOn } from "../../artifacts/surface.js";
 import type { CleanTicket } from "../../artifacts/ticket.js";
+import { driverForSanitizer } from "../../checks/driver-briefs.js";
 import { wordsIn } from "../../checks/surface.js";
 import { sectionsOf } from "../../engine/question.js";
 import { giveFeedback, MAX_REDRAFTS, windBack } from "../../engine/rounds.js";
@@ -42,6 +43,7 @@ export const sanitize: SeatStep<Outputs<"sanitizer-review"> & Partial<Outputs<"s
           [...new Set([...goal_contract.public_names, ...earned.map(({ name }) => name)])].join(", ") || "None.",
           ...loadedNames(work, drafts),
         ],
+        "The driver": driverForSanitizer(work),
         "What may be exact": goal_contract.compatibility_policy.allowed_exactness,
         "The analyst has doubts about": doubts.map(({ ref }) => ref),
       }),

@@ -3,6 +3,7 @@ import { inFile, type Problem, problemIf, unless } from "../../artifacts/problem
 import { fallsShort, LEAST_REACH, type Reach, unexplainedIn, type Widening } from "../../artifacts/reach.js";
 import { specIdOf } from "../../artifacts/spec.js";
 import { caseSetOf } from "../../checks/case-sets.js";
+import { driverForWidening } from "../../checks/driver-briefs.js";
 import { sectionsOf } from "../../engine/question.js";
 import { gateOf } from "../../engine/sight.js";
 import type { Work } from "../../engine/snapshot.js";
@@ -49,7 +50,7 @@ export const widen: SeatStep<Outputs<"widening">, Widened> = {
           .toSorted((a, b) => b.unreached.length - a.unreached.length)
           .slice(0, MAX_FILES_LISTED)
           .map(({ path, unreached, total }) => `source/${path}: ${unreached.length} of ${total}`),
-        "Its inputs": kindsOfInput(work),
+        "Its inputs": driverForWidening(work) ?? kindsOfInput(work),
         ...groundwork.sections,
         "Not built when this unit is scored, so no input may use them": [unbuiltNames(work)].filter(Boolean),
         "The user's rules": userRules(work),

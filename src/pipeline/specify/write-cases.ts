@@ -4,6 +4,8 @@ import { specIdOf } from "../../artifacts/spec.js";
 import { scriptObstacle } from "../../checks/case-kinds.js";
 import { caseSetOf } from "../../checks/case-sets.js";
 import { confirmDrafts, stillTrue } from "../../checks/confirming.js";
+import { driverForWriter } from "../../checks/driver-briefs.js";
+import { usesDrivers } from "../../checks/drivers.js";
 import { sectionsOf } from "../../engine/question.js";
 import { giveFeedback, MAX_REDRAFTS, windBack } from "../../engine/rounds.js";
 import { exemptNamesOf, gateOf } from "../../engine/sight.js";
@@ -16,6 +18,7 @@ import { serialize } from "../../task/store.js";
 import { groundworkOf } from "../groundwork.js";
 import { approvedSpec, breadthProblems, draftProblems, goalChanges, testableNames } from "./case-checks.js";
 import { addCases } from "./case-dealing.js";
+import { idleDriver } from "./driver-checks.js";
 import { earnedNames } from "./spec-checks.js";
 
 const MAX_DISPUTES_SHOWN = 30;
@@ -44,7 +47,7 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
     return {
       nextAction: nextActionFor({ disputed: disputed !== undefined, revised: earlier.length > 0, wanted }),
       sections: sectionsOf({
-        "The unit": [work.unit.intent, ...kindOfCases(work)],
+        "The unit": [work.unit.intent, ...(driverForWriter(work) ?? kindOfCases(work))],
         "Public names to test": [testableNames(work, spec).join(", ") || "None."],
         "Where the goal has the new code differ, for goal_change": goalChanges(work),
         "To search, only where the spec leans on them": Object.keys(inputs).slice(1),
@@ -71,6 +74,7 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
     );
     problems.push(...breadthProblems(work, list, set));
     if (problems.length > 0) return { ok: false, problems: inFile("cases", problems) };
+    disputes.push(...(await idleDriver(work, cases)));
     if (disputes.length > 0) return unless<Written>([], { list, disputes });
 
     set.cases = await stillTrue(
@@ -90,7 +94,7 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
     for (const { tier } of set.cases) tiers[tier] = (tiers[tier] ?? 0) + 1;
     tx.setAside(draftRef(unit_id, "sanitized", "cases"), `superseded/${tx.task.store.journal.length}`);
     tx.put(caseSetRef(unit_id), set);
-    tx.emit({ type: "cases.written", unit_id, tiers, obstacle });
+    tx.emit({ type: "cases.written", unit_id, tiers, obstacle, ...(usesDrivers(tx) && { driven: true }) });
     return "done";
   },
 };
