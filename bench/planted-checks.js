@@ -2,7 +2,7 @@
 import { answered, unitsWithCases, withOutcomes } from "../dist/src/checks/case-sets.js";
 import { sitPart } from "../dist/src/checks/exam.js";
 import { fuzzCases, storedCases } from "../dist/src/checks/rescore.js";
-import { allPassed, commandsOf, OutputLeak, runCommands } from "../dist/src/checks/verification.js";
+import { commandsOf, noneFailed, OutputLeak, runCommands } from "../dist/src/checks/verification.js";
 import { missingFrom } from "../dist/src/parity/surface/missing.js";
 import { readSurface } from "../dist/src/parity/surface/read.js";
 import { caseSetRef, REFS } from "../dist/src/task/layout.js";
@@ -85,7 +85,7 @@ async function testCheck(copies) {
   const passing = commands.filter((_, at) => results[at].status === "passed");
   const fails = async (mutant) => {
     const code = copies.fresh([mutant]);
-    for (const command of passing) if (!allPassed(await runCommands(code, [command]).catch(noResults))) return true;
+    for (const command of passing) if (!noneFailed(await runCommands(code, [command]).catch(noResults))) return true;
     return false;
   };
   const run = (mutants) => oneByOne(mutants, fails);

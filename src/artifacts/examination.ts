@@ -43,6 +43,7 @@ export const Examination = z.strictObject({
     "What the original's users can reach, and the new code's cannot. Null: not compared.",
   ),
   unspecified: Texts.describe("Public names of which no spec says what they do."),
+  lacking: Texts.optional().describe("For a port: what its language's users expect of a package, and it lacks."),
   unchecked: Texts.describe("What could not be checked, and why."),
   speed: Speed.nullable(),
   exam: z

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Material, RelativePath, Slug, Status, Text, Texts, Timestamp } from "./common.js";
 import { HygienePolicy } from "./goal.js";
+import { Mapping } from "./mapping.js";
 
 const Paths = z.array(RelativePath).default([]);
 
@@ -33,6 +34,7 @@ export const SkeletonDraft = z.strictObject({
     })
     .optional()
     .describe("How cases reach the code. Only where the brief asks for it."),
+  mapping: Mapping.optional().describe("For a port. Only where the brief asks for it."),
   target_constraints: Texts,
   dependency_constraints: Texts,
   refactor_triggers: Texts,

@@ -26,7 +26,9 @@ const Finding = z.strictObject({
 export const VerificationResult = z.strictObject({
   command_id: Slug,
   command: z.array(z.string()),
-  status: z.enum(["passed", "failed"]),
+  status: z
+    .enum(["passed", "failed", "unchecked"])
+    .describe("Unchecked: a port's formatter or linter could not judge."),
   tests_run: Count.nullable(),
   output_summary: z.string(),
 });

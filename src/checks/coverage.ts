@@ -25,7 +25,7 @@ export function judgeCoverage(evidence: Evidence): {
     spec.test_scenarios
       .filter(({ scenario_id, coverage }) => coverage.includes(ref) && !untested.has(scenario_id))
       .map(({ scenario_id }) => scenario_id);
-  const failing = check.verification_results.filter(({ status }) => status !== "passed");
+  const failing = check.verification_results.filter(({ status }) => status === "failed");
   const gaps = failing.map(({ command_id }) => `The verification ${command_id} fails.`);
   if (report.final_status !== "complete") gaps.push(`The implementer's report is ${report.final_status}.`);
 
@@ -48,7 +48,9 @@ export function judgeCoverage(evidence: Evidence): {
       status: broken || failing.length > 0 ? ("gap" as const) : ("covered" as const),
       scenario_refs,
       work_item_refs,
-      verification_refs: check.verification_results.map(({ command_id }) => command_id),
+      verification_refs: check.verification_results.flatMap(({ command_id, status }) =>
+        status === "unchecked" ? [] : command_id,
+      ),
     };
   });
 

@@ -13,6 +13,7 @@ import { shippedSubject } from "./candidate.js";
 import { caseSetOf, isOfCorpus, testPlanRefOf, unitsWithCases } from "./case-sets.js";
 import { paperOf, sitPart } from "./exam.js";
 import { inFreshCopy } from "./marking.js";
+import { examinePort } from "./port/expected.js";
 import { unmentioned } from "./surface.js";
 
 /** What the whole package shows, as it ships. `byUnit` has the speed of each unit whose cases take long enough to tell. */
@@ -32,10 +33,12 @@ export async function examinePackage(view: Snapshot, when: "repair" | "end"): Pr
   const paper = await paperOf(view);
   const exam = paper ? await sit(view, paper, when) : null;
   const { byUnit, ...compared } = await inFreshCopy(view, () => compareShipped(view));
+  const port = await examinePort(view);
   const examination = {
     tree_sha256: treeHash(currentTree(view)),
     ...compared,
-    unchecked: [...compared.unchecked, ...(isCorpusUnused(view) ? [CORPUS_UNUSED] : [])],
+    ...port,
+    unchecked: [...compared.unchecked, ...port.unchecked, ...(isCorpusUnused(view) ? [CORPUS_UNUSED] : [])],
     unspecified: unspecifiedNames(view),
     speed: overall([...byUnit.values()]),
     exam,
@@ -44,8 +47,8 @@ export async function examinePackage(view: Snapshot, when: "repair" | "end"): Pr
 }
 
 /** The faults that a manager can turn into tickets. */
-export function faultsIn({ missing, unspecified, exam }: Findings["examination"]): number {
-  return (missing ?? unspecified).length + (exam?.failures.length ?? 0);
+export function faultsIn({ missing, unspecified, lacking = [], exam }: Findings["examination"]): number {
+  return (missing ?? unspecified).length + lacking.length + (exam?.failures.length ?? 0);
 }
 
 export function recordExamination(

@@ -14,6 +14,7 @@ import { removeScratch, syncScratch } from "../workspace/scratch.js";
 import { specMount } from "../workspace/spec-folder.js";
 import { currentTree, readCodeText, treeHash, visibleFiles } from "../workspace/tree.js";
 import { visibleCases } from "./case-sets.js";
+import { checkStyle, styleChecks } from "./port/style.js";
 import { checkVisibleCases, VISIBLE_CASES } from "./visible-check.js";
 
 const FAILED_OUTPUT_CHARS = 12_000;
@@ -38,7 +39,7 @@ export async function observe(work: Work): Promise<Observed> {
   const verification_results = await runChecks(work, checkIds(work), "fresh");
   const tree_sha256 = treeHash(tree);
   const { backend } = await work.commands.sandbox();
-  const passed = allPassed(verification_results);
+  const passed = noneFailed(verification_results);
   work.task.store.record({
     type: "code.verified",
     unit_id: unit.unit_id,
@@ -60,10 +61,14 @@ export function commandsOf(work: Work): Plan["verification_strategy"] {
   return distinct.map((check, at) => ({ ...check, command_id: `check-${at + 1}` }));
 }
 
-/** The plan's commands, and the visible cases where there are any. */
+/** The plan's commands, a port's formatter and linter, and the visible cases where there are any. */
 export function checkIds(work: Work): string[] {
   const commands = commandsOf(work).map(({ command_id }) => command_id);
-  return [...commands, ...(visibleCases(work).length > 0 ? [VISIBLE_CASES] : [])];
+  return [
+    ...commands,
+    ...styleChecks(work).map(([id]) => id),
+    ...(visibleCases(work).length > 0 ? [VISIBLE_CASES] : []),
+  ];
 }
 
 export async function runChecks(work: Work, ids: string[], copy: "fresh" | "incremental") {
@@ -71,6 +76,10 @@ export async function runChecks(work: Work, ids: string[], copy: "fresh" | "incr
   if (copy === "fresh") removeScratch(work);
 
   const results = await runCommands(work, commands);
+  for (const result of await checkStyle(work, ids)) {
+    guardOutput(work, result.output_summary);
+    results.push(result);
+  }
   if (ids.includes(VISIBLE_CASES)) {
     const { result, printed } = await checkVisibleCases(work);
     if (gateOf(work).outputLeaks(printed, () => readableText(work), { testCases: true })) throw new OutputLeak(printed);
@@ -93,7 +102,7 @@ export async function runCommands(
       spec,
       view.lane?.landing,
     );
-    if (gateOf(view).outputLeaks(output, () => readableText(view))) throw new OutputLeak(output);
+    guardOutput(view, output);
     if (exitCode !== 0) checkRoom([view.task.dir, tmpdir()]);
 
     const tests_run = countTests(output) ?? null;
@@ -104,6 +113,10 @@ export async function runCommands(
     results.push({ command_id, command, status: passed ? "passed" : "failed", tests_run, output_summary });
   }
   return results;
+}
+
+export function guardOutput(view: Snapshot, output: string): void {
+  if (gateOf(view).outputLeaks(output, () => readableText(view))) throw new OutputLeak(output);
 }
 
 /** A command that fails on a full disk says nothing about the code. */
@@ -121,8 +134,8 @@ function checkRoom(folders: string[]): void {
 const NO_TESTS =
   "[No test ran, so this counts as failed. A runner of your own must end with a line such as `3 passed, 0 failed`.]";
 
-export function allPassed(results: VerificationResult[]): boolean {
-  return results.every(({ status }) => status === "passed");
+export function noneFailed(results: VerificationResult[]): boolean {
+  return results.every(({ status }) => status !== "failed");
 }
 
 export function describeResults(results: VerificationResult[]): string {

@@ -2,6 +2,7 @@ import { isSpecOnly } from "../artifacts/goal.js";
 import { obligationsOf } from "../artifacts/spec.js";
 import { casesSection } from "../checks/briefing.js";
 import { shippedAdapter } from "../checks/candidate.js";
+import { portLines } from "../checks/port/port-brief.js";
 import { isFoundation } from "../engine/graph.js";
 import { isThorough, type Work } from "../engine/snapshot.js";
 import { mostFilesOf } from "../engine/surface.js";
@@ -60,6 +61,7 @@ export function cleanBrief(work: Work): {
             `With those modules, this iteration may change ${mostFilesOf(work)} files.`,
           ]
         : [],
+      "A port": portLines(work),
       Shipping: adapter ? [SHIPPING[adapter]] : [],
       "Tickets to meet": tickets.map(({ ticket_id }) => describeTicket(work.read(ticketRef(ticket_id)))),
       Cases: isSpecOnly(work.goal) ? [] : casesSection(work),

@@ -119,7 +119,7 @@ function lastPassed(entries: JournalEntry[], before: JournalEntry, tree?: string
 }
 
 function writesCode({ tool, outcome, path = "" }: EntryOf<"tool.called">): boolean {
-  return outcome === "ok" && /^(write|edit|delete)_file$/.test(tool) && /^(\.\/)?code\//.test(path);
+  return outcome === "ok" && /^(write|edit|delete|format)_file$/.test(tool) && /^(\.\/)?code\//.test(path);
 }
 
 function proof(rule: string, unit_id: string | null, ...steps: [Step, Step]): OrderProof {

@@ -36,7 +36,11 @@ const EVERYONE: MountName[] = ["refs", "schemas", "out"];
 const TOOLS = ["list_files", "read_file", "search", "write_file", "edit_file", "delete_file", "submit", "block"];
 const WRITER = { writes: ["out"], tools: TOOLS };
 const STUDENT = { writes: ["out"], tools: [...TOOLS, "probe", "view_image"] };
-const BUILDER = { mounts: ["spec", "code", ...EVERYONE], writes: ["out", "code"], tools: [...TOOLS, "run_check"] };
+const BUILDER = {
+  mounts: ["spec", "code", ...EVERYONE],
+  writes: ["out", "code"],
+  tools: [...TOOLS, "format_file", "run_check"],
+};
 
 /** The most that a role file may ask for. The wall rests on this table, not on the files. */
 const CEILINGS: Record<RoleId, Record<"mounts" | "writes" | "tools", string[]>> = {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { RoleId } from "../artifacts/common.js";
 import { inFile, MAX_ARTIFACT_BYTES, type Parsed, type Problem, parseWith, unless } from "../artifacts/problems.js";
 import { type OutputName, schemaOf } from "../artifacts/registry.js";
-import { checkIds, describeResults, OutputLeak, runChecks } from "../checks/verification.js";
+import { checkIds, describeResults, noneFailed, OutputLeak, runChecks } from "../checks/verification.js";
 import { isInLane, type Snapshot } from "../engine/snapshot.js";
 import type { ToolSpec } from "../models/model.js";
 import { blockTool, submitTool } from "../session/ending-tools.js";
@@ -12,6 +12,7 @@ import { Transcript } from "../session/transcript.js";
 import { writingTools } from "../session/writing-tools.js";
 import { messageOf } from "../support/errors.js";
 import { Mounts } from "../wall/mounts.js";
+import { formattingTools } from "./formatting.js";
 import { probingTools } from "./probing.js";
 import { loadRole, type Role } from "./roles.js";
 import type { AnySeatStep } from "./seat-step.js";
@@ -49,6 +50,7 @@ function toolsNamed(names: string[], view: Snapshot, mounts: Mounts, submit: Too
     ...viewingTools(view, mounts),
     ...probingTools(view),
     ...writingTools(mounts),
+    ...formattingTools(view, mounts).map(endingOnLeak),
     endingOnLeak(checkTool(view)),
     endingOnLeak(submit),
     blockTool(blockReasons),
@@ -66,7 +68,7 @@ function checkTool(view: Snapshot): Tool {
       const all = checkIds(view);
       if (id && !all.includes(id)) return failed(`The checks are ${all.join(", ")}.`);
       const results = await runChecks(view, id ? [id] : all, "incremental");
-      return (results.every(({ status }) => status === "passed") ? ok : failed)(describeResults(results));
+      return (noneFailed(results) ? ok : failed)(describeResults(results));
     },
   );
 }

@@ -21,7 +21,7 @@ export interface BatchResult {
   not_run: (Named & { reason: string })[];
 }
 
-const CHANGES = /^(write|edit|delete)_file$/;
+const CHANGES = /^(write|edit|delete|format)_file$/;
 
 /** Makes the calls in order, as one turn. Each is stored only when it is reached, so none runs unseen after a crash. */
 export async function answerBatch(session: Session, calls: OutsideCall[], notes: string[] = []): Promise<BatchResult> {

@@ -79,10 +79,11 @@ function awaitsGrade(state: State): boolean {
 
 function ofPackage(examination: Examination | undefined): Shortfall[] {
   if (!examination) return [];
-  const { missing, unspecified, unchecked, speed, exam } = examination;
+  const { missing, unspecified, lacking = [], unchecked, speed, exam } = examination;
   const ratio = speed?.ratio ?? 0;
   return [
     ...shortfall(missing?.length, "missing", `In the installed package, ${someOf(missing ?? [], 5, "; ")}.`),
+    ...lacking.flatMap((part) => shortfall(true, "missing", `The port lacks ${part}.`)),
     ...shortfall(unspecified.length, "unspecified", `No spec describes ${someOf(unspecified)}.`),
     ...failing(exam?.held_out, "held-out tests of the original"),
     ...failing(exam?.repair, "tests of the original that drove repair"),

@@ -45,8 +45,11 @@ function mergeSkeletons(base: Skeleton | undefined, own: Skeleton, landed: Skele
     return area && free.length > 0 ? [{ ...area, owned_path_prefixes: free }] : [];
   });
   const isArea = (id: string) => areas.some(({ area_id }) => area_id === id);
+  const { mapping } = landed;
+  const renames = { ...own.mapping?.names.renames, ...mapping?.names.renames };
   return {
     ...mergeFields(base, own, landed),
+    ...(mapping && { mapping: { ...mapping, names: { ...mapping.names, renames } } }),
     areas: areas.map((area) => ({ ...area, allowed_area_dependencies: area.allowed_area_dependencies.filter(isArea) })),
   };
 }

@@ -3,6 +3,7 @@ import { closest, inFile, type Problem, problemIf, repeatedIn } from "../../arti
 import { obligationsOf } from "../../artifacts/spec.js";
 import { entryProblems } from "../../checks/briefing.js";
 import { planPolicyProblems } from "../../checks/dependencies/policy.js";
+import { portProblems } from "../../checks/port/mapping-checks.js";
 import { VISIBLE_CASES } from "../../checks/visible-check.js";
 import type { Snapshot, Work } from "../../engine/snapshot.js";
 import { mostFilesOf } from "../../engine/surface.js";
@@ -21,6 +22,7 @@ export async function planProblems(work: Work, skeleton: SkeletonDraft, plan: Pl
   const { programs } = await work.commands.toolchain();
   return [
     ...inFile("skeleton-draft", [...skeletonProblems(work, skeleton), ...entryProblems(work, skeleton)]),
+    ...portProblems(work, skeleton, plan),
     ...inFile("plan-draft", [
       ...pathProblems(work, skeleton, plan),
       ...obligationProblems(work, plan),

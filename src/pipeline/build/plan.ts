@@ -1,6 +1,7 @@
 import { Material } from "../../artifacts/common.js";
 import { PlanDraft, SkeletonDraft } from "../../artifacts/plan.js";
 import { unless } from "../../artifacts/problems.js";
+import { mappingTask } from "../../checks/port/port-brief.js";
 import { sectionsOf } from "../../engine/question.js";
 import { laterUnits, sightOf } from "../../engine/sight.js";
 import type { Snapshot, Transaction } from "../../engine/snapshot.js";
@@ -31,6 +32,7 @@ export const plan: SeatStep<Outputs<"skeleton-draft" | "plan-draft">> = {
       nextAction: earlier ? "Revise the plan, for the present spec and the tickets." : "Plan this unit's work.",
       sections: sectionsOf({
         ...sections,
+        "The port's mapping": mappingTask(work),
         "Obligation refs, each for some work item's public_contract_refs": obligations,
         "The sandbox": [
           `A verification command starts with one of: ${programs.join(", ")}.`,

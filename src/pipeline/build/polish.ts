@@ -1,7 +1,7 @@
 import { inFile, problemIf } from "../../artifacts/problems.js";
 import type { Observed } from "../../artifacts/reports.js";
+import { portLines } from "../../checks/port/port-brief.js";
 import { checkIds, commandsOf } from "../../checks/verification.js";
-import { VISIBLE_CASES } from "../../checks/visible-check.js";
 import { sectionsOf } from "../../engine/question.js";
 import { specRefsOf } from "../../engine/sight.js";
 import type { Work } from "../../engine/snapshot.js";
@@ -68,7 +68,6 @@ function wholeAssignment(work: Work): Assignment {
   const { units } = work.state.manifest;
   const specs = specRefsOf(work).map(inSpecMount);
   const isSmall = units.length <= 2;
-  const visible = checkIds(work).filter((id) => id === VISIBLE_CASES);
   return {
     nextAction:
       "Every unit is built and covered. Review the whole package, mend what needs it, and write the commit message for your changes.",
@@ -79,8 +78,9 @@ function wholeAssignment(work: Work): Assignment {
       "Their specs, for look-up": isSmall ? [] : specs,
       "Checks, for run_check": [
         ...commandsOf(work).map((check) => `${check.command_id}: ${shellLine(check.command)}`),
-        ...visible,
+        ...checkIds(work).slice(commandsOf(work).length),
       ],
+      "A port": portLines(work),
       "The user's rules": work.read(REFS.context).user_rules.clean_safe,
     }),
     readFirst: [inSpecMount(REFS.context), inSpecMount(REFS.skeleton), ...(isSmall ? specs : [])],

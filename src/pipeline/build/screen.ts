@@ -1,6 +1,6 @@
 import type { CodeTree } from "../../artifacts/progress.js";
 import type { CodeCheck, Match, Observed } from "../../artifacts/reports.js";
-import { allPassed, OutputLeak, observe } from "../../checks/verification.js";
+import { noneFailed, OutputLeak, observe } from "../../checks/verification.js";
 import { gateOf, specRefsOf } from "../../engine/sight.js";
 import type { Snapshot, Work } from "../../engine/snapshot.js";
 import { categoryOf } from "../../source/files.js";
@@ -33,7 +33,7 @@ export const screen: Step = async (work) => {
     const { changed_paths, verification_results } = seen;
     const check = { tree_sha256, changed_paths, verification_results, matches, reach, unexplained_literals };
     tx.put(iterationRef("contaminated", tx.lane.round, "code-check"), check);
-    return allPassed(verification_results) || tx.lane.unfinished ? "done" : "failed";
+    return noneFailed(verification_results) || tx.lane.unfinished ? "done" : "failed";
   };
 };
 

@@ -24,7 +24,7 @@ export const diagnose: SeatStep<Outputs<"diagnosis">, Outputs<"diagnosis">, Snap
   role: "contaminated-manager-verifier",
 
   async assign(view) {
-    const { missing, unspecified, unchecked, exam } = view.read(REFS.examination);
+    const { missing, unspecified, lacking = [], unchecked, exam } = view.read(REFS.examination);
     const failures = spreadOver(exam?.failures ?? [], MAX_TESTS_SHOWN);
     const excerpts = await excerptsFor(
       view,
@@ -40,6 +40,7 @@ export const diagnose: SeatStep<Outputs<"diagnosis">, Outputs<"diagnosis">, Snap
         "The units, and where their builders may write": view.state.manifest.units.map((unit) => unitLine(view, unit)),
         "Missing from the installed package": missing?.slice(0, MAX_LISTED) ?? [],
         "Public names of which no spec speaks": missing ? [] : unspecified.slice(0, MAX_LISTED),
+        "The port lacks what its language's users expect. Raise an implementation-gap": lacking,
         "Not checked": unchecked,
         "The original's own tests":
           exam && tests.length > 0

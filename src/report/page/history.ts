@@ -106,7 +106,7 @@ function readingsOf({ calls, briefed }: SessionRecord): Content {
     "Pointed to": briefed.map(({ path }) => path),
     Read: pathsOf(/^(read_file|view_image)$/),
     Searched: pathsOf(/^search$/),
-    Wrote: pathsOf(/^(write|edit|delete)_file$/),
+    Wrote: pathsOf(/^(write|edit|delete|format)_file$/),
   };
   const probes = done.filter(({ tool }) => tool === "probe").length;
   return [

@@ -1,0 +1,54 @@
+import type { Mapping } from "../../artifacts/mapping.js";
+import type { Snapshot } from "../../engine/snapshot.js";
+import { REFS } from "../../task/layout.js";
+import { README_SECTION } from "./expected.js";
+import { lacksErrorKinds } from "./mapping-checks.js";
+import { customsOf, isPort, mappingOf } from "./port.js";
+import { FORMAT, LINT } from "./style.js";
+
+/** What every clean role of a port must know. */
+export function portLines(view: Snapshot): string[] {
+  if (!isPort(view)) return [];
+  const { formatter, linter, manifests, tests } = customsOf(view) ?? {};
+  const mapping = mappingOf(view);
+  return [
+    `The specs speak as another language does. Keep their behaviour, behind the API that a native of ${view.goal.target_stack.language} would write.`,
+    ...(mapping ? mappingLines(mapping) : []),
+    `README.md must have ${README_SECTION}.`,
+    ...(manifests && tests ? [`The package needs ${manifests.join(" or ")}, and tests as ${tests.words}.`] : []),
+    ...(linter ? [`The controller adds the check ${LINT} (${linter.name}), which must find nothing.`] : []),
+    ...(formatter ? [`It adds ${FORMAT} (${formatter.name}) too. A builder's format_file formats a file for it.`] : []),
+  ];
+}
+
+/** What the architect must know besides. */
+export function mappingTask(view: Snapshot): string[] {
+  if (!isPort(view)) return [];
+  if (view.find(REFS.skeleton)?.mapping) return ["Keep it as it is. You may add renames for this unit's names."];
+  const { options = ["struct"], absent = ["null"] } = customsOf(view) ?? {};
+  const example: Mapping = {
+    names: { rule: "...", renames: {} },
+    errors: { rule: "...", merged: lacksErrorKinds(view) ? "all" : [["type", "value"]] },
+    options: { rule: "...", as: options[0] ?? "struct" },
+    absent: { rule: "...", as: absent.slice(0, 1) },
+  };
+  return [
+    `State it once, for all units, as the skeleton's \`mapping\`: ${JSON.stringify(example)}`,
+    "Each rule is a sentence for users. List a rename, as the spec's name and the code's, only where more than letter case " +
+      'and underscores change. "" is a package that is itself a function, and a rename to "" drops a namespace.',
+    `options.as is ${options.join(" or ")}. absent.as lists the ways in which the API says that there is no value, of ${absent.join(", ")} (null stands for nil and None too).`,
+    "Call cases follow it: merged kinds of error count as equal, though a call must still fail where it is expected to. " +
+      "Users are told how loose it is, so choose no more than the language needs.",
+  ];
+}
+
+function mappingLines({ names, errors, options, absent }: Mapping): string[] {
+  const renames = Object.entries(names.renames).map(([from, to]) => `${JSON.stringify(from)} is ${JSON.stringify(to)}`);
+  const merged = errors.merged === "all" ? "all" : errors.merged.map((kinds) => kinds.join(" = ")).join("; ");
+  return [
+    `Names: ${names.rule}${renames.length > 0 ? ` Renamed: ${renames.join(", ")}.` : ""}`,
+    `Errors (kinds merged: ${merged || "none"}): ${errors.rule}`,
+    `Options (${options.as}): ${options.rule}`,
+    `Absent values (${absent.as.join(", ")}): ${absent.rule}`,
+  ];
+}
