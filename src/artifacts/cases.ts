@@ -94,7 +94,9 @@ const CaseDraft = InputDraft.extend({
   raises: ErrorKind.optional(),
   stdout: z.string().optional(),
   exit_code: z.int().optional().describe("Left out, it is 0, or 1 with `died_of`."),
-  died_of: Text.optional().describe("The class of the error that a script does not catch, such as ValueError."),
+  died_of: Text.optional().describe(
+    "The class of the error that a script does not catch, such as ValueError. In Go and Rust: panic. For abort() or a failed assert in C: SIGABRT.",
+  ),
   files_after: Files.optional().describe("All files of the working folder afterwards. Left out, any will do."),
   covers: z
     .array(Text)

@@ -3,6 +3,7 @@ import type { Problem } from "../artifacts/problems.js";
 import type { Snapshot } from "../engine/snapshot.js";
 import { expectationOf, inputOf } from "../parity/drafts.js";
 import { OUTSIDE_CONTRACT } from "../parity/drivers.js";
+import { isUndefinedBehaviour } from "../parity/languages/endings.js";
 import { agrees, describeInput, describeOutcome } from "../parity/outcomes.js";
 import { UNANSWERED } from "../parity/run-cases.js";
 import { BROKEN_SCRIPT } from "../parity/script.js";
@@ -12,7 +13,8 @@ import { usesDrivers } from "./drivers.js";
 const UNSTABLE = "The original does not give the same result each time. Remove the case.";
 const NO_ANSWER =
   "The original has no such name, or gives no answer. Spell names as public_surface does, or remove it.";
-const UNDEFINED = "The original crashes, hangs or does what is undefined. Remove the case.";
+const UNDEFINED = "The original has undefined behaviour here, so it sets no standard. Remove the case.";
+const UNENDING = "The original crashes or hangs. Remove the case.";
 const DIFFERS =
   "The original gives something else. Work the result out again from the spec, and mend it. " +
   'If the spec does say what you wrote, keep the case and add "insist": true.';
@@ -62,7 +64,8 @@ export async function stillTrue(view: Snapshot, cases: Case[]): Promise<Case[]> 
 function complaintAbout(outcome: Outcome | "unstable", isDriven: boolean): string {
   if (outcome === "unstable") return UNSTABLE;
   if (!("no_answer" in outcome)) return DIFFERS;
-  if (isDriven && !outcome.no_answer.startsWith(OUTSIDE_CONTRACT)) return UNDEFINED;
+  if (isUndefinedBehaviour(outcome.no_answer)) return UNDEFINED;
+  if (isDriven && !outcome.no_answer.startsWith(OUTSIDE_CONTRACT)) return UNENDING;
   if (outcome.no_answer.startsWith(OUTSIDE_CONTRACT)) return `${OUTSIDE_CONTRACT}. Keep to its contract.`;
   return outcome.no_answer.startsWith(BROKEN_SCRIPT) ? `${BROKEN_SCRIPT}. Mend it.` : NO_ANSWER;
 }

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { locate } from "../admin/init/own-evidence.js";
 import { corpusInputs } from "../parity/corpus.js";
+import { isUndefinedBehaviour } from "../parity/languages/endings.js";
 import { UserError } from "../support/errors.js";
 import { plural } from "../support/text.js";
 import { lineFor } from "./again.js";
@@ -33,6 +34,7 @@ export async function compareTrees(request: ParityRequest): Promise<Report> {
     const found = {
       ...findings,
       ...compareNames(pair),
+      undefined_behaviour: findings.dropped.filter(({ reason }) => isUndefinedBehaviour(reason)).length,
       exam: sat,
       not_loaded: "not_loaded" in surface ? surface.not_loaded : null,
       notes: [...pair.notes, ...corpus.notes, ...notesOn(findings, request)],

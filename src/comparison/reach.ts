@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { CaseInput } from "../artifacts/cases.js";
-import type { CodeFile } from "../parity/reach/measure.js";
+import type { Coverage } from "../parity/reach/coverage.js";
+import type { CodeFile } from "../parity/reach/meter.js";
 import { categoryOf } from "../source/files.js";
 import { selectFiles } from "../source/select.js";
 import type { Pair } from "./pair.js";
@@ -21,9 +22,11 @@ export function withMeter<T>({ original }: Pair, all: CaseInput[], work: (measur
   return original.withSubject(async (subject) => {
     // A library's lines are counted otherwise than a program's.
     const command = all.some((input) => "argv" in input) ? subject.command : undefined;
-    const library = original.surface.entries.every(({ kind }) => kind === "command") ? undefined : subject.library;
+    const isCompiled = subject.library?.coverage !== undefined;
+    const isProgram = !isCompiled && original.surface.entries.every(({ kind }) => kind === "command");
+    const library = isProgram ? undefined : subject.library;
     const meter = import("../parity/reach/measure.js").then(async ({ meterOf }) =>
-      meterOf({ ...subject, command, library }, await codeFilesIn(original)),
+      meterOf({ ...subject, command, library }, await codeFilesIn(original, library?.coverage)),
     );
     const measure: Measure = async (inputs, plainMs) => {
       if (inputs.length === 0) return NO_CASES;
@@ -35,7 +38,8 @@ export function withMeter<T>({ original }: Pair, all: CaseInput[], work: (measur
   });
 }
 
-async function codeFilesIn({ loadedFrom, setup: { library } }: Tree): Promise<CodeFile[]> {
+async function codeFilesIn({ loadedFrom, setup: { library } }: Tree, coverage?: Coverage): Promise<CodeFile[]> {
+  if (coverage) return coverage.files().map((path) => ({ path, host: join(coverage.folder, path) }));
   const paths =
     library?.adapter === "python" ? pythonCodeIn(loadedFrom, library.module) : await indexedCodeIn(loadedFrom);
   return paths.map((path) => ({ path, host: join(loadedFrom, path) }));

@@ -67,6 +67,8 @@ export interface Report {
   mismatches: Mismatch[];
   examples: Example[];
   dropped: (Origin & { reason: string })[];
+  /** How many of the dropped cases the original has undefined behaviour on. */
+  undefined_behaviour: number;
   missing: string[];
   /** How many of the original's names, import paths and commands were looked for. */
   surface: number;

@@ -29,7 +29,7 @@ export function sidesOf({ original, candidate, isSameLanguage }: Pair, messages 
       const found = differencesOf(should, actual, strictness);
       if (!("exit_code" in should && "exit_code" in actual)) return found;
       if (found.length > 0) return runDifferences(should, actual);
-      if (complains(expected) === complains(actual)) return [];
+      if (should.died_of || complains(expected) === complains(actual)) return [];
       return [`it ${complains(actual) ? "should not write" : "should write"} to standard error`];
     },
     isSame: (first, second) =>

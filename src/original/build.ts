@@ -60,10 +60,12 @@ export async function buildTree(
     subjectIn(later) {
       const built = subjectOf({ ...setup, root: place.scratch }, backend, later).root;
       const adapter = result.adapter?.(built) ?? [];
+      const subject = subjectOf(setup, backend, later);
+      const coverage = language.coverage?.({ folder: tree.root, root: subject.root, built, name });
       return {
-        ...subjectOf(setup, backend, later),
+        ...subject,
         command: result.command?.(built),
-        library: { adapter, module: name, paths: [], spelling: "same", scripts: result.scripts(built) },
+        library: { adapter, module: name, paths: [], spelling: "same", scripts: result.scripts(built), coverage },
       };
     },
   };

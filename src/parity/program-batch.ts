@@ -21,6 +21,7 @@ const CRASHES: Record<string, string> = {
 /** What the folder of a case's results reads as, so that equal programs agree wherever they ran. */
 const NEUTRAL_PLACE = "/work";
 const NEUTRAL_LIBRARY = "/work/library";
+export const ALL_TIME_RAN_OUT = "the time for all cases ran out";
 const LAYOUT_FAULTS = ["EEXIST", "ENOTDIR", "EISDIR", "ENAMETOOLONG"];
 
 /**
@@ -52,7 +53,7 @@ export async function runBatch<T extends Surroundings>(
       if (refusal) return refusal;
       if (!ready.has(at)) return { no_answer: "the case's files cannot be made: a path collides or is too long" };
       const outcome = refusalIn(scratch, `${folder}/${at}`) ?? outcomeOf(subject, folder, at, patience);
-      return outcome ?? { no_answer: timedOut ? "the time for all cases ran out" : "the run ended without a result" };
+      return outcome ?? { no_answer: timedOut ? ALL_TIME_RAN_OUT : "the run ended without a result" };
     });
   } finally {
     removeTree(top);
@@ -107,7 +108,7 @@ function outcomeOf(
   const code = /^(\d{1,3})\n$/.exec(status?.toString() ?? "")?.[1];
   const [root, library] = ["root", "library"].map((name) => readResult(scratch, `${folder}/${name}`)?.toString());
   if (!ended || !stdout || !stderr || !code || !root) return undefined;
-  if (CRASHES[code]) return { no_answer: `the program was ended by ${CRASHES[code]}` };
+  if (CRASHES[code] && !patience.keepsCrashes) return { no_answer: `the program was ended by ${CRASHES[code]}` };
   if (code === "127" && /not found|No such file/.test(`${stderr}`)) return { no_answer: "the program was not found" };
 
   const neutral = (bytes: Buffer) => {

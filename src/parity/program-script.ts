@@ -7,6 +7,8 @@ export interface Patience {
   mostTimeOuts: number;
   /** The limit on processor time that its runner sets, if any. */
   cpuSeconds?: number;
+  /** Whether a run that a signal ends has an outcome, whose exit code is 128 plus the signal's number. */
+  keepsCrashes?: boolean;
 }
 
 export const NOT_RUN = "Not run: too many earlier cases timed out.";

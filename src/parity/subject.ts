@@ -2,6 +2,7 @@ import type { Classes } from "../artifacts/details.js";
 import type { CommandResult } from "../wall/sandbox/sandbox.js";
 import type { Drivers } from "./drivers.js";
 import type { ScriptKit } from "./languages/kit.js";
+import type { Coverage } from "./reach/coverage.js";
 
 /** One side of a comparison: the original or the new code, and the means to run it. */
 export interface Subject {
@@ -32,6 +33,7 @@ export interface Library {
   strict?: boolean;
   /** For a compiled language. */
   scripts?: ScriptKit;
+  coverage?: Coverage;
   /** In Node, the condition of `exports` to prefer. Left out: the one that comes first. */
   way?: "require" | "import";
   /** Whether a shipped adapter repeats the cases, and replies with times instead of results. */

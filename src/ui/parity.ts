@@ -122,7 +122,8 @@ function rowsOf(report: Report): Span[][] {
   ];
   const rows: Span[][] = [];
   if (total + dropped.length > 0) {
-    const aside = dropped.length > 0 ? `; ${dropped.length} dropped` : "";
+    const why = report.undefined_behaviour > 0 ? `, ${report.undefined_behaviour} for undefined behaviour` : "";
+    const aside = dropped.length > 0 ? `; ${dropped.length} dropped${why}` : "";
     rows.push(row(matched === total && total > 0, "Cases", `${outOf(matched, total)} match${aside}`));
   }
   if (surface > 0 && !not_loaded)

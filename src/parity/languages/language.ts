@@ -1,4 +1,5 @@
 import type { Surface } from "../../artifacts/surface.js";
+import type { Coverage } from "../reach/coverage.js";
 import type { Subject } from "../subject.js";
 import type { ScriptKit } from "./kit.js";
 
@@ -12,6 +13,8 @@ export interface Language {
   nameOf(folder: string): string;
   /** Builds it under `name`, which is the original's on both sides. A failure has the end of the log, and the remedy. */
   build(site: Site, name: string): Promise<Built | { failure: string }>;
+  /** How the lines that cases run are counted. `root` and `built` are paths from the scratch of a later run. */
+  coverage?(at: Pick<Site, "folder" | "root"> & { built: string; name: string }): Coverage;
 }
 
 /** Where a library is built: in a sandbox with no network. What is left in `scratch` is kept, and shown to each later run. */

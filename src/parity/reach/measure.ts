@@ -1,29 +1,19 @@
 import { readFileSync } from "node:fs";
 import type { CaseInput } from "../../artifacts/cases.js";
-import type { Lines, Reach } from "../../artifacts/reach.js";
 import { classify } from "../../source/file-kinds.js";
 import { NOT_LOADED } from "../library.js";
 import type { Subject } from "../subject.js";
+import { compiledMeter } from "./compiled.js";
+import { type CodeFile, LOADING, type Meter, reachOf, rowOf, unmeasured } from "./meter.js";
 import { type Statement, statementsIn } from "./statements.js";
 import type { Source, Trace } from "./traces.js";
 import { runTraced, type Traced } from "./tracing.js";
 
-/** One of the original's code files. */
-export interface CodeFile {
-  /** From the source root. */
-  path: string;
-  /** Where it is on the host. */
-  host: string;
-  /** The lines that count, where not all do. */
-  spans?: { from: number; to: number }[];
-}
-
-const LOADING: CaseInput = { calls: [{ call: "", read: true }] };
 /** Each Node process leaves up to a megabyte of notes. */
 const PROCESSES_AT_ONCE = 100;
 const HOLDS_ONLY_TYPES = /\.(d\.[cm]?ts|pyi)$/;
 
-export type Meter = (inputs: CaseInput[]) => Promise<Reach>;
+const lineOf = ({ line }: Statement) => line;
 
 /**
  * Reads `files` and traces the library's loading, once. The meter then tells which of their lines some inputs run on the original.
@@ -32,6 +22,8 @@ export type Meter = (inputs: CaseInput[]) => Promise<Reach>;
  * and cost a second run.
  */
 export async function meterOf(subject: Subject, files: CodeFile[]): Promise<Meter> {
+  const { library } = subject;
+  if (library?.coverage) return compiledMeter(subject, library, library.coverage, files);
   const { sources, foreign } = await readSources(files);
   const size = (list: { bytes: number }[]) => list.reduce((sum, { bytes }) => sum + bytes, 0);
   const leftOut = foreign.length > 0 ? leftOutWords(foreign.map(({ path }) => path)) : undefined;
@@ -54,27 +46,14 @@ export async function meterOf(subject: Subject, files: CodeFile[]): Promise<Mete
       isTraced ||= traced.isTraced;
     }
     if (!isTraced) return unmeasured("No case was answered by a Node or Python process with its coverage tool on.");
-    const rows = sources
-      .map((source) => rowOf(source.path, countedIn(source, loaded, reached, subject), reached, spans.get(source.path)))
-      .filter(({ total }) => total > 0);
-    const sum = (field: keyof Lines) => rows.reduce((count, row) => count + row[field], 0);
-    const lines = { reached: sum("reached"), total: sum("total") };
-    return { lines, ...(leftOut && { obstacle: leftOut }), files: rows, explained: [] };
+    const rows = sources.map((source) => {
+      const counted = countedIn(source, loaded, reached, subject);
+      // A line is reached if each statement that starts on it ran.
+      const missed = counted.filter((statement) => !reached.statements.has(statement));
+      return rowOf(source.path, counted.map(lineOf), missed.map(lineOf), spans.get(source.path));
+    });
+    return reachOf(rows, leftOut);
   };
-}
-
-/** A line is reached if each statement that starts on it ran. */
-function rowOf(path: string, counted: Statement[], reached: Ran, spans: CodeFile["spans"]): Reach["files"][number] {
-  const isOwn = (line: number) => spans?.some(({ from, to }) => from <= line && line <= to) ?? true;
-  const linesOf = (statements: Statement[]) =>
-    [...new Set(statements.map(({ line }) => line))].filter(isOwn).sort((a, b) => a - b);
-  const unreached = linesOf(counted.filter((statement) => !reached.statements.has(statement)));
-  const total = linesOf(counted).length;
-  return { path, reached: total - unreached.length, total, unreached, ...(spans && { spans }) };
-}
-
-export function unmeasured(obstacle: string): Reach {
-  return { lines: null, obstacle, files: [], explained: [] };
 }
 
 class Ran {

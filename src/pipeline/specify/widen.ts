@@ -7,7 +7,7 @@ import { driverForWidening } from "../../checks/driver-briefs.js";
 import { sectionsOf } from "../../engine/question.js";
 import { gateOf } from "../../engine/sight.js";
 import type { Work } from "../../engine/snapshot.js";
-import type { Meter } from "../../parity/reach/measure.js";
+import type { Meter } from "../../parity/reach/meter.js";
 import type { Outputs, SeatStep } from "../../seats/seat-step.js";
 import { someOf } from "../../support/text.js";
 import { caseSetRef, reachRef } from "../../task/layout.js";

@@ -36,13 +36,39 @@ describe.skipIf(lacks("cc", "ar", "nm", "make"))("C", () => {
     const report = await parity(original, rewrite, [printing("twice(2)"), printing("absent()")]);
     expect(report).toMatchObject({ exit: 0, total: 1, matched: 1, missing: [] });
     expect(report.dropped[0].reason).toMatch(/^The script does not compile: .*absent/);
+    expect(report.reach).toEqual({
+      lines: { reached: 1, total: 2 },
+      files: [{ path: "lib.c", reached: 1, total: 2, unreached: [4] }],
+    });
   });
 
-  test("undefined behaviour on the original drops the case", async ({ skip }) => {
-    const report = await parity(original, original, [printing("at(1)"), printing("at(2)"), printing("twice(1 << 30)")]);
+  test("undefined behaviour drops a case or is a mismatch, and a failed assert is a result", async ({ skip }) => {
+    const library = (body) => ({
+      "lib.h": "int at(int);\nstatic inline int spare(void) {\n  return 1;\n}\n",
+      "lib.c": `#include <assert.h>\n#include <stdlib.h>\nint at(int n) {\n  int row[2] = {1, 2};\n${body}\n}\n`,
+    });
+    const source = library("  if (n < 0)\n    assert(n > 0);\n  if (n == 9)\n    n = 2;\n  return row[n];");
+    const code = library("if (n == -1) abort(); return n < 0 ? 0 : row[n * 2] - n;");
+    const scripts = [0, -1, -2, 1, 9].map((n) => printing(`at(${n})`));
+    const report = await parity(source, code, [...scripts, `#include <signal.h>\n${script("raise(SIGSEGV)")}`]);
     if (report.notes.some((note) => note.includes("sanitizers do not work"))) skip();
-    expect(report).toMatchObject({ exit: 0, total: 1, matched: 1 });
-    expect(report.dropped.map(({ reason }) => reason)).toEqual(Array(2).fill("the program was ended by SIGABRT"));
+    expect(report).toMatchObject({ exit: 1, total: 4, matched: 2, undefined_behaviour: 2 });
+    const outOfBounds = expect.stringMatching(
+      /^Undefined behaviour: lib.c:[\d:]+ runtime error: index 2 out of bounds/,
+    );
+    expect(report.dropped.map(({ reason }) => reason)).toEqual([
+      outOfBounds,
+      "Undefined behaviour: the program was ended by SIGSEGV",
+    ]);
+    expect(report.mismatches).toMatchObject([
+      { differences: ["it exits 0, where the original dies of SIGABRT", expect.anything()] },
+      { candidate: { no_answer: outOfBounds } },
+    ]);
+    // Only a dropped case runs line 8, and only cases that abort run line 6.
+    expect(report.reach.files).toMatchObject([
+      { path: "lib.c", total: 7, unreached: [8] },
+      { path: "lib.h", total: 1, unreached: [3] },
+    ]);
   });
 
   test("a fault and missing names exit 1", async () => {
@@ -69,10 +95,12 @@ describe.skipIf(lacks("c++", "ar", "nm", "cmake"))("C++", () => {
     const faulty = { "lib.h": box("void shut() {} public: int size() { return 3; }") };
     const report = await parity(original, faulty, [printing("lib::same(lib::Box().size())")]);
     expect(report).toMatchObject({ exit: 1, total: 1, matched: 0, missing: ["method lib.h:lib.Box.shut is missing"] });
+    expect(report.reach.lines).toEqual({ reached: 2, total: 2 });
   });
 
   test("a library against itself exits 0", async () => {
     const library = { "lib.h": '#include "lib/box.h"', "lib/box.h": box("public: int size() { return 2; }") };
-    expect(await parity(library, library, [printing("lib::Box().size()")])).toMatchObject({ exit: 0, matched: 1 });
+    const report = await parity(library, library, [printing("lib::Box().size()")]);
+    expect(report).toMatchObject({ exit: 0, matched: 1, reach: { lines: { reached: 1, total: 1 } } });
   });
 });

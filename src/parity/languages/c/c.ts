@@ -2,6 +2,7 @@ import type { Language } from "../language.js";
 import { buildArchive } from "./archive.js";
 import { scriptKit } from "./compiler.js";
 import { layoutOf, nameOf } from "./layout.js";
+import { coverageOf } from "./reach.js";
 import { surfaceOf } from "./surface.js";
 
 export const C = languageCalled("C");
@@ -12,6 +13,7 @@ function languageCalled(language: "C" | "C++"): Language {
     name: language,
     holds: (folder) => layoutOf(folder).language === language,
     nameOf: (folder) => nameOf(layoutOf(folder)),
+    coverage: ({ folder, root }) => coverageOf(layoutOf(folder), root),
     async build(site, name) {
       const layout = layoutOf(site.folder);
       if (layout.headers.length === 0) return { failure: "It has no header. Put the library's headers into the tree." };

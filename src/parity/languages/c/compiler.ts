@@ -4,10 +4,10 @@ import type { ScriptKit } from "../kit.js";
 import { type Layout, textOf } from "./layout.js";
 
 export const SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all";
-/** A report aborts the program, which makes its case a crash. Leaks do not count. */
+/** A report ends the program as a segmentation fault does, which tells it from `abort()`. Leaks do not count. */
 export const SANITIZER_OPTIONS =
-  "export ASAN_OPTIONS=abort_on_error=1:detect_leaks=0:symbolize=0:handle_segv=0:allocator_may_return_null=1 " +
-  "UBSAN_OPTIONS=abort_on_error=1:symbolize=0";
+  "export ASAN_OPTIONS=abort_on_error=0:exitcode=139:detect_leaks=0:symbolize=0:handle_segv=0:allocator_may_return_null=1 " +
+  "UBSAN_OPTIONS=abort_on_error=0:exitcode=139:symbolize=0";
 const ROOTS = ["tree/include", "tree", "tree/src", "installed/include", "build", "build/include"];
 
 /** Shell words for the compiler of the tree's language. */
