@@ -150,8 +150,9 @@ function callsOf(view: Snapshot, sessionId: string): Call[] {
 function refuseQuotations(view: Snapshot, sessionId: string, { step, calls }: RecordedSession): void {
   const gate = gateOf(view);
   const problems = calls.flatMap(({ tool, arguments: { path, ...texts } }, at) => {
-    const reading = { testCases: step === "cases" || step === "widen" || tool === "probe" || isDriver(path) };
-    if (!String(path).startsWith("code/")) return gate.quotations(Object.values(texts).map(decoded), reading);
+    const reading = { testCases: step === "cases" || step === "widen" || tool === "probe" };
+    const isCode = String(path).startsWith("code/") || isDriver(path);
+    if (!isCode) return gate.quotations(Object.values(texts).map(decoded), reading);
     return gate
       .code(String(path), Object.values(texts).join("\n"))
       .filter((finding) => isBlocking(finding) && isSharedRun(finding))

@@ -9,6 +9,7 @@ import { driverNameOf, OUTSIDE_CONTRACT } from "../../parity/drivers.js";
 import { UNANSWERED } from "../../parity/run-cases.js";
 import { someOf } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
+import { isBlocking, isSharedRun } from "../../wall/gate.js";
 import { withMeter } from "./reach.js";
 
 const MAX_CHARS = 100_000;
@@ -46,10 +47,7 @@ export async function driverProblems(work: Work, spec: SpecDraft, source: string
       path,
       "It uses no public name of the library.",
     ),
-    // Or else the task could not be shared as a recording.
-    ...gateOf(work)
-      .quotations(source, { testCases: true })
-      .map((problem) => ({ ...problem, path })),
+    ...copiedIn(work, path, source),
   ];
   const fault = await trialFault(work);
   return [...problems, ...problemIf(fault, path, fault ?? "")];
@@ -62,6 +60,18 @@ export async function idleDriver(work: Work, cases: Checked[]): Promise<string[]
   const { lines } = await withMeter(work, (measure) => measure(inputs));
   const isIdle = lines && lines.total > 0 && lines.reached === 0;
   return isIdle ? ["The cases run no line of the unit, so the driver does not call the library. Make it do so."] : [];
+}
+
+/** It never crosses the wall, but a recording holds it. */
+function copiedIn(work: Work, path: string, source: string): Problem[] {
+  return gateOf(work)
+    .code(path, source)
+    .filter((finding) => isBlocking(finding) && isSharedRun(finding))
+    .map(({ line, start, end }) => ({
+      path,
+      message: `From line ${line}, ${JSON.stringify(source.slice(start, end).slice(0, 160))} follows the original. Write it another way.`,
+      cause: "leak",
+    }));
 }
 
 function listedEntries({ find }: Work, spec: SpecDraft) {
