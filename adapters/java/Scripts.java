@@ -15,13 +15,12 @@ import javax.tools.ToolProvider;
 final class Scripts {
   private Scripts() {}
 
-  /** Takes the library's classes, and then each script's folder. */
+  /** Takes each script's folder. They are compiled against this program's own class path. */
   public static void main(String[] args) throws IOException {
     var compiler = ToolProvider.getSystemJavaCompiler();
     var options = List.of("-proc:none", "-nowarn", "-Xmaxerrs", "3");
     try (var files = compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8)) {
-      files.setLocationFromPaths(StandardLocation.CLASS_PATH, List.of(Path.of(args[0])));
-      for (String folder : List.of(args).subList(1, args.length)) {
+      for (String folder : args) {
         Path classes = Files.createDirectory(Path.of(folder, "classes"));
         files.setLocationFromPaths(StandardLocation.CLASS_OUTPUT, List.of(classes));
         var log = new StringWriter();

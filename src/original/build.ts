@@ -1,22 +1,27 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Built, Language } from "../parity/languages/language.js";
+import type { Built, Language, Made } from "../parity/languages/language.js";
 import { LANGUAGES } from "../parity/languages/languages.js";
 import type { Subject } from "../parity/subject.js";
+import type { Entry, Failure } from "./cache.js";
 import { holdsPythonPackage } from "./python-imports.js";
 import type { Setup } from "./setup.js";
 import { type OriginalSubject, subjectOf } from "./subject.js";
+import { warm } from "./warm.js";
 
 /** A Node or Python package may hold compiled parts. */
 const OF_A_PACKAGE = ["package.json", "index.js", "pyproject.toml", "setup.py", "setup.cfg", "__init__.py"];
 
-type Place = Pick<Subject, "scratch" | "execute">;
+export type Place = Pick<Subject, "scratch" | "execute">;
 
 /** Where a tree is built. */
 export interface Workshop {
   backend: string;
   /** An empty folder, which keeps what the build leaves. Its `execute` mounts the setup's folders. */
   place: Place;
+  /** The user's own line that builds it. */
+  command?: string;
+  signal?: AbortSignal;
 }
 
 export interface Build extends Pick<Built, "surface" | "unchecked"> {
@@ -42,23 +47,44 @@ export function compilerOf({ language }: Pick<Setup, "language">): Language | un
   return LANGUAGES.find(({ name }) => name === language);
 }
 
-/** Builds the tree once, under `name` or else its own. */
+/** Builds the tree in the workshop's own folder, under `name` or else its own. */
 export async function buildTree(
-  { backend, place }: Workshop,
+  workshop: Workshop,
   language: Language,
   tree: Setup,
   name = language.nameOf(tree.root),
-): Promise<Build | { failure: string }> {
-  const { root } = subjectOf(tree, backend, place);
-  const result = await language.build({ ...place, root, folder: tree.root }, name);
-  if ("failure" in result) return result;
-  const setup = { ...tree, mounts: { ...tree.mounts, built: place.scratch } };
+): Promise<Build | Failure> {
+  const made = await makeTree(workshop, language, tree, name);
+  return "failure" in made
+    ? made
+    : openBuild(workshop.backend, language, tree, { folder: workshop.place.scratch, ...made });
+}
+
+/** The half of a build that runs. A mount called `fetched` holds the tree's dependencies. */
+export async function makeTree(
+  { backend, place, command, signal }: Workshop,
+  language: Language,
+  tree: Setup,
+  name: string,
+): Promise<{ note: Made } | Failure> {
+  const pathTo = (root: string) => subjectOf({ ...tree, root }, backend, place).root;
+  const fetched = tree.mounts.fetched && pathTo(tree.mounts.fetched);
+  const isWarm = await warm(language, place.scratch, backend, signal);
+  const site = { ...place, root: pathTo(tree.root), folder: tree.root, fetched, isWarm, command };
+  const note = await language.build(site, name);
+  return "failure" in note ? note : { note };
+}
+
+export function openBuild(backend: string, language: Language, tree: Setup, { folder, note }: Entry<Made>): Build {
+  const result = language.open(note, tree.root);
+  const { name } = result.surface;
+  const setup = { ...tree, mounts: { ...tree.mounts, built: folder } };
   return {
     setup,
     surface: result.surface,
     unchecked: result.unchecked,
     subjectIn(later) {
-      const built = subjectOf({ ...setup, root: place.scratch }, backend, later).root;
+      const built = subjectOf({ ...setup, root: folder }, backend, later).root;
       const adapter = result.adapter?.(built) ?? [];
       const subject = subjectOf(setup, backend, later);
       const coverage = language.coverage?.({ folder: tree.root, root: subject.root, built, name });

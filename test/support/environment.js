@@ -1,5 +1,6 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 
 const NOWHERE = join(tmpdir(), `cleanroom-test-${process.getuid()}`, "absent");
 
@@ -21,6 +22,8 @@ for (const name of Object.keys(process.env)) {
 }
 Object.assign(process.env, {
   CLEAN_ROOM_SIGNING_KEY: join(tmpdir(), `cleanroom-test-${process.getuid()}`, `key-${process.env.VITEST_POOL_ID}.pem`),
+  // One for all runs, so that a toolchain is warmed up once.
+  CLEAN_ROOM_CACHE: fileURLToPath(new URL("../../node_modules/.cache", import.meta.url)),
   ANTHROPIC_API_KEY: "dummy-anthropic-key",
   ANTHROPIC_BASE_URL: "http://127.0.0.1:9",
   OPENAI_API_KEY: "dummy-openai-key",

@@ -1,10 +1,11 @@
 import type { Surface } from "../../artifacts/surface.js";
+import type { Need } from "../../wall/dependencies/need.js";
 import type { Coverage } from "../reach/coverage.js";
 import type { Subject } from "../subject.js";
 import type { ScriptKit } from "./kit.js";
 
 /** A compiled language. docs/languages.md says how to add one. */
-export interface Language {
+export interface Language<Facts = unknown> {
   /** As the sandbox's toolchains know it. */
   name: string;
   /** Whether this host folder holds a library in it. Nothing is run. */
@@ -12,9 +13,17 @@ export interface Language {
   /** What its users import it as. */
   nameOf(folder: string): string;
   /** Builds it under `name`, which is the original's on both sides. A failure has the end of the log, and the remedy. */
-  build(site: Site, name: string): Promise<Built | { failure: string }>;
+  build(site: Site, name: string): Promise<Made<Facts> | { failure: string }>;
   /** How the lines that cases run are counted. `root` and `built` are paths from the scratch of a later run. */
   coverage?(at: Pick<Site, "folder" | "root"> & { built: string; name: string }): Coverage;
+  /** The means to use a build of the library in `folder`, which an earlier process may have made. Nothing is run. */
+  open(made: Made<Facts>, folder: string): Built;
+  /** Whether a user's build command replaces its own way. Otherwise that runs first, and `build` gets the tree that it leaves. */
+  takesCommand?: boolean;
+  /** What the folder's manifest asks to have fetched, if anything. With `withTests`, also what its tests need. */
+  needOf?(folder: string, withTests: boolean): Need | undefined;
+  /** Shell code that makes what every build needs. It is given nothing but these parts of adapters/, each copied to its key. */
+  warmUp?: { script: string; adapters: Record<string, string> };
 }
 
 /** Where a library is built: in a sandbox with no network. What is left in `scratch` is kept, and shown to each later run. */
@@ -23,13 +32,25 @@ export interface Site extends Pick<Subject, "scratch" | "execute"> {
   folder: string;
   /** The same as a path from `scratch`. It is read-only. */
   root: string;
+  /** Whether `scratch` already holds what `warmUp` leaves. */
+  isWarm?: boolean;
+  /** Its fetched dependencies, as a path from `scratch`. Only the build sees them, so it copies what later runs need. */
+  fetched?: string;
+  /** The user's own shell line that builds it, for a language that `takesCommand`. */
+  command?: string;
 }
 
-/** Each `built` is what the build left, read-only, as a path from the scratch of a later run. */
-export interface Built {
+/** What a build found out. It is stored as JSON. */
+export interface Made<Facts = unknown> {
   surface: Surface;
   /** What could not be checked, and why. */
   unchecked: string[];
+  /** All else that `open` must know. */
+  facts: Facts;
+}
+
+/** Each `built` is what the build left, read-only, as a path from the scratch of a later run. */
+export interface Built extends Omit<Made, "facts"> {
   scripts(built: string): ScriptKit;
   /** The argv of an adapter, where the language has call cases. */
   adapter?(built: string): string[];

@@ -8,7 +8,11 @@ import { surfaceOf } from "./surface.js";
 export const C = languageCalled("C");
 export const CPP = languageCalled("C++");
 
-function languageCalled(language: "C" | "C++"): Language {
+interface Facts {
+  isSanitized: boolean;
+}
+
+function languageCalled(language: "C" | "C++"): Language<Facts> {
   return {
     name: language,
     holds: (folder) => layoutOf(folder).language === language,
@@ -24,8 +28,12 @@ function languageCalled(language: "C" | "C++"): Language {
       return {
         surface: { name, entries: read.entries, incidental: read.incidental },
         unchecked: [...archive.unchecked, ...read.unchecked],
-        scripts: (built) => scriptKit(layout, built, archive.isSanitized),
+        facts: { isSanitized: archive.isSanitized },
       };
+    },
+    open({ facts, ...made }, folder) {
+      const layout = layoutOf(folder);
+      return { ...made, scripts: (built) => scriptKit(layout, built, facts.isSanitized) };
     },
   };
 }

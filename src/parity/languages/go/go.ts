@@ -4,19 +4,25 @@ import { Surface } from "../../../artifacts/surface.js";
 import { packagePath } from "../../../support/paths.js";
 import { readRegularFile } from "../../../wall/safe-files.js";
 import { entries } from "../../../wall/sandbox/system.js";
-import type { Built, Language, Site } from "../language.js";
+import type { Built, Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
-import { buildScript, scriptKit } from "./shell.js";
+import { buildScript, scriptKit, WARM_UP } from "./shell.js";
 
 const SOURCE = /^[^._].*(?<!_test)\.go$/;
 const REMEDY =
   "`go build ./...` must work in that folder with no network. Where it has dependencies, run `go mod vendor` there first.";
 
-export const GO: Language = {
+interface Facts {
+  hasProgram: boolean;
+}
+
+export const GO: Language<Facts> = {
   name: "Go",
   holds: (folder) => existsSync(join(folder, "go.mod")) || entries(folder, SOURCE).length > 0,
   nameOf,
   build,
+  open,
+  warmUp: { adapters: { "tools/go.mod": "go/go.mod", "tools/describe": "go/describe" }, script: WARM_UP },
 };
 
 /** The module's path. Bare files go by their package's name. */
@@ -31,18 +37,22 @@ function nameOf(folder: string): string {
   );
 }
 
-async function build({ scratch, execute, folder, root }: Site, name: string): Promise<Built | { failure: string }> {
+async function build(site: Site, name: string): Promise<Made<Facts> | { failure: string }> {
+  const { scratch, execute, folder } = site;
   cpSync(packagePath("adapters", "go"), join(scratch, "tools"), { recursive: true });
-  const { exitCode, timedOut, output } = await execute(["sh", "-ec", buildScript(root, nameOf(folder), name)]);
+  const { exitCode, timedOut, output } = await execute(["sh", "-ec", buildScript(site, nameOf(folder), name)]);
   const listed = exitCode === 0 ? readLeft(scratch, "surface.json", Surface.shape.entries) : undefined;
   const hasProgram = existsSync(join(scratch, "program"));
   if (!listed || (listed.length === 0 && !hasProgram)) {
     const ending = timedOut ? "The build ran out of time." : exitCode === 0 ? "It has no package to import." : "";
     return { failure: [endOfLog(output), ending, REMEDY].filter(Boolean).join("\n") };
   }
+  return { surface: { name, entries: listed }, unchecked: [], facts: { hasProgram } };
+}
+
+function open({ facts: { hasProgram }, ...made }: Made<Facts>): Built {
   return {
-    surface: { name, entries: listed },
-    unchecked: [],
+    ...made,
     scripts: scriptKit,
     adapter: (built) => [`${built}/adapter`],
     ...(hasProgram && { command: (built: string) => [`${built}/program`] }),

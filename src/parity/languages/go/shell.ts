@@ -1,5 +1,6 @@
 import { shellLine } from "../../../support/text.js";
 import type { ScriptKit } from "../kit.js";
+import type { Site } from "../language.js";
 
 /** Every build has the same flags, and no path in its keys, so that the cache holds from any scratch. */
 const SET_UP = `top=$(pwd -P)
@@ -7,15 +8,20 @@ export GOCACHE="$top/cache" GOWORK=off GOFLAGS='-trimpath -buildvcs=false -gcfla
 /** What scripts often import. Later runs cannot add to the cache. */
 const USUAL = "bufio bytes context encoding/hex encoding/json log math/big math/rand regexp sort unicode/utf16";
 const AT_ONCE = 4;
+const TOOLS = `(cd tools; go build -o "$top/describe" ./describe; go build ${USUAL})`;
+
+/** Leaves `describe`, and the usual standard packages in Go's `cache`. */
+export const WARM_UP = `${SET_UP}\n${TOOLS}`;
 
 /**
  * Leaves the module in `module`, Go's `cache`, `surface.json`, the `adapter`, and a `program` if the root package is one.
  * `tools` must hold adapters/go. A go.mod whose requirements cannot be loaded loses them, since tests alone may need them.
  */
-export function buildScript(root: string, ownName: string, name: string): string {
+export function buildScript({ root, isWarm, fetched }: Site, ownName: string, name: string): string {
   return `${SET_UP}
 own=${shellLine([ownName])} name=${shellLine([name])}
-(cd tools; go build -o "$top/describe" ./describe; go build ${USUAL})
+${isWarm ? "" : TOOLS}
+${fetched ? `modules=$(cd ${shellLine([fetched])}/go; pwd -P)` : "modules="}
 mkdir module
 tar -C ${shellLine([root])} --exclude=.git -cf module.tar .
 tar -C module -xf module.tar
@@ -23,6 +29,7 @@ rm module.tar
 chmod -R u+w module
 cd module
 if [ ! -f go.mod ]; then go mod init "$own" 2>/dev/null
+elif [ -n "$modules" ]; then GOMODCACHE=$modules GOFLAGS=-mod=mod go mod vendor -e
 elif [ ! -d vendor ] && ! go list -deps ./... >/dev/null 2>&1; then
   version=$(grep '^go ' go.mod || :)
   rm go.mod

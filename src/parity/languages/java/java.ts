@@ -4,23 +4,30 @@ import { Surface } from "../../../artifacts/surface.js";
 import { packagePath } from "../../../support/paths.js";
 import { shellLine } from "../../../support/text.js";
 import { readRegularFile } from "../../../wall/safe-files.js";
-import type { Built, Language, Site } from "../language.js";
+import type { Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
 import { type Layout, layoutOf } from "./layout.js";
-import { JVM_FLAGS, scriptsFor, toolIn } from "./run.js";
+import { classPathOf, JVM_FLAGS, scriptsFor, toolIn } from "./run.js";
 
 const JAVAC = ["javac", ...JVM_FLAGS.map((flag) => `-J${flag}`), "-encoding", "UTF-8", "-proc:none", "-nowarn"];
+const TOOLS = `${shellLine(JAVAC)} -XDstringConcat=inline -d tools adapter/*.java`;
 const MANIFESTS = ["pom.xml", "build.gradle", "build.gradle.kts"];
 const REMEDY =
   "It must compile and load with a JDK of version 17 or later alone. " +
   "If it has dependencies or generated sources, give a folder with one jar that holds them all.";
 const WITHOUT_PLUGINS = "It was compiled by javac alone, since the plugins of Maven and Gradle need a network.";
 
-export const JAVA: Language = {
+export const JAVA: Language<null> = {
   name: "Java",
   holds: (folder) => layoutOf(folder) !== undefined,
   nameOf,
   build,
+  open: ({ facts: _, ...made }) => ({
+    ...made,
+    scripts: scriptsFor,
+    adapter: (built) => toolIn(built, "Adapter"),
+  }),
+  warmUp: { adapters: { adapter: "java" }, script: TOOLS },
 };
 
 /** Only a title: users import its packages, which each side declares itself. */
@@ -30,14 +37,15 @@ function nameOf(folder: string): string {
   return artifact ?? (/^\w[\w.-]*$/.test(basename(folder)) ? basename(folder) : "lib");
 }
 
-async function build(site: Site, name: string): Promise<Built | { failure: string }> {
+async function build(site: Site, name: string): Promise<Made<null> | { failure: string }> {
   const layout = layoutOf(site.folder);
   if (!layout) return { failure: "It has no Java sources, and not just one jar." };
   cpSync(packagePath("adapters", "java"), join(site.scratch, "adapter"), { recursive: true });
   const steps = [
     "mkdir classes",
+    site.fetched ? shellLine(["cp", "-R", `${site.fetched}/lib`, "lib"]) : "mkdir lib",
     ...stepsToClasses(site, layout),
-    `${shellLine(JAVAC)} -XDstringConcat=inline -d tools adapter/*.java`,
+    ...(site.isWarm ? [] : [TOOLS]),
     shellLine([...toolIn(".", "Surface"), name, "classes", "surface.json"]),
   ];
   const { exitCode, output, timedOut } = await site.execute(["sh", "-ec", steps.join("\n")]);
@@ -49,12 +57,7 @@ async function build(site: Site, name: string): Promise<Built | { failure: strin
     };
   }
   const hasManifest = "sources" in layout && MANIFESTS.some((file) => existsSync(join(site.folder, file)));
-  return {
-    surface,
-    unchecked: hasManifest ? [WITHOUT_PLUGINS] : [],
-    scripts: scriptsFor,
-    adapter: (built) => toolIn(built, "Adapter"),
-  };
+  return { surface, unchecked: hasManifest ? [WITHOUT_PLUGINS] : [], facts: null };
 }
 
 /** Shell lines that fill the folder `classes`. */
@@ -65,6 +68,6 @@ function stepsToClasses({ root, scratch }: Site, layout: Layout): string[] {
   const resources = layout.resources && shellLine(["cp", "-R", `${root}/${layout.resources}/.`, "classes"]);
   return [
     ...(resources ? [resources, "chmod -R u+w classes"] : []),
-    shellLine([...JAVAC, "-Xmaxerrs", "5", "-cp", "classes", "-d", "classes", "@sources"]),
+    shellLine([...JAVAC, "-Xmaxerrs", "5", "-cp", classPathOf("."), "-d", "classes", "@sources"]),
   ];
 }

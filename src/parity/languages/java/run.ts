@@ -6,9 +6,14 @@ export const JVM_FLAGS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-U
 const JAVA = ["java", ...JVM_FLAGS, "-Dfile.encoding=UTF-8"];
 const UNCOMPILED = "The script does not compile: the compiler ended early.";
 
+/** The library and its dependencies. */
+export function classPathOf(built: string): string {
+  return `${built}/classes:${built}/lib/*`;
+}
+
 /** The argv of a class of adapters/java, with the library on its class path. */
 export function toolIn(built: string, tool: string): string[] {
-  return [...JAVA, "-cp", `${built}/tools:${built}/classes`, `cleanroom.${tool}`];
+  return [...JAVA, "-cp", `${built}/tools:${classPathOf(built)}`, `cleanroom.${tool}`];
 }
 
 export function scriptsFor(built: string): ScriptKit {
@@ -23,7 +28,7 @@ export function scriptsFor(built: string): ScriptKit {
         "options=$JAVA_TOOL_OPTIONS; unset JAVA_TOOL_OPTIONS",
         `built=../../../${shellLine([built])}`,
         'own=../$(dirname "$(readlink ../program || echo program)")/classes',
-        `exec ${shellLine(JAVA)} $options -cp "$built/tools:$own:$built/classes" cleanroom.Launcher "$own"`,
+        `exec ${shellLine(JAVA)} $options -cp "$built/tools:$own:${classPathOf("$built")}" cleanroom.Launcher "$own"`,
       ];
       // Scripts removes the refusal of each that compiles.
       return `for place in ${places}; do
@@ -31,7 +36,7 @@ export function scriptsFor(built: string): ScriptKit {
   printf '%s\\n' ${shellLine(program)} >"$place/program"
   chmod +x "$place/program"
 done
-${shellLine([...toolIn(built, "Scripts"), `${built}/classes`])} ${places}`;
+${shellLine(toolIn(built, "Scripts"))} ${places}`;
     },
   };
 }

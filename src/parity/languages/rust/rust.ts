@@ -5,7 +5,7 @@ import { stringify } from "smol-toml";
 import { packagePath } from "../../../support/paths.js";
 import { shellLine } from "../../../support/text.js";
 import type { ScriptKit } from "../kit.js";
-import type { Built, Language, Site } from "../language.js";
+import type { Built, Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
 import { crateNameOf, holdsCrate, libraryManifestOf } from "./manifest.js";
 import { Crate } from "./rustdoc.js";
@@ -16,15 +16,24 @@ const VENDOR =
   "Dependencies are never fetched. Run `cargo vendor` in the crate, and put what it prints into .cargo/config.toml.";
 const MEND = "Make `cargo build --lib --offline` work in a copy of this folder alone.";
 
-export const RUST: Language = { name: "Rust", holds: holdsCrate, nameOf: crateNameOf, build };
+interface Facts {
+  /** The library's file, in Cargo's target folder. */
+  file: string;
+}
 
-async function build(site: Site, name: string): Promise<Built | { failure: string }> {
+export const RUST: Language<Facts> = { name: "Rust", holds: holdsCrate, nameOf: crateNameOf, build, open };
+
+function open({ facts: { file }, ...made }: Made<Facts>): Built {
+  return { ...made, scripts: (built) => kitOf(built, made.surface.name, file) };
+}
+
+async function build(site: Site, name: string): Promise<Made<Facts> | { failure: string }> {
   const manifest = libraryManifestOf(site.folder, name);
   if (typeof manifest === "string") return { failure: manifest };
   writeFileSync(join(site.scratch, "library.toml"), stringify(manifest));
   copyFileSync(packagePath("adapters", "rust", "panic.rs"), join(site.scratch, "panic.rs"));
 
-  const { exitCode, output, timedOut } = await site.execute(["/bin/sh", "-c", buildScript(site.root, name)]);
+  const { exitCode, output, timedOut } = await site.execute(["/bin/sh", "-c", buildScript(site, name)]);
   if (exitCode !== 0) {
     const remedy = LACKS_A_DEPENDENCY.test(output) ? VENDOR : MEND;
     return {
@@ -36,16 +45,17 @@ async function build(site: Site, name: string): Promise<Built | { failure: strin
 
   const isMacros = manifest.lib["proc-macro"] ?? manifest.lib.proc_macro;
   const file = `lib${name}.${isMacros ? (process.platform === "darwin" ? "dylib" : "so") : "rlib"}`;
-  return { surface: surfaceOf(crate, name), unchecked: [], scripts: (built) => kitOf(built, name, file) };
+  return { surface: surfaceOf(crate, name), unchecked: [], facts: { file } };
 }
 
 /** rustdoc's JSON is unstable. `RUSTC_BOOTSTRAP` allows it, and does not reach the library that scripts link. */
-function buildScript(root: string, name: string): string {
+function buildScript({ root, fetched }: Site, name: string): string {
   const flags = "--lib --offline --quiet --target-dir ../target -- --cap-lints allow";
   return `set -e
 mkdir crate
 tar -C ${shellLine([root])} --exclude=./target --exclude=./.git -cf - . | tar -C crate --no-same-owner -xf -
 chmod -R u+w crate
+${fetched ? `rm -f crate/Cargo.lock; cp ${shellLine([fetched])}/Cargo.lock crate; cp -R ${shellLine([fetched])}/cargo .cargo` : ""}
 cd crate
 rm -f Cargo.toml rust-toolchain rust-toolchain.toml
 cp ../library.toml Cargo.toml
