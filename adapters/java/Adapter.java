@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.UndeclaredThrowableException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -42,6 +43,7 @@ final class Adapter {
     System.setOut(new PrintStream(STDOUT, true, UTF_8));
     System.setErr(new PrintStream(STDERR, true, UTF_8));
     var settings = Json.read(lines[0]);
+    Port.setUp(settings);
     var worker = Executors.newSingleThreadExecutor();
     replies.println("{\"loaded\":true}");
     for (String line : List.of(lines).subList(1, lines.length)) {
@@ -73,9 +75,13 @@ final class Adapter {
     var details = new TreeMap<String, Object>();
     try {
       for (Object call : calls)
-        results.add(perform((Map<?, ?>) call, results.size() + 1 == calls.size()));
+        results.add(Port.unwrapped(perform((Map<?, ?>) call, results.size() + 1 == calls.size())));
       reply.put("returns", values.encode(results.get(results.size() - 1), "result"));
-    } catch (InvocationTargetException | ExceptionInInitializerError wrapper) {
+    } catch (Port.Unfit refusal) {
+      reply.putAll(Map.of("raises", "type", "message", refusal.getMessage()));
+    } catch (InvocationTargetException
+        | UndeclaredThrowableException
+        | ExceptionInInitializerError wrapper) {
       Throwable error = wrapper.getCause();
       reply.put("raises", kindOf(error));
       reply.put("message", error.getMessage() == null ? "" : error.getMessage());
@@ -91,17 +97,15 @@ final class Adapter {
   }
 
   private Object perform(Map<?, ?> call, boolean isLast) throws ReflectiveOperationException {
-    if (call.get("options") instanceof Map<?, ?> options && !options.isEmpty()) {
-      throw new NoAnswer("Java has no named arguments. Give them in args.");
-    }
+    List<?> args = call.get("args") instanceof List<?> given ? given : List.of();
+    args = Port.withOptions(args, call.get("options"));
     var name = (String) call.get("call");
     Members members =
         call.containsKey("on")
             ? Members.on(Arguments.resultAt(results, call.get("on")), name)
             : Members.named(name, (String) settings.get("module"));
     if (Boolean.TRUE.equals(call.get("read"))) return members.read();
-    Arguments chosen =
-        members.choose(call.get("args") instanceof List<?> args ? args : List.of(), results);
+    Arguments chosen = members.choose(args, results);
     if (!isLast) return members.call(chosen);
     var before = new ArrayList<Object>();
     for (Object argument : chosen.values) before.add(contentsOf(argument));

@@ -4,9 +4,11 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Executable;
 import java.lang.reflect.GenericArrayType;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
+import java.lang.reflect.UndeclaredThrowableException;
 import java.lang.reflect.WildcardType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -70,7 +72,7 @@ final class Arguments {
     if (value instanceof List<?> list) return items(list, new ArrayList<>(), type);
     if (!(value instanceof Map<?, ?> map)) return asItIs(value, type);
     String tag = map.size() == 1 ? (String) map.keySet().iterator().next() : "";
-    if (!tag.startsWith("$")) return pairs(pairsOf(map), type);
+    if (!tag.startsWith("$")) return fields(map, type);
     Object content = map.get(tag);
     return switch (tag) {
       case "$result" -> asItIs(resultAt(results, content), type);
@@ -83,7 +85,7 @@ final class Arguments {
       case "$set" -> items((List<?>) content, new LinkedHashSet<>(), type);
       case "$tuple" -> fit(content, type);
       case "$map" -> pairs((List<?>) content, type);
-      case "$literal" -> pairs(pairsOf((Map<?, ?>) content), type);
+      case "$literal" -> fields((Map<?, ?>) content, type);
       default -> throw unfit();
     };
   }
@@ -139,7 +141,7 @@ final class Arguments {
     if (wanted == char[].class) return text.toCharArray();
     if (wanted.isEnum()) {
       for (Object constant : wanted.getEnumConstants()) {
-        if (((Enum<?>) constant).name().equals(text)) return constant;
+        if (Port.isSpelt(((Enum<?>) constant).name(), text)) return constant;
       }
     }
     throw unfit();
@@ -154,6 +156,18 @@ final class Arguments {
     Object array = Array.newInstance(component, items.size());
     for (int at = 0; at < items.size(); at++) Array.set(array, at, fit(items.get(at), component));
     return array;
+  }
+
+  private Object fields(Map<?, ?> map, Type type) {
+    if (!Port.isOn() || rawOf(type).isAssignableFrom(LinkedHashMap.class))
+      return pairs(pairsOf(map), type);
+    try {
+      return Structs.make(rawOf(type), map, this::fit).orElseThrow(Arguments::unfit);
+    } catch (InvocationTargetException raised) {
+      throw new UndeclaredThrowableException(raised.getCause());
+    } catch (ReflectiveOperationException unreachable) {
+      throw unfit();
+    }
   }
 
   private Object pairs(List<?> pairs, Type type) {

@@ -8,6 +8,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 
 /** The public members that a call's name stands for. */
 record Members(Class<?> type, Object receiver, String name, String parameters) {
@@ -15,7 +16,9 @@ record Members(Class<?> type, Object receiver, String name, String parameters) {
   static Members named(String call, String module) {
     String name = call.split("\\(", -1)[0].replace(':', '.');
     String parameters = call.substring(name.length()).replace(" ", "");
-    for (String full : List.of(name, module + "." + name)) {
+    var places = new ArrayList<>(List.of(name, module + "." + name));
+    if (Port.isOn()) places.add(1, module.substring(0, module.lastIndexOf('.') + 1) + name);
+    for (String full : places) {
       Class<?> type = classOf(full);
       if (type != null) return new Members(type, null, "new", parameters);
       int dot = full.lastIndexOf('.');
@@ -42,12 +45,17 @@ record Members(Class<?> type, Object receiver, String name, String parameters) {
     }
   }
 
-  Object read() throws IllegalAccessException {
+  Object read() throws ReflectiveOperationException {
     for (Field field : type.getFields()) {
-      if (field.getName().equals(name) && isUsable(field.getModifiers())) {
+      if (Port.isSpelt(field.getName(), name) && isUsable(field.getModifiers())) {
         field.trySetAccessible();
         return field.get(receiver);
       }
+    }
+    if (Port.isOn() && receiver instanceof Map<?, ?> map) return map.get(name);
+    for (String prefix : Port.isOn() ? List.of("", "get", "is") : List.<String>of()) {
+      var getter = new Members(type, receiver, prefix + name, "()");
+      if (!getter.overloads().isEmpty()) return call(getter.choose(List.of(), List.of()));
     }
     throw new NoAnswer("There is no public field " + name + ".");
   }
@@ -68,8 +76,9 @@ record Members(Class<?> type, Object receiver, String name, String parameters) {
         }
       }
     }
-    if (best == null) throw new NoAnswer("No overload of " + name + " takes these arguments.");
-    return best;
+    if (best != null) return best;
+    String reason = "No overload of " + name + " takes these arguments.";
+    throw Port.isOn() ? new Port.Unfit(reason) : new NoAnswer(reason);
   }
 
   Object call(Arguments chosen) throws ReflectiveOperationException {
@@ -95,7 +104,8 @@ record Members(Class<?> type, Object receiver, String name, String parameters) {
     for (Class<?> base : receiver == null ? List.<Class<?>>of(type) : Types.lineOf(type)) {
       if (!Types.isPublic(base)) continue;
       for (Method method : base.getMethods()) {
-        if (method.getName().equals(name) && isUsable(method.getModifiers())) found.add(method);
+        if (Port.isSpelt(method.getName(), name) && isUsable(method.getModifiers()))
+          found.add(method);
       }
     }
     found.removeIf(it -> !parameters.isEmpty() && !Types.parametersOf(it).equals(parameters));

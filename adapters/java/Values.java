@@ -2,6 +2,7 @@ package cleanroom;
 
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -30,7 +31,8 @@ final class Values {
   private final List<Object> above = new ArrayList<>();
   private int parts;
 
-  Object encode(Object value, String path) throws ReflectiveOperationException {
+  Object encode(Object given, String path) throws ReflectiveOperationException {
+    Object value = Port.unwrapped(given);
     if (++parts > MOST_PARTS || above.size() > MOST_DEPTH)
       throw new NoAnswer("The result is too large.");
     if (value == null
@@ -79,7 +81,7 @@ final class Values {
     noteClass(value, path);
     if (value instanceof Short || value instanceof Byte) return value;
     if (value instanceof Character || value instanceof CharSequence) return value.toString();
-    if (value instanceof Enum<?> constant) return constant.name();
+    if (value instanceof Enum<?> constant) return Port.isOn() ? "" + constant : constant.name();
     return Map.of("$object", fieldsOf(value, path));
   }
 
@@ -90,6 +92,12 @@ final class Values {
     for (Field field : Types.nearestPublic(value.getClass()).getFields()) {
       if (!Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()) {
         fields.put(field.getName(), field.get(value));
+      }
+    }
+    if (Port.isOn()) {
+      for (var getter : Port.gettersOf(value.getClass()).entrySet()) {
+        if (getter.getValue().trySetAccessible())
+          fields.put(getter.getKey(), getter.getValue().invoke(value));
       }
     }
     if (value instanceof Optional<?> optional) {
@@ -104,7 +112,10 @@ final class Values {
   }
 
   private static boolean hasOwnText(Class<?> type) throws NoSuchMethodException {
-    return type.getMethod("toString").getDeclaringClass() != Object.class;
+    // The text that the compiler makes for a record has only its components.
+    Method text = type.getMethod("toString");
+    if (Port.isOn() && type.isRecord() && Modifier.isFinal(text.getModifiers())) return false;
+    return text.getDeclaringClass() != Object.class;
   }
 
   private List<Object> items(Iterator<?> items, String path) throws ReflectiveOperationException {

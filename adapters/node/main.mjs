@@ -2,7 +2,7 @@
 // This folder is copied into the sandbox alone, so it has no dependencies.
 import { closeSync, openSync, readFileSync, writeSync } from "node:fs";
 import { Worker } from "node:worker_threads";
-import { camelCase, isClass, load, loadSubpath, lookUp } from "./names.mjs";
+import { camelCase, isClass, load, loadSubpath, lookUp, lowerCamelCase } from "./names.mjs";
 import { Observer, prepare, StrictObserver } from "./observe.mjs";
 import { inRounds, Stopwatch } from "./timing.mjs";
 import { MOST_CHARACTERS, mapFields, messageOf, NoAnswer, resultAt } from "./values.mjs";
@@ -90,7 +90,7 @@ async function outcomeOf(calls, roots, settings, observer) {
     for (const call of calls) {
       observer.begin(call, results);
       const [holders, name] = await placeOf(call, roots, settings, results, observer);
-      const result = perform(call, lookUp(name, holders, settings.spelling === "native"), settings, results, observer);
+      const result = perform(call, lookUp(name, holders, settings), settings, results, observer);
       observer.gave(result);
       results.push(await result);
     }
@@ -111,12 +111,13 @@ async function placeOf({ call, on }, roots, settings, results, observer) {
   return [holders, call.slice(colon + 1)];
 }
 
-function perform({ call, args = [], options, read }, [holder, target], { spelling }, results, observer) {
+function perform({ call, args = [], options, read }, [holder, target], { spelling, mapping }, results, observer) {
   if (read) return target;
   if (typeof target !== "function") throw new NoAnswer(`"${call}" cannot be called.`);
   const values = args.map((value, at) => observer.argument(`argument_${at + 1}`, value, results));
   if (options) {
-    const $literal = mapFields(options, (value) => value, spelling === "native" ? camelCase : undefined);
+    const respell = mapping ? lowerCamelCase : camelCase;
+    const $literal = mapFields(options, (value) => value, spelling === "native" ? respell : undefined);
     values.push(observer.argument("options", { $literal }, results));
   }
   const isMade = isClass(target);

@@ -87,12 +87,13 @@ function addPaths(paths) {
   Module.register?.(`data:text/javascript,${encodeURIComponent(hook)}`);
 }
 
-export function lookUp(name, roots, native) {
+export function lookUp(name, roots, { spelling, mapping }) {
   if (name === "") return [undefined, roots.find((root) => typeof root === "function") ?? roots.at(-1)];
   let holders = roots;
   let found;
   for (const part of name.split(".")) {
-    const spellings = native ? [part, camelCase(part), camelCase(part.toLowerCase())] : [part];
+    const spellings = spelling === "native" ? [part, camelCase(part), camelCase(part.toLowerCase())] : [part];
+    if (mapping) spellings.push(lowerCamelCase(part));
     const candidates = spellings.flatMap((key) => holders.map((holder) => ({ holder, key })));
     const match = candidates.find(({ holder, key }) => holder != null && key in Object(holder));
     if (!match) throw new NoAnswer(`The name "${name}" is not there.`);
@@ -105,6 +106,11 @@ export function lookUp(name, roots, native) {
 export function camelCase(name) {
   if (!/[a-z]/.test(name)) return name;
   return name.replace(/(?<=[^_])_([a-z\d])/g, (_, letter) => letter.toUpperCase()).replace(/(?<=[^_])_$/, "");
+}
+
+/** Also for a name that starts with a capital or an initialism, as Go's do. */
+export function lowerCamelCase(name) {
+  return camelCase(name).replace(/^[A-Z]([A-Z]*(?![a-z]))?/, (start) => start.toLowerCase());
 }
 
 /** Also a constructor in the old style: a capitalised function that has methods or uses `this`. */

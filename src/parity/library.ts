@@ -8,6 +8,7 @@ import { headAndTail, shellLine } from "../support/text.js";
 import { hasRealFolders, readRegularFile } from "../wall/safe-files.js";
 import type { CommandResult } from "../wall/sandbox/sandbox.js";
 import { areSound } from "./details.js";
+import { renamedCall } from "./mapping/renames.js";
 import type { Library, Subject } from "./subject.js";
 import { valueProblem } from "./values.js";
 
@@ -62,14 +63,17 @@ export async function runLibraryCases(subject: Subject, library: Library, inputs
 /** One start of the adapter. `lines` are its replies, unchecked. */
 export async function runAdapter(
   subject: Subject,
-  { adapter, module, paths, spelling, strict, timed, way }: Library,
+  { adapter, module, paths, spelling, strict, timed, way, mapping }: Library,
   requests: Request[],
 ) {
   makeWritable(subject.scratch);
   const folder = mkdtempSync(join(subject.scratch, ".cleanroom-cases-"));
   const name = basename(folder);
   try {
-    const sent = [{ module, paths, spelling, strict: strict || undefined, timed, way }, ...requests].map(
+    const own = mapping
+      ? requests.map((one) => ({ ...one, calls: one.calls.map((call) => renamedCall(call, mapping)) }))
+      : requests;
+    const sent = [{ module, paths, spelling, strict: strict || undefined, timed, way, mapping }, ...own].map(
       (line) => `${JSON.stringify(line)}\n`,
     );
     writeFileSync(join(folder, "requests"), sent.join(""));

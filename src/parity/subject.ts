@@ -1,4 +1,5 @@
 import type { Classes } from "../artifacts/details.js";
+import type { Mapping } from "../artifacts/mapping.js";
 import type { CommandResult } from "../wall/sandbox/sandbox.js";
 import type { Drivers } from "./drivers.js";
 import type { ScriptKit } from "./languages/kit.js";
@@ -29,6 +30,8 @@ export interface Library {
   paths: string[];
   /** Native: the cases spell names as another language does, and this side uses its own convention. */
   spelling: "same" | "native";
+  /** For a port: how the names, options and absent values of the cases map to its own. */
+  mapping?: Mapping;
   /** Whether outcomes have `details`: all else that a caller can observe. For two sides in one language. */
   strict?: boolean;
   /** For a compiled language. */

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/token"
 	"reflect"
+	"runtime"
 	"sort"
 	"strings"
 )
@@ -36,6 +37,8 @@ func answer(module string, calls []call, details fields) (reply fields) {
 		thrown := recover()
 		if reason, ok := thrown.(noAnswer); ok {
 			reply = fields{"no_answer": reason}
+		} else if crash, ok := thrown.(runtime.Error); ok && port != nil {
+			reply = fields{"no_answer": "It crashes: " + crash.Error()}
 		} else if reply == nil {
 			reply = raise(thrown, fields{"by": "panic"})
 		}
@@ -71,6 +74,9 @@ func (earlier results) perform(module string, step call, details fields) []refle
 		if before, after, ok := strings.Cut(path, ":"); ok {
 			module, path = before, after
 		}
+		if port != nil {
+			path = nativePath(module, path, step.Read)
+		}
 		var name string
 		name, path, _ = strings.Cut(path, ".")
 		switch found := rowAt(module, name); {
@@ -87,11 +93,16 @@ func (earlier results) perform(module string, step call, details fields) []refle
 	for _, name := range strings.FieldsFunc(path, func(letter rune) bool { return letter == '.' }) {
 		target = memberOf(target, name)
 	}
-	if step.Read {
+	// What another language reads as a field may be a method here.
+	isGetter := port != nil && path != "" && target.Kind() == reflect.Func && target.Type().NumIn() == 0
+	if step.Read && !isGetter {
 		return []reflect.Value{target}
 	}
 	if target.Kind() != reflect.Func {
 		refuse("%s is no function.", step.Call)
+	}
+	if port != nil {
+		return target.Call(earlier.nativeArguments(module, target.Type(), step))
 	}
 	given := earlier.arguments(target.Type(), args)
 	for at, argument := range given {
@@ -114,7 +125,7 @@ func (earlier results) arguments(function reflect.Type, args []any) (given []ref
 		fixed--
 	}
 	if len(args) < fixed || len(args) > fixed && !function.IsVariadic() {
-		refuse("%d arguments do not fit %s.", len(args), function)
+		misfit("%d arguments do not fit %s.", len(args), function)
 	}
 	for at, argument := range args {
 		if at < fixed {
@@ -147,6 +158,11 @@ func memberOf(owner reflect.Value, name string) reflect.Value {
 	if record := reflect.Indirect(owner); record.Kind() == reflect.Struct && token.IsExported(name) {
 		if field := record.FieldByName(name); field.IsValid() {
 			return field
+		}
+	}
+	if port != nil {
+		if member := nativeMember(owner, name); member.IsValid() {
+			return member
 		}
 	}
 	refuse("%s has no member %s.", owner.Type(), name)

@@ -14,7 +14,7 @@ func (earlier results) decode(given any, wanted reflect.Type) reflect.Value {
 	value := reflect.New(wanted).Elem()
 	if given != nil && !earlier.fill(value, given) {
 		text, _ := json.Marshal(given)
-		refuse("%.200s does not fit %s.", text, wanted)
+		misfit("%.200s does not fit %s.", text, wanted)
 	}
 	return value
 }
@@ -31,8 +31,10 @@ func (earlier results) fill(value reflect.Value, given any) bool {
 		given, _ = base64.StdEncoding.DecodeString(fmt.Sprint(content))
 	case "$integer", "$number", "$float":
 		given = json.Number(fmt.Sprint(content))
-	case "$object", "$literal", "$tuple", "$date":
+	case "$object", "$literal", "$tuple", "$date", "$set", "$regex":
 		given = content
+	case "$function":
+		return earlier.fillCallback(value, content)
 	case "":
 	default:
 		return false
@@ -89,6 +91,9 @@ func (earlier results) fillMap(value reflect.Value, given fields) bool {
 
 func (earlier results) fillStruct(value reflect.Value, given fields) bool {
 	for name, item := range given {
+		if port != nil {
+			name = nativeField(value.Type(), name)
+		}
 		found, ok := value.Type().FieldByName(name)
 		if !ok {
 			return false

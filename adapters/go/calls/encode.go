@@ -43,11 +43,12 @@ func (parts *encoder) encode(value reflect.Value, depth int) any {
 	if *parts++; *parts > mostParts || depth > mostDepth {
 		refuse("The result is cyclic or too large.")
 	}
-	switch value.Kind() {
-	case reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map, reflect.Func, reflect.Chan:
-		if value.IsNil() {
-			return nil
+	if canBeNil(value.Type()) && value.IsNil() {
+		// To another language it may be either empty or absent.
+		if kind := value.Kind(); port != nil && (kind == reflect.Slice || kind == reflect.Map) {
+			return fields{"$object": fields{"nil": kind.String()}}
 		}
+		return nil
 	}
 	switch kind := value.Kind(); {
 	case kind == reflect.Bool:
@@ -70,7 +71,7 @@ func (parts *encoder) encode(value reflect.Value, depth int) any {
 		return fields{"$bytes": base64.StdEncoding.EncodeToString([]byte(value.String()))}
 	case kind == reflect.Func:
 		return fields{"$function": true}
-	case kind == reflect.Interface && value.NumMethod() > 0:
+	case kind == reflect.Interface && value.NumMethod() > 0 && port == nil:
 		return parts.behindInterface(value.Elem(), depth)
 	case kind == reflect.Interface || kind == reflect.Pointer:
 		return parts.encode(value.Elem(), depth+1)
@@ -139,7 +140,9 @@ func (parts *encoder) encodeMap(value reflect.Value, depth int) any {
 }
 
 func (parts *encoder) encodeStruct(value reflect.Value, depth int) any {
-	if moment, ok := value.Interface().(time.Time); ok {
+	if moment, ok := value.Interface().(time.Time); ok && port != nil {
+		return fields{"$date": moment.Format(time.RFC3339Nano)}
+	} else if ok {
 		return fields{"$object": fields{"time": moment.Format(time.RFC3339Nano)}}
 	}
 	seen := fields{}

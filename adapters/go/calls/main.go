@@ -33,10 +33,12 @@ func main() {
 	requests, replies := json.NewDecoder(os.Stdin), os.Stdout
 	requests.UseNumber()
 	var settings struct {
-		Module string
-		Strict bool
+		Module  string
+		Strict  bool
+		Mapping *mapping
 	}
 	must(requests.Decode(&settings))
+	port = settings.Mapping
 	os.Stdin = scratchFile()
 	os.Stdout, os.Stderr = scratchFile(), scratchFile()
 	stdout, stderr := os.Stdout, os.Stderr
