@@ -3,6 +3,7 @@ import { TargetProfile } from "../src/artifacts/common.js";
 import { CleanroomCommand, taskFlags } from "../src/ui/command.js";
 import { dollarsFlag, shareFlag, textFlag } from "../src/ui/flags.js";
 import type { Outcome } from "../src/ui/output.js";
+import { serviceFlags, statedService } from "../src/ui/service-flags.js";
 
 const one = (helpValue: string, summary: string) => textFlag({ helpValue, summary });
 const many = (helpValue: string, summary: string) => textFlag({ helpValue, summary, multiple: true });
@@ -37,6 +38,7 @@ export default class Init extends CleanroomCommand {
       "CMD",
       "How to run the original. A part that starts with ./ is in the first source folder.",
     ),
+    ...serviceFlags,
     exam: many("PATH", "The original's own tests, to run against the new code. No role sees them."),
     "exam-command": one("CMD", "The line that runs those tests, if their runner is not found by itself."),
     corpus: one("DIR", "Real input files, which become cases. No role sees the folder."),
@@ -91,7 +93,8 @@ export default class Init extends CleanroomCommand {
       exclude: flags.exclude,
       evidence: (["screenshots", "black-box"] as const).find((kind) => flags[kind]),
       screenshotAnswers: Object.values(screenshotAnswers).some(Boolean) ? screenshotAnswers : undefined,
-      originalCommand: flags["original-command"],
+      originalCommand: flags["service-command"] ?? flags["original-command"],
+      service: statedService(flags),
       exam: flags.exam,
       examCommand: flags["exam-command"],
       corpus: flags.corpus,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Count, RelativePath, Slug, Text, Texts } from "./common.js";
 import { Details } from "./details.js";
+import { ServiceInput, ServiceOutcome } from "./service.js";
 
 /** JSON, in which an object with one key such as `$bytes` stands for what JSON lacks. See docs/adapters.md. */
 const Value = z.unknown();
@@ -55,7 +56,7 @@ export const ScriptInput = z.strictObject({
 });
 export type ScriptInput = z.infer<typeof ScriptInput>;
 
-export const CaseInput = z.union([LibraryInput, ProgramInput, ScriptInput]);
+export const CaseInput = z.union([LibraryInput, ProgramInput, ScriptInput, ServiceInput]);
 export type CaseInput = z.infer<typeof CaseInput>;
 
 export const ProgramOutcome = z.strictObject({
@@ -75,6 +76,7 @@ export type ProgramOutcome = z.infer<typeof ProgramOutcome>;
 export const Outcome = z.union([
   z.strictObject({ raises: ErrorKind, message: z.string().optional(), details: Details.optional() }),
   ProgramOutcome,
+  ServiceOutcome,
   z.strictObject({ no_answer: z.string().describe("Why: a crash, a time-out, a name that is not there.") }),
   z.strictObject({ returns: Value, details: Details.optional() }),
 ]);
@@ -86,10 +88,12 @@ export const InputDraft = z.strictObject({
   ...Call.partial().shape,
   ...ScriptInput.partial().shape,
   ...ProgramInput.partial().shape,
+  ...ServiceInput.partial().shape,
 });
 export type InputDraft = z.infer<typeof InputDraft>;
 
 const CaseDraft = InputDraft.extend({
+  ...ServiceOutcome.partial().shape,
   returns: Value.optional(),
   raises: ErrorKind.optional(),
   stdout: z.string().optional(),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Positive, RoleId, TargetProfile, Text, Texts, Timestamp, Unused } from "./common.js";
 import { ExecutionPolicy } from "./goal.js";
+import { ServiceSettings } from "./service.js";
 
 const Dollars = z.number().min(0);
 
@@ -49,6 +50,7 @@ export type SourcePatterns = z.infer<typeof SourcePatterns>;
 const OriginalSettings = z.strictObject({
   evidence: z.enum(["source", "black-box", "screenshots"]).default("source"),
   command: z.array(Text).min(1).optional().describe("A program's argv. `./` starts a path in the first source root."),
+  service: ServiceSettings.optional().describe("With this, even empty, it is an HTTP service."),
   language: Text.optional(),
   module: Text.optional().describe("A library's import name, or for Node its file or folder in the first source root."),
   adapter: z.array(Text).min(1).optional().describe("The argv of an adapter, for a library in another language."),

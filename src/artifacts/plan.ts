@@ -28,7 +28,7 @@ export const SkeletonDraft = z.strictObject({
   entry: z
     .strictObject({
       module: Text.optional().describe("A library: the Python import name, or for Node a file if not the package."),
-      command: Argv.optional().describe("A program: its argv, with ./ before each path in code/."),
+      command: Argv.optional().describe("A program or a service: its argv, with ./ before each path in code/."),
       adapter: Argv.optional().describe("A library in neither Node nor Python: the argv of its adapter."),
       build: Argv.optional().describe("What must run first."),
     })

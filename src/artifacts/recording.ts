@@ -4,6 +4,7 @@ import { Config, Pipeline } from "./config.js";
 import { Goal } from "./goal.js";
 import { Workflow } from "./manifest.js";
 import { SeatStepName } from "./progress.js";
+import { ServiceRules } from "./service.js";
 
 /** `recording.json`: what a task needs in order to ask the same of its seats again. */
 export const Recording = z.strictObject({
@@ -13,7 +14,12 @@ export const Recording = z.strictObject({
   models: Texts.describe("What filled the seats."),
   goal: Goal,
   pipeline: Pipeline.extend({ cases: z.boolean().default(false) }).prefault({}),
-  original: Config.shape.original.unwrap().omit({ dependencies: true }).optional(),
+  original: Config.shape.original
+    .unwrap()
+    .omit({ dependencies: true })
+    // No recording names an address, or gives consent or credentials.
+    .extend({ service: ServiceRules.optional() })
+    .optional(),
   source: Config.shape.source.unwrap().optional(),
   clean_safe_rules: Texts,
   sessions: Texts.describe("In order. Each is `sessions/<id>.json`."),

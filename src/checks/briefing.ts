@@ -15,6 +15,7 @@ import { entryNeeded } from "./candidate.js";
 import { testPlanRefOf, visibleCases } from "./case-sets.js";
 import { driverForBuilders, driverForVerdict } from "./driver-briefs.js";
 import { parityCheckOf } from "./feedback.js";
+import { entryLines } from "./service.js";
 
 const MAX_MISMATCHES_SHOWN = 60;
 const UNPORTABLE = "the call means something else in its language, by how arguments or callbacks are passed.";
@@ -77,6 +78,7 @@ export function casesSection(work: Work): string[] {
       "Others like them are sealed, and decide coverage.",
     ...(work.original.strictness === "across-languages" && "calls" in first.input ? [NATIVE, VALUES] : []),
     ...strictSection(work),
+    ...entryLines(work),
     ...driverForBuilders(work),
     ...(needed ? [`They reach the code through the skeleton's entry.${needed}.`] : []),
     ...(needed === "adapter" ? [adapterProtocol()] : []),

@@ -7,6 +7,7 @@ import { guidedBy } from "../parity/details.js";
 import { manifestIn } from "../parity/exam/manifest.js";
 import { agrees, describeOutcome } from "../parity/outcomes.js";
 import { runCases, UNANSWERED } from "../parity/run-cases.js";
+import { rebuiltService } from "../parity/service/service.js";
 import { type Shipped, ship } from "../parity/shipping/ship.js";
 import type { Library, Subject } from "../parity/subject.js";
 import { leadsElsewhere, loadedBy, WAYS, type Way } from "../parity/ways.js";
@@ -84,6 +85,13 @@ export async function shippedSubject(view: Snapshot): Promise<Candidate> {
   const execute = (argv: string[]) => view.commands.execute(argv, scratch, spec, view.lane?.landing);
   const built = entry.build && (await execute(entry.build));
   if (built && built.exitCode !== 0) return { failure: `The build fails: ${headAndTail(built.output, 500)}` };
+  const { service } = view.config.original;
+  if (service)
+    return {
+      subject: { scratch, execute, command: entry.command, service: rebuiltService(service) },
+      unchecked: [],
+      leftOut: [],
+    };
   const subject: Subject = { scratch, execute, command: entry.command, library: libraryOf(view, entry) };
   if (usesDrivers(view)) subject.thorough = true;
   if (!isThorough(view.state)) return { subject, unchecked: [], leftOut: [] };
@@ -101,7 +109,7 @@ function throughManifest(view: Snapshot, subject: Subject): Subject {
 
 /** The field of the skeleton's `entry` without which cases of this kind cannot reach the code. */
 export function entryNeeded(view: Snapshot, input: CaseInput): "command" | "module" | "adapter" | undefined {
-  if ("argv" in input) return "command";
+  if ("argv" in input || "requests" in input) return "command";
   const adapter = shippedAdapter(view);
   if (adapter === "node") return undefined;
   return adapter ? "module" : "adapter";

@@ -2,6 +2,7 @@ import type { CaseInput } from "../artifacts/cases.js";
 import { isThorough, type Snapshot } from "../engine/snapshot.js";
 import { namesInScript } from "../parity/script-text.js";
 import { driverProblem, usesDrivers } from "./drivers.js";
+import { serviceProblem } from "./service.js";
 
 /** So that a builder is shown a failing script whole. */
 const MOST_SCRIPT_CHARS = 4000;
@@ -19,6 +20,7 @@ export function scriptObstacle({ state, config, original }: Snapshot): string | 
 
 /** Why this task does not take an input of this kind. */
 export function kindProblem(view: Snapshot, input: CaseInput): string | undefined {
+  if ("requests" in input || view.config.original.service) return serviceProblem(view, input);
   if (usesDrivers(view)) return driverProblem(view, input);
   if ("calls" in input) return undefined;
   if ("argv" in input) {

@@ -5,6 +5,8 @@ import { obligationRef, type SpecDraft, specIdOf } from "../artifacts/spec.js";
 import { exemptNamesOf, gateOf, sightOf } from "../engine/sight.js";
 import type { Snapshot, Transaction, Work } from "../engine/snapshot.js";
 import { namesIn } from "../parity/drafts.js";
+import { demandedResponses } from "../parity/service/demands.js";
+import { takesRoute } from "../parity/service/requests.js";
 import { digestOf } from "../support/hash.js";
 import { caseSetRef, type Ref, testPlanRef } from "../task/layout.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
@@ -62,7 +64,10 @@ export function withholdStopped(tx: Transaction, unitId: string): void {
 export function obligationsTestedBy(work: Work, spec: SpecDraft, input: CaseInput, named: string[] = []): string[] {
   const specId = specIdOf(work.unit.unit_id);
   const spelt = new Set([...namesIn(input), ...named, ...work.goal.public_names]);
-  const isSpelt = (name: string) => spelt.has(name) || spelt.has(name.replace(/\(\)$/, "").split(".").at(-1) ?? "");
+  const isSpelt = (name: string) =>
+    spelt.has(name) ||
+    ("requests" in input && takesRoute(input, name)) ||
+    spelt.has(name.replace(/\(\)$/, "").split(".").at(-1) ?? "");
   return spec.public_surface.filter(({ name }) => isSpelt(name)).map((entry) => obligationRef(specId, entry));
 }
 
@@ -88,6 +93,7 @@ export function isFitToFuzz(entry: Case): boolean {
 
 /** What a case may demand of the new code. An error's text counts only if it is an earned public name. */
 export function demandOf(outcome: Outcome, earned: ReadonlySet<string>): Outcome {
+  if ("responses" in outcome) return demandedResponses(outcome, (text) => earned.has(text));
   if ("raises" in outcome) {
     const { message = "", ...rest } = outcome;
     return earned.has(message) ? outcome : rest;

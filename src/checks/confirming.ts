@@ -9,6 +9,7 @@ import { UNANSWERED } from "../parity/run-cases.js";
 import { BROKEN_SCRIPT } from "../parity/script.js";
 import { demandOf } from "./case-sets.js";
 import { usesDrivers } from "./drivers.js";
+import { disagreement } from "./service.js";
 
 const UNSTABLE = "The original does not give the same result each time. Remove the case.";
 const NO_ANSWER =
@@ -44,7 +45,7 @@ export async function confirmDrafts(view: Snapshot, drafts: CaseDraft[], earned:
     } else
       problems.push({
         path: `$.cases[${at}]`,
-        message: `${describeInput(input)}: ${complaintAbout(outcome, usesDrivers(view))}`,
+        message: `${describeInput(input)}: ${disagreement(written, outcome)}${complaintAbout(outcome, usesDrivers(view))}`,
       });
     return { ...asWritten, standing: "unconfirmed" };
   });
@@ -70,8 +71,9 @@ function complaintAbout(outcome: Outcome | "unstable", isDriven: boolean): strin
   return outcome.no_answer.startsWith(BROKEN_SCRIPT) ? `${BROKEN_SCRIPT}. Mend it.` : NO_ANSWER;
 }
 
-/** A case demands nothing of files that its writer did not. */
+/** A case demands nothing of files or responses that its writer did not. */
 function narrowed(outcome: Outcome, written: Outcome): Outcome {
+  if ("responses" in written) return written;
   if (!("stdout" in outcome) || "files" in written) return outcome;
   const { files: _any, entries: _too, ...rest } = outcome;
   return rest;

@@ -50,6 +50,10 @@ function remedyFor(obstacle: string, { language, root, command }: Setup): string
     return "install its dependencies with `pip install --target <folder> <packages>`, and set original.dependencies to that folder. If the import name is wrong, set original.module.";
   if (NEW_SYNTAX.test(obstacle))
     return `start cleanroom with a ${stackOf({ language })?.name ?? language} that is new enough for it. If it must be compiled, build it and set original.module to the result.`;
+  if (!command && obstacle.startsWith("The service"))
+    return "see that the service is up, and correct original.service.address.";
+  if (obstacle.startsWith("The service"))
+    return "correct original.command. It must stay in the foreground, and listen on 127.0.0.1 at the port in PORT, or at {port} in its arguments.";
   if (command) return "correct original.command, and see that what it starts is built, executable and installed.";
   if (NO_ENTRY.test(obstacle))
     return "build it if its entry is missing, or set original.module to its entry file. For a program, set original.command.";

@@ -7,15 +7,20 @@ import type { Original } from "../original/original.js";
 import { placesOptionsLike } from "../parity/drafts.js";
 import { BOLD_PER_NEAR, mixedMutants } from "../parity/mutate.js";
 import type { Boldness } from "../parity/mutate-bold.js";
+import { breaksDown } from "../parity/service/demands.js";
 import { vocabularyOf } from "../parity/vocabulary.js";
 import { digestOf } from "../support/hash.js";
 import { caseSetRef } from "../task/layout.js";
 import type { Gate } from "../wall/gate.js";
 import { nextCaseId, unitsWithCases, withOutcomes } from "./case-sets.js";
+import { mayVary } from "./service.js";
 
 const TRIES_PER_REPLACEMENT = 6;
 /** Enough to replace lost scripts where the goal asks for little fuzzing. */
 const LEAST_SCRIPTS = 60;
+
+/** A case that writes to a service needs a start of it, which costs several runs of a program. */
+const RUNS_PER_START = 4;
 
 export interface Variant {
   parent: Case;
@@ -48,7 +53,7 @@ interface Breeding {
 export async function variantsOf(view: Snapshot, breeding: Breeding, gate = gateOf(view)): Promise<Variant[]> {
   const { known, purpose, count } = breeding;
   const isUsable = (entry: Case) => entry.standing === "confirmed" && gate.admitsCase(entry);
-  const parents = breeding.parents.filter(isUsable);
+  const parents = breeding.parents.filter((entry) => isUsable(entry) && mayVary(view, entry.input));
   if (parents.length === 0 || count === 0) return [];
   const inputsOf = (cases: Case[]) => cases.map(({ input }) => input);
   const options = {
@@ -56,7 +61,10 @@ export async function variantsOf(view: Snapshot, breeding: Breeding, gate = gate
     count,
     donors: inputsOf(known.filter((entry) => entry.tier === "visible" && isUsable(entry))),
     avoid: inputsOf(known),
-    mostScripts: Math.max(LEAST_SCRIPTS, slowShare(view)),
+    mostScripts: Math.max(
+      LEAST_SCRIPTS,
+      Math.ceil(slowShare(view) / (view.config.original.service ? RUNS_PER_START : 1)),
+    ),
     bold: isThorough(view.state) && !breeding.near ? boldnessFor(view, known) : undefined,
   };
   const { made, outcomes } = await onceInLane(view, digestOf([inputsOf(parents), options]), async () => {
@@ -65,7 +73,10 @@ export async function variantsOf(view: Snapshot, breeding: Breeding, gate = gate
     return { made, outcomes: await view.original.confirm(made.map(({ input }) => input)) };
   });
   return withOutcomes(view, made, outcomes).flatMap(({ parent: at, ...variant }) =>
-    parents[at] ? { ...variant, parent: parents[at] } : [],
+    // A variant on which a service breaks down shows its bug, and not a behaviour to match.
+    parents[at] && (!breaksDown(variant.expected) || breaksDown(parents[at].expected))
+      ? { ...variant, parent: parents[at] }
+      : [],
   );
 }
 
@@ -124,7 +135,7 @@ export async function replaceCases(
 
 export function fuzzCount(view: Snapshot, cases: Case[]): number {
   const { fuzz_inputs } = view.goal.parity_policy;
-  const isRun = ({ input }: Case) => "argv" in input;
+  const isRun = ({ input }: Case) => "argv" in input || "requests" in input;
   if (!isThorough(view.state)) return cases.some(isRun) ? slowShare(view) : fuzz_inputs;
   return cases.every(isRun) ? slowShare(view) : fuzz_inputs * (1 + BOLD_PER_NEAR);
 }

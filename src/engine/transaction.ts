@@ -127,6 +127,7 @@ function servicesOf(task: Task, options: RunOptions, latest: () => Snapshot): Se
     original: new Original({
       ...terms,
       commands,
+      signal,
       isThorough: () => isThorough(latest().state),
       takesAny: () => takesAnyOriginal(latest().state),
       drivers: () => driversOf(latest()),

@@ -6,6 +6,7 @@ import type { Language } from "../parity/languages/language.js";
 import { NOT_LOADED } from "../parity/library.js";
 import { agrees } from "../parity/outcomes.js";
 import { runCases, UNANSWERED } from "../parity/run-cases.js";
+import { type Service, serviceObstacle, serviceOf } from "../parity/service/service.js";
 import { UserError } from "../support/errors.js";
 import { headAndTail } from "../support/text.js";
 import type { Confinement, Premises } from "../wall/confinement.js";
@@ -20,7 +21,7 @@ import { type OriginalSubject, subjectOf } from "./subject.js";
 const NOT_STARTED =
   /Cannot find (module|package)|ERR_REQUIRE_ESM|^(ModuleNotFound|Import)Error|No module named|error while loading shared|Exec format error|exec: .*Permission denied|at (wrapSafe|compileSourceTextModule|ModuleLoader\.moduleStrategy)|\^\nSyntaxError: (invalid|expected)/m;
 
-interface Needs extends Pick<Premises, "task" | "goal" | "config" | "roots"> {
+interface Needs extends Pick<Premises, "task" | "goal" | "config" | "roots" | "signal"> {
   commands: Confinement;
   isThorough(): boolean;
   /** Whether an original in a compiled language is built. */
@@ -31,6 +32,7 @@ interface Needs extends Pick<Premises, "task" | "goal" | "config" | "roots"> {
 /** The original as something to run: in a sandbox of its own, which shares nothing with the new code's. */
 export class Original {
   private readonly needs: Needs;
+  private readonly service: Service | undefined;
   private found: { setup: Setup | undefined; compiler?: Language } | undefined;
   private building: Promise<Build | { failure: string }> | undefined;
   private toolchain: Promise<Toolchain> | undefined;
@@ -38,6 +40,7 @@ export class Original {
 
   constructor(needs: Needs) {
     this.needs = needs;
+    this.service = needs.config.original.service && serviceOf(needs.config.original.service, needs.signal);
   }
 
   get setup(): Setup | undefined {
@@ -87,6 +90,7 @@ export class Original {
       const { library, ...subject } = build?.subjectIn(place) ?? subjectOf(setup, backend, place);
       return work({
         ...subject,
+        service: this.service,
         drivers: build && this.needs.drivers(),
         library: library && { ...library, strict: this.isStrict },
       });
@@ -147,6 +151,8 @@ export class Original {
         const build = await this.built();
         return "failure" in build ? `It cannot be built. ${build.failure}` : undefined;
       }
+      const { service } = this.needs.config.original;
+      if (service) return await this.withSubject((subject) => serviceObstacle(subject, service));
       const { command } = this.setup;
       const [outcome = UNANSWERED] = await this.answer([
         command ? { argv: [] } : { calls: [{ call: "", read: true }] },
@@ -167,7 +173,7 @@ export class Original {
 function compiledSetupFor({ config, roots }: Needs): Setup | undefined {
   const { evidence, command, adapter, language } = config.original;
   const [root = ""] = roots.sources;
-  if (evidence === "screenshots" || command || adapter) return undefined;
+  if (evidence === "screenshots" || config.original.service || command || adapter) return undefined;
   if (!language) return compiledSetupOf(root);
   const stated = compilerOf({ language: stackOf({ language })?.name ?? "" });
   return stated && setupIn(stated, root);

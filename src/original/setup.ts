@@ -25,6 +25,7 @@ export function setupOf({ config, roots, task }: Pick<Premises, "config" | "root
   const { evidence, dependencies } = config.original;
   const [root = ""] = roots.sources;
   if (evidence === "screenshots") return undefined;
+  if (config.original.service?.address) return { language: "shell", mounts: {}, root };
   return setupAt(root, { ...config.original, dependencies: dependencies.map((path) => expandPath(path, task.dir)) });
 }
 

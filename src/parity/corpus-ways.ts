@@ -20,7 +20,7 @@ const BLANK: CorpusFile = { path: "", bytes: Buffer.alloc(0), text: "" };
 /** Each example with the file in place of its main argument, its standard input, or the file that it names. */
 export function waysOfExamples(examples: CaseInput[]): Way[] {
   const ways = examples.flatMap((example) => {
-    if ("script" in example) return [];
+    if ("script" in example || "requests" in example) return [];
     return "calls" in example ? waysOfCalls(example) : waysOfRun(example);
   });
   const unique = [...new Map(ways.map((way) => [`${way.door} ${way.name}`, way])).values()];

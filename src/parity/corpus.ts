@@ -112,7 +112,7 @@ async function seenIn(original: Subject, trials: { way: Way; file: CorpusFile }[
 
 function successOf(input: CaseInput, outcome: Outcome): string | undefined {
   if ("returns" in outcome) return JSON.stringify([outcome.returns]);
-  if (!("stdout" in outcome) || "calls" in input || outcome.died_of) return undefined;
+  if (!("stdout" in outcome) || "calls" in input || "requests" in input || outcome.died_of) return undefined;
   // A checker reports what it finds, and exits with 1.
   if (outcome.exit_code !== 0 && outcome.stdout === "") return undefined;
   const written = Object.entries(outcome.files ?? {}).filter(([path, content]) => {

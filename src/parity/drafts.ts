@@ -1,9 +1,11 @@
 import type { CaseDraft, CaseInput, InputDraft, Outcome } from "../artifacts/cases.js";
 import { namesInScript } from "./script-text.js";
+import { describeRequest, namesInRequests, responsesProblem, sequenceProblem } from "./service/requests.js";
 import { valueProblem } from "./values.js";
 
 /** What keeps a flat draft from being one input. */
 export function inputProblem(draft: InputDraft): string | undefined {
+  if (draft.requests) return sequenceProblem(draft);
   const { before, call, args, options, argv, script, stdin, files, env } = draft;
   if ([call, argv, script].filter((kind) => kind !== undefined).length !== 1) {
     return script === undefined
@@ -21,6 +23,7 @@ export function inputProblem(draft: InputDraft): string | undefined {
 }
 
 export function caseProblem(draft: CaseDraft): string | undefined {
+  if (draft.requests || draft.responses) return responsesProblem(draft) ?? inputProblem(draft);
   const results = [draft.returns, draft.raises, draft.stdout].filter((result) => result !== undefined);
   const isRun = draft.argv || draft.script;
   if (isRun && (draft.stdout === undefined || results.length > 1))
@@ -31,6 +34,7 @@ export function caseProblem(draft: CaseDraft): string | undefined {
 }
 
 export function inputOf(draft: InputDraft): CaseInput {
+  if (draft.requests) return { requests: draft.requests };
   const { before = [], call = "", args, options, on, read, argv, script, stdin, files, env } = draft;
   if (script !== undefined) return withoutUnset({ script, stdin, files, env });
   if (argv) return withoutUnset({ argv, stdin, files, env });
@@ -38,6 +42,7 @@ export function inputOf(draft: InputDraft): CaseInput {
 }
 
 export function expectationOf(draft: CaseDraft): Outcome {
+  if (draft.responses) return { responses: draft.responses };
   const { script, returns, raises, stdout, died_of = null, exit_code = died_of ? 1 : 0, files_after } = draft;
   if (stdout !== undefined) return withoutUnset({ exit_code, stdout, files: files_after, ...(script && { died_of }) });
   return raises ? { raises } : { returns };
@@ -45,6 +50,7 @@ export function expectationOf(draft: CaseDraft): Outcome {
 
 /** The names that an input spells: what it calls, its options and its flags. */
 export function namesIn(input: CaseInput): string[] {
+  if ("requests" in input) return namesInRequests(input);
   if ("script" in input) return namesInScript(input.script);
   if ("argv" in input) return input.argv.map((word) => word.replace(/=.*/s, ""));
   return input.calls.flatMap(({ call, options = {} }) => [call, ...call.split("."), ...Object.keys(options)]);
@@ -65,6 +71,7 @@ export function placesOptionsLike(examples: CaseInput[]): (input: CaseInput) => 
 
 /** Tells inputs apart. The order of keys counts, since code can see it. */
 export function keyOf(input: CaseInput): string {
+  if ("requests" in input) return input.requests.map(describeRequest).join("\n");
   if (!("calls" in input)) {
     const { stdin = "", files = {}, env } = input;
     return JSON.stringify(["argv" in input ? input.argv : input.script, stdin, files, ...(env ? [env] : [])]);

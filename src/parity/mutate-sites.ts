@@ -1,6 +1,7 @@
 import type { CaseInput, ProgramInput, ScriptInput, Surroundings } from "../artifacts/cases.js";
 import { argvParts, type Flag, flagsOf } from "./mutate-argv.js";
 import { literalsOf, withLiteral } from "./script-text.js";
+import { describeRequest } from "./service/requests.js";
 
 export type Path = (string | number)[];
 export type Entries = Record<string, unknown>;
@@ -24,6 +25,7 @@ const NUMERAL = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 const NUMBER_TAGS = ["$integer", "$decimal", "$float"];
 
 export function sitesOf(input: CaseInput): Site[] {
+  if ("requests" in input) return [];
   if ("argv" in input) return [...programSites(input)];
   if ("script" in input) return [...scriptSites(input)];
   return input.calls.flatMap(({ call, args = [], options = {}, read }, at): Site[] => {
@@ -57,6 +59,7 @@ export function changed(input: CaseInput, site: Site, change: (value: unknown) =
 
 /** Equal for inputs that differ only in the order of their fields and options, or in fields left empty. */
 export function identityOf(input: CaseInput): string {
+  if ("requests" in input) return input.requests.map(describeRequest).join("\n");
   const sorted = (entries: object = {}) => Object.entries(entries).sort(([a], [b]) => (a < b ? -1 : 1));
   if (!("calls" in input)) {
     const { stdin = "", files, env } = input;

@@ -1,10 +1,13 @@
 import type { Call, CaseInput } from "../artifacts/cases.js";
+import type { HttpRequest } from "../artifacts/service.js";
 import { type Boldness, boldEdit } from "./mutate-bold.js";
 import { callsByName, canLend, editKind } from "./mutate-kinds.js";
 import { editNumber } from "./mutate-number.js";
 import { changed, type Entries, identityOf, type Site, sitesOf } from "./mutate-sites.js";
 import { editText } from "./mutate-text.js";
 import { Random } from "./random.js";
+import { changesState } from "./service/client/guard.js";
+import { editRequests } from "./service/variants.js";
 
 /** A parent that gives nothing new this many times in a row has no more to give. */
 const MOST_TRIES = 60;
@@ -18,6 +21,7 @@ type Pool = Map<string, Site[]>;
 interface Stock {
   pool: Pool;
   calls: Map<string, Call[]>;
+  requests: HttpRequest[];
   bold?: Boldness;
 }
 
@@ -60,8 +64,10 @@ export function mutants(parents: CaseInput[], options: Breeding): { input: CaseI
   const { seed, count, donors = [], avoid = [], bold } = options;
   const random = new Random(seed);
   const examples = [...parents, ...donors];
-  const stock = { pool: poolOf(examples), calls: callsByName(examples), bold };
-  const isScript = (input: CaseInput) => "script" in input || (options.runsAreScripts && "argv" in input);
+  const requests = examples.flatMap((input) => ("requests" in input ? input.requests : []));
+  const stock = { pool: poolOf(examples), calls: callsByName(examples), requests, bold };
+  const isScript = (input: CaseInput) =>
+    "script" in input || ("requests" in input && changesState(input)) || (options.runsAreScripts && "argv" in input);
   const known = new Set([...parents, ...avoid].map(identityOf));
   const found: { input: CaseInput; parent: number }[] = [];
   // Shuffled, so that a count below the number of parents does not favour the first ones.
@@ -99,13 +105,17 @@ function poolKey({ kind, place }: Site): string {
 function newMutant(
   parent: CaseInput,
   known: Set<string>,
-  { pool, calls, bold }: Stock,
+  { pool, calls, requests, bold }: Stock,
   random: Random,
 ): CaseInput | undefined {
   const seen = <S extends Site>(site: S) => (pool.get(poolKey(site)) ?? []).map(({ value }) => value as S["value"]);
   for (let tries = 0; tries < MOST_TRIES; tries++) {
     let input = parent;
     for (let edits = random.pick([1, 1, 2, 3]); edits > 0; edits--) {
+      if ("requests" in input) {
+        input = editRequests(input, requests, random);
+        continue;
+      }
       if (bold && random.below(3) > 0) {
         const isOfKind = bold.isSameLanguage && random.below(15) === 0;
         const edited = isOfKind && "calls" in input ? editKind(input, calls, random) : undefined;

@@ -2,6 +2,8 @@ import type { Call, CaseInput, Outcome } from "../artifacts/cases.js";
 import { printable } from "../support/text.js";
 import { strictDifferences } from "./details.js";
 import { sameRun } from "./program-outcome.js";
+import { responseDifferences } from "./service/differences.js";
+import { describeRequest, describeResponse } from "./service/requests.js";
 import { classWords, contrast, valueDifferences } from "./value-differences.js";
 import { type Strictness, valueProblem } from "./values.js";
 
@@ -28,13 +30,17 @@ export function differencesOf(expected: Outcome, actual: Outcome, strictness: St
 
 /** What two lines of `describeOutcome` may not show, as lines to put below them. */
 export function finerPoints(expected: Outcome, actual: Outcome): string {
-  const isTelling = "details" in expected && "details" in actual && "raises" in expected === "raises" in actual;
+  const isTelling =
+    ("responses" in expected && "responses" in actual) ||
+    ("details" in expected && "details" in actual && "raises" in expected === "raises" in actual);
   return (isTelling ? differencesOf(expected, actual) : []).map((line) => `\n  differs:  ${line}`).join("");
 }
 
 function* differences(expected: Outcome, actual: Outcome, strictness: Strictness): Generator<string> {
   const wholly = () => `${describeOutcome(actual)}; expected: ${describeOutcome(expected)}`;
   if ("no_answer" in expected || "no_answer" in actual) return yield wholly();
+  if ("responses" in expected && "responses" in actual) return yield* responseDifferences(expected, actual);
+  if ("responses" in expected || "responses" in actual) return yield wholly();
   if ("exit_code" in expected || "exit_code" in actual) {
     if (!("exit_code" in expected && "exit_code" in actual && sameRun(expected, actual))) yield wholly();
     return;
@@ -57,6 +63,7 @@ function* differences(expected: Outcome, actual: Outcome, strictness: Strictness
 
 /** One line, such as `parse("a=1", depth=2)`. In a sequence, `$0` is the first call's result. */
 export function describeInput(input: CaseInput): string {
+  if ("requests" in input) return input.requests.map((request) => oneLine(describeRequest(request))).join("; ");
   if ("calls" in input) {
     const used = new Set(input.calls.map(({ on }) => on));
     return oneLine(input.calls.map((call, at) => `${used.has(at) ? `$${at} = ` : ""}${describeCall(call)}`).join("; "));
@@ -69,6 +76,8 @@ export function describeInput(input: CaseInput): string {
 /** One line, such as `returns {"a":1}` or `raises type`. */
 export function describeOutcome(outcome: Outcome): string {
   if ("no_answer" in outcome) return oneLine(`no answer: ${outcome.no_answer}`);
+  if ("responses" in outcome)
+    return outcome.responses.map((response) => oneLine(describeResponse(response))).join("; ");
   if ("raises" in outcome) {
     const type = outcome.details?.notes?.error?.type;
     return fields(`raises ${type ? classWords(type) : outcome.raises}`, { message: outcome.message });

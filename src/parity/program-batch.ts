@@ -128,7 +128,7 @@ function outcomeOf(
 }
 
 /** The program could have put anything in a result's place: a link, a pipe, a huge file. */
-function readResult(scratch: string, path: string): Buffer | undefined {
+export function readResult(scratch: string, path: string): Buffer | undefined {
   try {
     const size = lstatSync(join(scratch, path), { throwIfNoEntry: false })?.size;
     const isSound = size !== undefined && size <= MAX_OUTPUT_BYTES + 1 && hasRealFolders(scratch, path);

@@ -3,6 +3,7 @@ import { driverOutcome, throughDriver } from "./drivers.js";
 import { runLibraryCases } from "./library.js";
 import { runProgramCases } from "./program.js";
 import { runScriptCases } from "./script.js";
+import { runServiceCases } from "./service/service.js";
 import type { Subject } from "./subject.js";
 
 export const UNANSWERED: Outcome = { no_answer: "It was not run." };
@@ -15,6 +16,15 @@ export async function runCases(subject: Subject, inputs: CaseInput[]): Promise<O
 }
 
 async function runByKind(subject: Subject, inputs: CaseInput[]): Promise<Outcome[]> {
+  if (subject.service) {
+    const served = (
+      await runServiceCases(
+        subject,
+        inputs.filter((input) => "requests" in input),
+      )
+    ).values();
+    return inputs.map((input) => ("requests" in input && served.next().value) || UNANSWERED);
+  }
   const { library, command } = subject;
   const calls = inputs.filter((input) => "calls" in input);
   const runs = inputs.filter((input) => "argv" in input);

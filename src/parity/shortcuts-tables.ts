@@ -23,7 +23,9 @@ export function fingerprintsOf(visible: VisibleCase[]): Fingerprint[] {
         ? [input.argv.filter((word) => !word.startsWith("-")), input.stdin, Object.values(input.files ?? {})]
         : "script" in input
           ? mainTextOf(input)
-          : input.calls.map(({ args }) => args?.[0]);
+          : "requests" in input
+            ? input.requests.map(({ path, body, json }) => [path.includes("?") ? path : [], body, json])
+            : input.calls.map(({ args }) => args?.[0]);
     const answer = "returns" in expected ? expected.returns : "stdout" in expected ? expected.stdout.trim() : undefined;
     const leaves = leavesOf(given);
     return {

@@ -1,5 +1,7 @@
 import type { CaseInput } from "../artifacts/cases.js";
 import { identityOf } from "./mutate-sites.js";
+import { changesState } from "./service/client/guard.js";
+import { smallerRequests } from "./service/variants.js";
 import { applyCuts, type Cut, cutsOf } from "./shrink-cuts.js";
 
 const MOST_ROUNDS = 8;
@@ -7,6 +9,9 @@ const MOST_CANDIDATES = 80;
 const MOST_COMBINED = 16;
 /** Each script costs a process, so all scripts share one allowance a round. */
 const SCRIPT_CANDIDATES = { shared: 32, least: 3 };
+
+/** A case that writes costs a start of the service, so it gets few tries, in few rounds. */
+const SERVICE_CANDIDATES = { reading: 8, writing: 2, rounds: 3 };
 
 interface Search {
   best: CaseInput;
@@ -32,7 +37,8 @@ export async function shrink(
   const searches = inputs.map((best): Search => ({ best, tried: new Set(), combined: [] }));
   const scripts = inputs.filter((input) => "script" in input).length;
   const perScript = Math.max(SCRIPT_CANDIDATES.least, Math.floor(SCRIPT_CANDIDATES.shared / scripts));
-  for (let round = 0; round < MOST_ROUNDS; round++) {
+  const rounds = inputs.some((input) => "requests" in input) ? SERVICE_CANDIDATES.rounds : MOST_ROUNDS;
+  for (let round = 0; round < rounds; round++) {
     const batches = searches.map((search) => ({
       search,
       candidates: candidatesOf(search, "script" in search.best ? perScript : MOST_CANDIDATES),
@@ -62,6 +68,10 @@ function candidatesOf({ best, tried, combined }: Search, most: number): Candidat
     tried.add(identity);
     candidates.push(candidate);
   };
+  if ("requests" in best) {
+    for (const input of smallerRequests(best))
+      if (candidates.length < SERVICE_CANDIDATES[changesState(best) ? "writing" : "reading"]) offer({ input });
+  }
   for (const input of combined.slice(-Math.floor(most / 2))) offer({ input });
   for (const cut of cutsOf(best)) {
     if (candidates.length >= most) break;

@@ -4,6 +4,7 @@ import type { CommandResult } from "../wall/sandbox/sandbox.js";
 import type { Drivers } from "./drivers.js";
 import type { ScriptKit } from "./languages/kit.js";
 import type { Coverage } from "./reach/coverage.js";
+import type { Service } from "./service/service.js";
 
 /** One side of a comparison: the original or the new code, and the means to run it. */
 export interface Subject {
@@ -15,6 +16,8 @@ export interface Subject {
   library?: Library;
   /** For cases that give arguments: the program's argv. A part that starts with `./` or `../` is a path from `scratch`. */
   command?: string[];
+  /** For cases that make requests. `command` then starts the service. */
+  service?: Service;
   /** For cases that give arguments to a compiled library. */
   drivers?: Drivers;
   /** Whether a program's outcome keeps every byte, and has `entries`. A script's always does. */

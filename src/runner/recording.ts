@@ -41,7 +41,7 @@ export function exportRecording(
     const sessions = recordedSessions(view, before, redone);
     for (const [id, session] of sessions) refuseQuotations(view, id, session);
     const { artifact_base_root: _base, implementation_root: _root, ...output_policy } = view.goal.output_policy;
-    const { dependencies: _folders, exam, corpus, ...original } = view.config.original;
+    const { dependencies: _folders, exam, corpus, service, ...original } = view.config.original;
     const recording: Recording = {
       format_version: workflowOf(view.state),
       seed: view.state.manifest.seed,
@@ -49,7 +49,12 @@ export function exportRecording(
       models: [...new Set(view.read(REFS.costs).rows.map(({ model }) => model))],
       goal: { ...view.goal, output_policy },
       pipeline: view.config.pipeline,
-      original: { ...original, exam: exam?.map(portable), corpus: corpus && portable(corpus) },
+      original: {
+        ...original,
+        service: service && { headers: service.headers, masks: service.masks },
+        exam: exam?.map(portable),
+        corpus: corpus && portable(corpus),
+      },
       source: view.config.source,
       clean_safe_rules: view.config.user_rules.clean_safe,
       sessions: [...sessions.keys()],

@@ -2,7 +2,9 @@ import { readFileSync } from "node:fs";
 import type { Unit } from "../artifacts/manifest.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
 import type { Screenshot } from "../artifacts/visual-index.js";
+import { requestLines } from "../checks/service.js";
 import type { Snapshot, Transaction } from "../engine/snapshot.js";
+import { ruleLines } from "../parity/service/words.js";
 import { mountPath } from "../source/files.js";
 import { renderOverview } from "../source/overview.js";
 import { filesOfRefs, unassignedBatches, unknownRefs } from "../source/refs.js";
@@ -42,11 +44,16 @@ export function evidenceLines(view: Snapshot, { source_index_refs: refs }: Pick<
   return files.map((file) => `source/${mountPath(index, file)}`);
 }
 
-/** The brief's section on working from screenshots or a black box. Source needs none. */
+/** The brief's section on working from screenshots or a black box, and with a service. */
 export function evidenceRules({ config }: Snapshot): Record<string, string[]> {
-  const { evidence } = config.original;
-  if (evidence === "source") return {};
-  return { [evidence === "screenshots" ? "Working from screenshots" : "Working from a black box"]: outline(evidence) };
+  const { evidence, service } = config.original;
+  const title = evidence === "screenshots" ? "Working from screenshots" : "Working from a black box";
+  return {
+    ...(evidence !== "source" && { [title]: outline(evidence) }),
+    ...(service && {
+      "Working with a service": [...outline("service"), ...requestLines(service), ...ruleLines(service)],
+    }),
+  };
 }
 
 /** The points of one file of `roles/outlines/`. */

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { InputDraft, type Outcome } from "../artifacts/cases.js";
 import type { Observations } from "../artifacts/parity.js";
+import { ServiceInput } from "../artifacts/service.js";
 import { kindProblem, scriptObstacle } from "../checks/case-kinds.js";
 import { draftDrivers, usesDrivers } from "../checks/drivers.js";
+import { requestLines } from "../checks/service.js";
 import { gateOf } from "../engine/sight.js";
 import { type Snapshot, stationOf, type Transaction } from "../engine/snapshot.js";
 import { transcriptOf } from "../engine/spending.js";
@@ -11,6 +13,7 @@ import { decodeArguments, defineTool, failed, ok, type Tool } from "../session/t
 import { headAndTail } from "../support/text.js";
 import { REFS } from "../task/layout.js";
 import { isBlocking } from "../wall/gate.js";
+import { observedIn, withheldBodies } from "./service-probes.js";
 
 const MAX_INPUTS = 80;
 const MAX_ANSWER_CHARS = 6000;
@@ -35,12 +38,16 @@ export function probingTools(view: Snapshot): Tool[] {
   const { setup } = view.original;
   if (!setup) return [];
   const isDriven = usesDrivers(view);
-  const how = isDriven
-    ? DRIVEN
-    : setup.command
-      ? "Each input has `argv`, and may have `stdin` and `files`."
-      : `Each input has \`call\`. ${VALUES}${scriptObstacle(view) ? "" : ` ${SCRIPTS}`}`;
-  const shape = { inputs: z.array(InputDraft).min(1).max(MAX_INPUTS) };
+  const { service } = view.config.original;
+  const how = service
+    ? requestLines(service).join(" ")
+    : isDriven
+      ? DRIVEN
+      : setup.command
+        ? "Each input has `argv`, and may have `stdin` and `files`."
+        : `Each input has \`call\`. ${VALUES}${scriptObstacle(view) ? "" : ` ${SCRIPTS}`}`;
+  const input: z.ZodType<InputDraft> = service ? ServiceInput : InputDraft.omit({ requests: true });
+  const shape = { inputs: z.array(input).min(1).max(MAX_INPUTS) };
   return [
     defineTool(
       "probe",
@@ -64,10 +71,17 @@ export function probingTools(view: Snapshot): Tool[] {
 
 /** A black box stays shut, even if the program can be made to print its own code. */
 function shown(view: Snapshot, outcome: Outcome): string {
-  const findings = view.config.original.evidence === "black-box" ? gateOf(view).text(textsIn(outcome).join("\n")) : [];
-  const kinds = findings.filter(isBlocking).map(({ kind }) => kind);
-  if (kinds.includes("exact") && kinds.includes("code-shape")) return "Withheld: it shows the program's own code.";
-  return headAndTail(JSON.stringify(outcome), MAX_ANSWER_CHARS).replaceAll("\n", " ");
+  const isShut = view.config.original.evidence === "black-box";
+  const showsCode = (value: unknown) => {
+    const kinds = gateOf(view)
+      .text(textsIn(value).join("\n"))
+      .filter(isBlocking)
+      .map(({ kind }) => kind);
+    return kinds.includes("exact") && kinds.includes("code-shape");
+  };
+  const open = isShut ? withheldBodies(outcome, showsCode) : outcome;
+  if (isShut && showsCode(open)) return "Withheld: it shows the program's own code.";
+  return headAndTail(JSON.stringify(open), MAX_ANSWER_CHARS).replaceAll("\n", " ");
 }
 
 /** What roles have seen the original give, in earlier sessions and in the open one. */
@@ -97,14 +111,15 @@ function openProbes(view: Snapshot): Observations["probes"] {
     .flatMap(({ call, result }) => {
       const { inputs } = decodeArguments(call.arguments) as { inputs: unknown };
       return result.text.split("\n").flatMap((line, at) => {
-        const { returns, stdout, message, stderr, died_of } = outcomeIn(line);
+        const { returns, stdout, message, stderr, died_of, responses } = outcomeIn(line);
+        const served = observedIn(responses);
         // Only a script has this field, and a script can print any name, a private one too.
         if (died_of !== undefined) return [];
         return {
           unit_id: open.unit_id ?? undefined,
           asked: JSON.stringify(Array.isArray(inputs) ? inputs[at] : inputs) ?? "",
-          answered: textsIn([returns, stdout]).join("\n"),
-          errors: textsIn([message, stderr]).map((text) => text.trim()),
+          answered: textsIn([returns, stdout, served.given]).join("\n"),
+          errors: textsIn([message, stderr, served.errors]).map((text) => text.trim()),
         };
       });
     });

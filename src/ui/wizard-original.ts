@@ -14,7 +14,12 @@ export async function askOriginal(request: InitRequest): Promise<InitRequest> {
   const { sources } = placeTask(request).roots;
   const original = statedOriginal(request);
   const { evidence, command, module, adapter } = original;
-  if (evidence === "black-box" && !command && !module && !adapter) {
+  const { service } = original;
+  if (service?.address && service.allow_writes === undefined) {
+    const question = "May models send requests that change or delete this service's data? Nothing can undo them.";
+    return { service: { ...request.service, allow_writes: await askYesNo(question, false) } };
+  }
+  if (evidence === "black-box" && !service && !command && !module && !adapter) {
     const originalCommand = await askText({
       message: "Which command runs the program? (./ starts in its folder)",
       check: (answer) => checkOriginal(statedOriginal({ ...request, originalCommand: answer }), sources),

@@ -4,6 +4,7 @@ import { RoleId } from "../artifacts/common.js";
 import { type Config, modelFor } from "../artifacts/config.js";
 import { PROVIDERS, type Provider } from "../models/providers.js";
 import { parseSeat } from "../models/seat.js";
+import { reachLine } from "../parity/service/words.js";
 import { shellLine } from "../support/text.js";
 import { type Line, MARKS, styled, table } from "./output.js";
 
@@ -34,6 +35,7 @@ function subjectRows({ roots, goal, config, manifest }: TaskPlan, request: InitR
     ["Source", roots.sources.join(", "), true],
     ["Evidence", config.original.evidence === "source" ? "" : config.original.evidence, true],
     ["Run as", shellLine(config.original.command ?? []), true],
+    ["Service", config.original.service ? reachLine(config.original.service) : "", true],
     ["Exam", config.original.exam?.join(", ") ?? "", true],
     ["Exam command", config.original.exam_command ?? "", true],
     ["Corpus", config.original.corpus ?? "", true],

@@ -6,6 +6,7 @@ import { overlay, type Stated } from "../../artifacts/partial.js";
 import { IMAGE_NAME } from "../../source/visual-index.js";
 import { UserError } from "../../support/errors.js";
 import type { InitRequest } from "./request.js";
+import { checkService } from "./service.js";
 
 /** What images cannot tell, by field of the goal's `screenshot_answers`. Every task is asked for its stack. */
 export const SCREENSHOT_QUESTIONS = {
@@ -22,18 +23,22 @@ const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
 const QUOTED = /"([^"]*)"|'([^']*)'/g;
 
 /** The config's `original` as far as the request states it. */
-export function statedOriginal({ config, evidence, originalCommand }: InitRequest): Stated<Config["original"]> {
+export function statedOriginal({
+  config,
+  evidence,
+  originalCommand,
+  service,
+}: InitRequest): Stated<Config["original"]> {
   const command = originalCommand === undefined ? undefined : wordsOf(originalCommand);
-  return overlay<Config["original"]>(config?.original ?? {}, { evidence, command });
+  return overlay<Config["original"]>(config?.original ?? {}, { evidence, command, service });
 }
 
 /** Refuses an original that could not be studied in the way that is stated. */
-export function checkOriginal(
-  { evidence, command, module, adapter }: Stated<Config["original"]>,
-  sources: string[],
-): void {
+export function checkOriginal(original: Stated<Config["original"]>, sources: string[]): void {
+  const { evidence, command, module, adapter, service } = original;
+  checkService(original);
   const refusal = (message: string, remedy: string) => new UserError("BAD_ORIGINAL", message, { remedy });
-  if (evidence === "black-box" && !command && !module && !adapter)
+  if (evidence === "black-box" && !command && !module && !adapter && !service)
     throw refusal("A black box needs the command that runs it.", 'Give one such as --original-command "./prog".');
   if (evidence === "screenshots" && command)
     throw refusal("Screenshots cannot be run.", "Leave out --original-command, or use --black-box.");
@@ -66,7 +71,7 @@ export function withScreenshotQuestions(goal: Goal, { evidence }: Config["origin
 }
 
 /** Splits at blanks outside quotes. No shell runs the command, so a shell's syntax is refused. */
-function wordsOf(command: string): string[] {
+export function wordsOf(command: string): string[] {
   if (/["'|&;<>`$\\]/.test(command.replace(QUOTED, ""))) {
     throw new UserError("BAD_ORIGINAL", "The original's command has an open quote, or syntax that needs a shell.", {
       remedy: "Give one program and its arguments. Put quotes around an argument that holds blanks or such signs.",

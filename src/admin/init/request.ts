@@ -1,7 +1,7 @@
 import type { Config } from "../../artifacts/config.js";
 import type { Goal } from "../../artifacts/goal.js";
 import type { Manifest, Workflow } from "../../artifacts/manifest.js";
-import { overlay, type PartialConfig, type PartialGoal } from "../../artifacts/partial.js";
+import { overlay, type PartialConfig, type PartialGoal, type Stated } from "../../artifacts/partial.js";
 
 /** What a person asks of `init`. The plain fields are its flags, and win over `goal` and `config`. */
 export interface InitRequest {
@@ -37,6 +37,7 @@ export interface InitRequest {
   evidence?: Config["original"]["evidence"];
   /** One line, which is split into the program and its arguments. */
   originalCommand?: string;
+  service?: Stated<Config["original"]>["service"];
   /** As typed: from the first source root, or from the current folder. So is `corpus`. */
   exam?: string[];
   examCommand?: string;

@@ -2,6 +2,7 @@ import type { CaseDraft, CaseList, CaseSet } from "../../artifacts/cases.js";
 import { type Problem, problemIf } from "../../artifacts/problems.js";
 import { obligationRef, type SpecDraft, specIdOf } from "../../artifacts/spec.js";
 import { obligationsTestedBy, portabilityProblem } from "../../checks/case-sets.js";
+import { headerProblem } from "../../checks/service.js";
 import type { Snapshot, Work } from "../../engine/snapshot.js";
 import { caseProblem, inputOf, keyOf } from "../../parity/drafts.js";
 import { draftRef, REFS } from "../../task/layout.js";
@@ -35,6 +36,7 @@ export function draftProblems(view: Snapshot, { cases, retired }: CaseList, set:
       const fault =
         caseProblem(draft) ??
         portabilityProblem(view, inputOf(draft)) ??
+        headerProblem(view, draft) ??
         (unfounded ? "goal_change must be one of the brief's entries, as written." : "");
       return problemIf(fault, `$.cases[${at}]`, fault);
     }),

@@ -37,6 +37,7 @@ export async function addCases(
 
 /** Whether the spec quotes the input's main text. `specText` is JSON, and may hold that text as JSON again. */
 function isExampleIn(specText: string, input: CaseInput): boolean {
+  if ("requests" in input) return input.requests.every(({ path }) => path.includes("?") && specText.includes(path));
   const main = "argv" in input ? input.stdin : "script" in input ? mainTextOf(input) : input.calls.at(-1)?.args?.[0];
   const inner = (value: unknown) => JSON.stringify(value).slice(1, -1);
   if (typeof main !== "string" || main.length < 6) return false;

@@ -28,6 +28,7 @@ export const reach: Step = async (work) => {
 
 /** Lends `use` a meter of the unit's own lines. */
 export async function withMeter<T>(work: Work, use: (measure: Meter) => Promise<T>): Promise<T> {
+  if (work.config.original.service) return use(async () => unmeasured("That of a service cannot be."));
   const obstacle =
     work.config.original.evidence === "source" ? await work.original.obstacle() : "The original's code is not read.";
   if (obstacle) return use(async () => unmeasured(obstacle));

@@ -6,6 +6,7 @@ import { caseSetOf } from "../../checks/case-sets.js";
 import { confirmDrafts, stillTrue } from "../../checks/confirming.js";
 import { driverForWriter } from "../../checks/driver-briefs.js";
 import { usesDrivers } from "../../checks/drivers.js";
+import { caseLines } from "../../checks/service.js";
 import { sectionsOf } from "../../engine/question.js";
 import { giveFeedback, MAX_REDRAFTS, windBack } from "../../engine/rounds.js";
 import { exemptNamesOf, gateOf } from "../../engine/sight.js";
@@ -108,6 +109,7 @@ function nextActionFor({ disputed, revised, wanted }: { disputed: boolean; revis
 function kindOfCases(view: Snapshot): string[] {
   const { setup } = view.original;
   if (!setup) return [];
+  if (view.config.original.service) return caseLines(view.config.original.service);
   if (!scriptObstacle(view)) {
     return [
       `It is a ${setup.language} library: each case has \`call\`, or a \`script\` in that language. Write a script ` +

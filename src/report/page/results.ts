@@ -1,6 +1,7 @@
 import { ROLE_NAMES } from "../../artifacts/common.js";
 import type { Parity, Tally } from "../../artifacts/parity.js";
 import type { Plan } from "../../artifacts/plan.js";
+import { reachLine, ruleLines } from "../../parity/service/words.js";
 import { tallyWords } from "../../parity/tally.js";
 import { isGap } from "../../source/skipped.js";
 import { type Content, html } from "../../support/html.js";
@@ -33,10 +34,12 @@ export function coverage({ run, summary, entries }: Dossier): Content {
     ],
   ]);
   const parity = run.find(REFS.parity);
+  const { service } = run.config.original;
   return html`<p>A public name is covered when it has a scenario, a planned piece of work, that work done, and a verdict.
 The manager, a model, gives that. For a foundation or a repair in which the checks show nothing new, they give it alone.</p>
 ${table(["Part (its purpose is model-written)", "Public names covered", "State"], rows, "The work has not been split into parts yet.")}
 <h3>Agreement with the original</h3>${parity && staleNote(summary, "parity")}${parity ? parityCharts(parity) : html`<p class="soft">No code has been scored on cases.</p>`}
+${service && html`<h3>How the service is compared</h3>${list([reachLine(service), ...ruleLines(service)], "")}`}
 ${fitness(summary)}`;
 }
 

@@ -8,13 +8,15 @@ import { realPath } from "../../support/paths.js";
 import { type Launcher, STARTED } from "./launch.js";
 import { requestedBinds } from "./layout.js";
 import { pathRewriter } from "./output.js";
+import { withOwnNode } from "./own-node.js";
 import type { CommandResult, SandboxCommand, SandboxLimits } from "./sandbox.js";
 import { type Limit, type Outcome, supervise } from "./supervise.js";
 
 const LIMIT_NAMES: Record<Limit, string> = { timeoutSeconds: "s", memoryMb: "MB of memory", processes: "processes" };
 
 /** What every back end shares: the stage, the limits and the shape of a result. */
-export async function runCommand(launcher: Launcher, command: SandboxCommand): Promise<CommandResult> {
+export async function runCommand(launcher: Launcher, asked: SandboxCommand): Promise<CommandResult> {
+  const command = withOwnNode(asked);
   command.signal?.throwIfAborted();
   if (!command.argv[0]) return notStarted("it names no program");
   if (command.argv.some((argument) => argument.includes("\0"))) return notStarted("an argument holds a NUL character");
