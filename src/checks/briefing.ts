@@ -15,6 +15,7 @@ import { entryNeeded } from "./candidate.js";
 import { testPlanRefOf, visibleCases } from "./case-sets.js";
 import { driverForBuilders, driverForVerdict } from "./driver-briefs.js";
 import { parityCheckOf } from "./feedback.js";
+import { typedCalls, typedInputs } from "./port/port-brief.js";
 import { entryLines } from "./service.js";
 
 const MAX_MISMATCHES_SHOWN = 60;
@@ -41,9 +42,10 @@ const STRICT =
   "warnings, callbacks' arguments and what is printed. An error's wording does not count. The local zone is America/St_Johns.";
 
 /** What the analyst of a port must know, so that the spec promises what the cases can check. */
-export function portSection({ config, original }: Snapshot): string[] {
+export function portSection(view: Snapshot): string[] {
+  const { config, original } = view;
   return config.pipeline.cases && original.setup?.library && original.strictness === "across-languages"
-    ? [NATIVE, VALUES]
+    ? [typedInputs(view)[0] ?? NATIVE, VALUES]
     : [];
 }
 
@@ -76,7 +78,9 @@ export function casesSection(work: Work): string[] {
   return [
     `${inSpecMount(ref)} holds ${plural(work.read(ref).cases.length, "case")}, which you need not read: run_check runs them and shows those that fail. All must pass. ` +
       "Others like them are sealed, and decide coverage.",
-    ...(work.original.strictness === "across-languages" && "calls" in first.input ? [NATIVE, VALUES] : []),
+    ...(work.original.strictness === "across-languages" && "calls" in first.input
+      ? [typedCalls(work) ?? NATIVE, VALUES]
+      : []),
     ...strictSection(work),
     ...entryLines(work),
     ...driverForBuilders(work),

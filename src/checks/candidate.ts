@@ -5,7 +5,7 @@ import type { SkeletonDraft } from "../artifacts/plan.js";
 import { isThorough, type Snapshot } from "../engine/snapshot.js";
 import { guidedBy } from "../parity/details.js";
 import { manifestIn } from "../parity/exam/manifest.js";
-import { agrees, describeOutcome } from "../parity/outcomes.js";
+import { describeOutcome } from "../parity/outcomes.js";
 import { runCases, UNANSWERED } from "../parity/run-cases.js";
 import { rebuiltService } from "../parity/service/service.js";
 import { type Shipped, ship } from "../parity/shipping/ship.js";
@@ -19,6 +19,7 @@ import { skeletonOf } from "../workspace/skeleton.js";
 import { specMount } from "../workspace/spec-folder.js";
 import { currentTree } from "../workspace/tree.js";
 import { usesDrivers } from "./drivers.js";
+import { agreementOf, mappingOf } from "./port/port.js";
 
 const NO_SUCH_NAME = /^The name ".*" is not there\.$/;
 
@@ -42,6 +43,7 @@ export function markerOf(view: Snapshot, candidate: Candidate): Marker {
   }
   const { subject } = candidate;
   const { strictness } = view.original;
+  const agrees = agreementOf(view);
   const outcomesOf = (side: Subject, cases: Parameters<Marker>[0]) =>
     runCases(
       guidedBy(side, cases),
@@ -51,7 +53,7 @@ export function markerOf(view: Snapshot, candidate: Candidate): Marker {
     const outcomes = await outcomesOf(subject, cases);
     const marked = cases.map((entry, at) => {
       const actual = outcomes[at] ?? UNANSWERED;
-      return { ...entry, actual, passed: agrees(entry.expected, actual, strictness) };
+      return { ...entry, actual, passed: agrees(entry.expected, actual) };
     });
     for (const way of otherWays(view, subject)) {
       const calls = marked.filter(({ input }) => "calls" in input);
@@ -61,7 +63,7 @@ export function markerOf(view: Snapshot, candidate: Candidate): Marker {
         // The original too may have a name by one way alone, and the surface tells whether it does.
         const isExcused =
           strictness === "same-language" && "no_answer" in actual && NO_SUCH_NAME.test(actual.no_answer);
-        if (!entry.passed || isExcused || agrees(entry.expected, actual, strictness)) continue;
+        if (!entry.passed || isExcused || agrees(entry.expected, actual)) continue;
         const loaded = `When the package is loaded by \`${way}\`, for which its \`exports\` name another file:`;
         Object.assign(entry, { actual: { no_answer: `${loaded} ${describeOutcome(actual)}` }, passed: false });
       }
@@ -119,7 +121,16 @@ function libraryOf(view: Snapshot, entry: NonNullable<SkeletonDraft["entry"]>): 
   const adapter = entry.adapter ?? shippedAdapter(view);
   const spelling = view.original.strictness === "same-language" ? "same" : "native";
   const paths = adapter === "python" ? [".", "src"] : [];
-  return adapter && { adapter, module: entry.module ?? ".", paths, spelling, strict: view.original.isStrict };
+  return (
+    adapter && {
+      adapter,
+      module: entry.module ?? ".",
+      paths,
+      spelling,
+      mapping: mappingOf(view),
+      strict: view.original.isStrict,
+    }
+  );
 }
 
 export function shippedAdapter({ goal }: Snapshot): "node" | "python" | undefined {

@@ -8,6 +8,7 @@ import type { Kind } from "../artifacts/registry.js";
 import { isFoundation } from "../engine/graph.js";
 import { unlessDamaged } from "../engine/peek.js";
 import { isThorough, type State } from "../engine/snapshot.js";
+import { loosenessOf } from "../parity/mapping/agreement.js";
 import { overallReach } from "../parity/reach/overall.js";
 import { tallyWords } from "../parity/tally.js";
 import { plural, someOf } from "../support/text.js";
@@ -25,6 +26,8 @@ export interface Fitness {
   reach: { lines: Lines; units: (Reach & { unit_id: string })[] } | null;
   exam: { repair: Tally; held_out: Tally | null; set_apart: number } | null;
   speed: Speed | null;
+  /** For a port with call cases: what its mapping lets pass. */
+  looseness?: string[];
   /** Every way in which a swap of the library may go wrong, as far as the run knows. */
   shortfalls: Shortfall[];
 }
@@ -46,7 +49,11 @@ export function fitnessOf({ store }: Task, state: State | undefined): Fitness {
   });
   const [examination, goal] = [peek(REFS.examination), peek(REFS.goal)];
   const { failures: _shown, ...exam } = examination?.exam ?? {};
+  const mapping = peek(REFS.skeleton)?.mapping;
+  const hasCalls = ({ unit_id }: UnitCoverage) =>
+    peek(caseSetRef(unit_id))?.cases.some(({ input }) => "calls" in input);
   return {
+    ...(mapping && behaviours.some(hasCalls) && { looseness: loosenessOf(mapping) }),
     missing: examination?.missing ?? null,
     reach: units.some(({ lines }) => lines) ? { lines: overallReach(units), units } : null,
     exam: "repair" in exam ? exam : null,
@@ -63,13 +70,14 @@ export function fitnessOf({ store }: Task, state: State | undefined): Fitness {
 }
 
 /** The figures, to stand beside the score. */
-export function fitnessLines({ missing, reach, exam, speed }: Fitness): string[] {
+export function fitnessLines({ missing, reach, exam, speed, looseness }: Fitness): string[] {
   const held = exam?.held_out ? `held out ${tallyWords(exam.held_out)} · ` : "";
   return [
     ...(exam ? [`exam: ${held}for repair ${tallyWords(exam.repair)} · ${exam.set_apart} set apart`] : []),
     ...(reach ? [`reach: ${lineWords(reach.lines)} of the original's lines`] : []),
     ...(missing ? [`missing: ${missing.length > 0 ? missing.length : "nothing"}`] : []),
     ...(speed ? [`time: ${speed.ratio.toFixed(2)} times the original's`] : []),
+    ...(looseness ? [`by the port's mapping: ${looseness.join("; ")}`] : []),
   ];
 }
 

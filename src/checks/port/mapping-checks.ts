@@ -6,7 +6,7 @@ import { digestOf } from "../../support/hash.js";
 import { REFS } from "../../task/layout.js";
 import { stackOf } from "../../wall/sandbox/stacks.js";
 import { ownerOf } from "../../workspace/ownership.js";
-import { customsOf, isPort } from "./port.js";
+import { customsOf, isPort, takesCalls } from "./port.js";
 import { FORMAT, LINT } from "./style.js";
 
 const NEEDED = "This is a port, so say here how names, errors, options and absent values map. The brief tells how.";
@@ -35,9 +35,12 @@ export function portProblems(view: Snapshot, skeleton: SkeletonDraft, plan: Plan
   ];
 }
 
-/** Go's errors have no kinds, on whichever side they are. */
-export function lacksErrorKinds({ goal, original }: Snapshot): boolean {
-  return [goal.target_stack, original.setup].some((side) => side && stackOf(side)?.name === "Go");
+/** Go's errors have no kinds, on whichever side of a call case they are. */
+export function lacksErrorKinds(view: Snapshot): boolean {
+  return (
+    takesCalls(view) &&
+    [view.goal.target_stack, view.original.setup].some((side) => side && stackOf(side)?.name === "Go")
+  );
 }
 
 /** Code has been written to the landed mapping, so a later unit may only add renames. */

@@ -1,10 +1,34 @@
+import { ErrorKind } from "../../artifacts/cases.js";
 import type { Mapping } from "../../artifacts/mapping.js";
 import type { Snapshot } from "../../engine/snapshot.js";
 import { REFS } from "../../task/layout.js";
 import { README_SECTION } from "./expected.js";
 import { lacksErrorKinds } from "./mapping-checks.js";
-import { customsOf, isPort, mappingOf } from "./port.js";
+import { customsOf, isPort, mappingOf, takesCalls } from "./port.js";
 import { FORMAT, LINT } from "./style.js";
+
+const FOLLOWED =
+  "Cases follow it: merged kinds of error count as equal, though a call must still fail where it is expected to. " +
+  "Users are told how loose it is, so choose no more than the language needs.";
+
+const TYPED =
+  "Cases spell names as public_surface does, and reach them in any letter case, or as the mapping renames them. " +
+  "A call that the parameters' types refuse counts as one that fails, so give parameters their proper types, and write no adapter.";
+
+const ONLY_TYPED =
+  "The new code has static types. Give each argument only the types that callers are meant to pass, and a fraction only where " +
+  "one is meant. Any other value belongs only in a call that must raise. What the original makes of it otherwise is a non-goal.";
+
+/** How calls reach a port in a language with static types. Undefined: it is none. */
+export function typedCalls(view: Snapshot): string | undefined {
+  const calls = customsOf(view)?.calls;
+  return calls && `${TYPED} ${calls}`;
+}
+
+/** For those who write the spec and the inputs of such a port. */
+export function typedInputs(view: Snapshot): string[] {
+  return typedCalls(view) && takesCalls(view) ? [ONLY_TYPED] : [];
+}
 
 /** What every clean role of a port must know. */
 export function portLines(view: Snapshot): string[] {
@@ -28,7 +52,7 @@ export function mappingTask(view: Snapshot): string[] {
   const { options = ["struct"], absent = ["null"] } = customsOf(view) ?? {};
   const example: Mapping = {
     names: { rule: "...", renames: {} },
-    errors: { rule: "...", merged: lacksErrorKinds(view) ? "all" : [["type", "value"]] },
+    errors: { rule: "...", merged: lacksErrorKinds(view) ? "all" : [] },
     options: { rule: "...", as: options[0] ?? "struct" },
     absent: { rule: "...", as: absent.slice(0, 1) },
   };
@@ -37,8 +61,8 @@ export function mappingTask(view: Snapshot): string[] {
     "Each rule is a sentence for users. List a rename, as the spec's name and the code's, only where more than letter case " +
       'and underscores change. "" is a package that is itself a function, and a rename to "" drops a namespace.',
     `options.as is ${options.join(" or ")}. absent.as lists the ways in which the API says that there is no value, of ${absent.join(", ")} (null stands for nil and None too).`,
-    "Call cases follow it: merged kinds of error count as equal, though a call must still fail where it is expected to. " +
-      "Users are told how loose it is, so choose no more than the language needs.",
+    `errors.merged is "all", or lists the kinds that the code does not tell apart, of ${ErrorKind.options.join(", ")}.`,
+    takesCalls(view) ? FOLLOWED : "It guides the API, and no case depends on it.",
   ];
 }
 

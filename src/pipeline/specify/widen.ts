@@ -4,6 +4,7 @@ import { fallsShort, LEAST_REACH, type Reach, unexplainedIn, type Widening } fro
 import { specIdOf } from "../../artifacts/spec.js";
 import { caseSetOf } from "../../checks/case-sets.js";
 import { driverForWidening } from "../../checks/driver-briefs.js";
+import { typedInputs } from "../../checks/port/port-brief.js";
 import { sectionsOf } from "../../engine/question.js";
 import { gateOf } from "../../engine/sight.js";
 import type { Work } from "../../engine/snapshot.js";
@@ -51,6 +52,7 @@ export const widen: SeatStep<Outputs<"widening">, Widened> = {
           .slice(0, MAX_FILES_LISTED)
           .map(({ path, unreached, total }) => `source/${path}: ${unreached.length} of ${total}`),
         "Its inputs": driverForWidening(work) ?? kindsOfInput(work),
+        "A port": typedInputs(work),
         ...groundwork.sections,
         "Not built when this unit is scored, so no input may use them": [unbuiltNames(work)].filter(Boolean),
         "The user's rules": userRules(work),

@@ -6,6 +6,7 @@ import { caseSetOf } from "../../checks/case-sets.js";
 import { confirmDrafts, stillTrue } from "../../checks/confirming.js";
 import { driverForWriter } from "../../checks/driver-briefs.js";
 import { usesDrivers } from "../../checks/drivers.js";
+import { typedInputs } from "../../checks/port/port-brief.js";
 import { caseLines } from "../../checks/service.js";
 import { sectionsOf } from "../../engine/question.js";
 import { giveFeedback, MAX_REDRAFTS, windBack } from "../../engine/rounds.js";
@@ -49,6 +50,7 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
       nextAction: nextActionFor({ disputed: disputed !== undefined, revised: earlier.length > 0, wanted }),
       sections: sectionsOf({
         "The unit": [work.unit.intent, ...(driverForWriter(work) ?? kindOfCases(work))],
+        "A port": typedInputs(work),
         "Public names to test": [testableNames(work, spec).join(", ") || "None."],
         "Where the goal has the new code differ, for goal_change": goalChanges(work),
         "To search, only where the spec leans on them": Object.keys(inputs).slice(1),
