@@ -18,10 +18,13 @@ export const ExamPaper = z.strictObject({
       reason: z.enum(["fails-on-original", "private-names", "skipped"]).optional().describe("Why it is set apart."),
     }),
   ),
+  imports: Texts.optional().describe("In a compiled language, the import paths that the tests may use."),
   cuts: z
     .array(z.strictObject({ file: RelativePath, start: Count, end: Count }))
     .optional()
-    .describe("The characters of private imports, which are blanked so that a file loads without them."),
+    .describe(
+      "The characters of private imports, and of code that does not compile, which are blanked so that a file loads without them.",
+    ),
 });
 export type ExamPaper = z.infer<typeof ExamPaper>;
 

@@ -5,10 +5,10 @@ import { isThorough, type Snapshot } from "../engine/snapshot.js";
 import type { Halt } from "../engine/stops.js";
 import { examOf } from "../original/exam.js";
 import { digestOfExam } from "../parity/exam/contents.js";
-import type { Exam } from "../parity/exam/exam.js";
+import type { Exam, Mark } from "../parity/exam/exam.js";
 import { excerptsOf, withoutHeldOut } from "../parity/exam/excerpt.js";
 import { setExam } from "../parity/exam/set.js";
-import { type Mark, sitExam } from "../parity/exam/sit.js";
+import { sitExam } from "../parity/exam/sit.js";
 import { splitPaper } from "../parity/exam/split.js";
 import { UserError } from "../support/errors.js";
 import { REFS } from "../task/layout.js";
@@ -21,7 +21,8 @@ export async function paperOf(view: Snapshot): Promise<ExamPaper | undefined> {
   const exam = examIn(view);
   const earlier = view.find(REFS.examPaper);
   if (earlier?.digest === digestOfExam(exam)) return earlier;
-  const paper = await view.original.withSubject((original) => setExam(exam, original));
+  const built = exam.examiner && (await view.original.build()).surface;
+  const paper = await view.original.withSubject((original) => setExam(exam, original, built));
   return splitPaper(paper, view.state.manifest.seed, earlier);
 }
 

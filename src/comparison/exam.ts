@@ -32,8 +32,10 @@ export async function examResultOf(room: Room, pair: Pair, exam: Exam, request: 
     import("../parity/exam/set.js"),
     import("../parity/exam/sit.js"),
   ]);
-  const original = treeInPlace(room, pair.original.setup, []);
-  const paper = await original.withSubject((subject) => setExam(exam, subject));
+  const { setup, surface } = pair.original;
+  const original = exam.examiner ? pair.original : treeInPlace(room, setup, []);
+  const built = "entries" in surface ? surface : undefined;
+  const paper = await original.withSubject((subject) => setExam(exam, subject, built));
   const marks = await pair.candidate.withSubject((subject) => sitExam(exam, paper, subject));
   const failures = marks.filter(({ passed }) => !passed);
   return {

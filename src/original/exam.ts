@@ -4,16 +4,22 @@ import type { Exam } from "../parity/exam/exam.js";
 import { manifestIn } from "../parity/exam/manifest.js";
 import { UserError } from "../support/errors.js";
 import { isInside, realPath } from "../support/paths.js";
+import { compilerOf } from "./build.js";
 import { pythonImports } from "./python-imports.js";
 import type { Setup } from "./setup.js";
 
-/** The exam of an original. A relative path starts at its root. Throws unless it is a Node or Python package. */
+/** The exam of an original. A relative path starts at its root. Throws unless it is a package or a compiled library. */
 export function examOf(setup: Setup | undefined, named: string[], command?: string): Exam {
   const library = setup?.library;
-  if (!setup || !library || Array.isArray(library.adapter)) {
-    throw new UserError("BAD_EXAM", "An exam needs an original that is loaded as a Node or Python package.", {
-      remedy: "Leave out --exam, or the original's own command or adapter.",
-    });
+  const examiner = setup && library?.adapter.length === 0 ? compilerOf(setup)?.examiner : undefined;
+  if (!setup || !library || (Array.isArray(library.adapter) && !examiner)) {
+    throw new UserError(
+      "BAD_EXAM",
+      "An exam needs an original that is loaded as a Node or Python package, or built as a library.",
+      {
+        remedy: "Leave out --exam, or the original's own command or adapter.",
+      },
+    );
   }
   const root = realPath(setup.root);
   const paths = named.map((path) => realPath(resolve(root, path)));
@@ -21,6 +27,20 @@ export function examOf(setup: Setup | undefined, named: string[], command?: stri
   if (absent) {
     throw new UserError("BAD_EXAM", `The exam's ${absent} does not exist.`, {
       remedy: "Restore it, or correct --exam.",
+    });
+  }
+  if (Array.isArray(library.adapter)) {
+    if (command === undefined)
+      return {
+        language: setup.language,
+        examiner,
+        root,
+        paths,
+        packages: [{ name: library.module, path: root }],
+        installed: [],
+      };
+    throw new UserError("BAD_EXAM", `Tests in ${setup.language} are built and started with no command.`, {
+      remedy: "Leave out --exam-command.",
     });
   }
   const exam = { language: library.adapter, root, paths, command };

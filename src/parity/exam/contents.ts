@@ -6,6 +6,7 @@ import { UserError } from "../../support/errors.js";
 import { digestOf, sha256 } from "../../support/hash.js";
 import { isInside, realPath } from "../../support/paths.js";
 import { stringsIn } from "../../support/text.js";
+import type { Examiner } from "../languages/examiner.js";
 import { type Exam, inOrder, JAVASCRIPT } from "./exam.js";
 import { entryOf, type Manifest, manifestIn } from "./manifest.js";
 
@@ -26,6 +27,7 @@ const PASSED_OVER = /^(\.(git|hg|venv|tox|nox|cleanroom.*|\w+_cache)|venv|node_m
 const RUNNER_CONFIG =
   /^(package\.json|pyproject\.toml|setup\.cfg|tox\.ini|\.?pytest\.(ini|toml)|\.mocharc\..*|\.babelrc.*|(jest|babel)\.(config|setup)\.\w+|tsconfig.*\.json)$/;
 const HOLDS_CODE = /\.(py[cdo]|so|dylib|node|wasm|map|whl|egg|zip|tgz|gz|tar)$/;
+const COMPILED = /\.(o|a|rlib|class|jar|inc|inl|ipp|in)$|^(go\.(mod|sum)|Cargo\.\w+)$/;
 const CODE_FOLDER = /^(src|lib|dist)\//;
 const TEST_FOLDER = /^(.*\/)?_*(tests?|specs?)_*\//;
 const DATA_FOLDER = /(^|\/)_*(fixtures?|snapshots|test_?data)_*\//;
@@ -47,16 +49,20 @@ export function contentsOf(exam: Exam): Contents {
   const carried = new Map([...[...inRoot].filter(([file, host]) => isHelper(file, host)), ...named]);
   const outside = exam.paths.filter((path) => !isInside(root, path) && statSync(path).isFile());
   for (const path of outside) for (const [file, host] of besideOutside(path)) carried.set(file, host);
-  const code = textsOf(carried);
+  const code = textsOf(carried, exam.examiner?.code);
 
   const rest = new Map([...inRoot].filter(([file]) => !carried.has(file)));
   const mentions = [...code.values(), exam.command].join("\n");
-  const ownCode = [...textsOf(rest).values(), JSON.stringify([manifest.main, manifest.exports])].join("\n");
+  const ownCode = [
+    ...textsOf(rest, exam.examiner?.code).values(),
+    JSON.stringify([manifest.main, manifest.exports]),
+  ].join("\n");
   const isOwn = (file: string, host: string) =>
     language === "python"
       ? packages.some(({ path }) => isInside(path, host)) && ownCode.includes(basename(file))
       : ownCode.includes(basename(file)) || ownCode.includes(`/${basename(file, ".json")}`);
   for (const [file, host] of rest) {
+    if (exam.examiner && COMPILED.test(file)) continue;
     if (isData(file, host) && isMentioned(file, mentions) && !isOwn(file, host)) carried.set(file, host);
   }
   const product = new Map([...rest].filter(([file]) => !carried.has(file)));
@@ -72,19 +78,28 @@ export function baseOf({ root, language }: Exam): string {
   return language === "python" && existsSync(join(root, "__init__.py")) ? dirname(root) : root;
 }
 
-export function textsOf(files: Map<string, string>): Map<string, string> {
-  const code = [...files].filter(([file]) => JAVASCRIPT.test(file) || file.endsWith(".py"));
+export function textsOf(files: Map<string, string>, compiled?: RegExp): Map<string, string> {
+  const code = [...files].filter(([file]) => compiled?.test(file) ?? (JAVASCRIPT.test(file) || file.endsWith(".py")));
   return new Map(code.map(([file, host]) => [file, readFileSync(host, "utf8")]));
 }
 
 /** Its function tells what serves the tests without being named. A package may offer its users a `test` module too. */
-function helpersOf({ language, packages }: Exam, named: string[], { exports }: Manifest, entry: string | undefined) {
+function helpersOf(
+  { language, packages, examiner }: Exam,
+  named: string[],
+  { exports }: Manifest,
+  entry: string | undefined,
+) {
   const testFolders = [...new Set(named.flatMap((file) => TEST_FOLDER.exec(file)?.[0] ?? []))];
   const isAmidCode = (file: string, host: string) =>
     language === "python"
       ? packages.some(({ path }) => isInside(path, host))
       : CODE_FOLDER.test(file) || file === entry || stringsIn(exports).includes(`./${file}`);
   return (file: string, host: string) => {
+    if (examiner) {
+      const isNear = testFolders.some((folder) => file.startsWith(folder)) || DATA_FOLDER.test(file);
+      return examiner.isLent?.(file) || ((isNear || categoryOf(file) === "test") && !isOwnCode(examiner, file, host));
+    }
     if (RUNNER_CONFIG.test(file) || basename(file) === "conftest.py" || file.endsWith(".snap")) return true;
     if (testFolders.some((folder) => file.startsWith(folder))) return true;
     return !isAmidCode(file, host) && (categoryOf(file) === "test" || DATA_FOLDER.test(file));
@@ -141,12 +156,17 @@ function isMentioned(file: string, text: string): boolean {
   );
 }
 
-function refuseProduct({ language, packages }: Exam, named: Map<string, string>, manifest: Manifest): void {
+function isOwnCode(examiner: Examiner, file: string, host: string): boolean {
+  return examiner.code.test(file) && examiner.isOwn(file, readFileSync(host, "utf8"));
+}
+
+function refuseProduct({ language, packages, examiner }: Exam, named: Map<string, string>, manifest: Manifest): void {
   const main = packages[0]?.path ?? "";
   const isPlainCode = (file: string) =>
     CODE_FOLDER.test(file) && JAVASCRIPT.test(file) && categoryOf(file) !== "test" && !DATA_FOLDER.test(file);
-  const own =
-    language === "python"
+  const own = examiner
+    ? [...named].find(([file, host]) => isOwnCode(examiner, file, host))?.[0]
+    : language === "python"
       ? [...named].find(([, host]) => host === main || host === join(main, "__init__.py"))?.[0]
       : (entryOf(manifest, (file) => named.has(file)) ?? [...named.keys()].find(isPlainCode));
   if (own === undefined) return;

@@ -1,8 +1,14 @@
 import type { ExamPaper } from "../../artifacts/examination.js";
+import { UserError } from "../../support/errors.js";
+import { someOf } from "../../support/text.js";
+import type { Examiner } from "../languages/examiner.js";
 
 /** The original's own tests, and what is needed to take them away from it. Its paths are on the host. */
 export interface Exam {
-  language: "node" | "python";
+  /** "node", "python", or the name of a compiled language. */
+  language: string;
+  /** For a compiled language. */
+  examiner?: Examiner;
   /** The original's source root. */
   root: string;
   /** The files and folders that hold the tests. */
@@ -20,6 +26,13 @@ export interface Exam {
 export type ExamTest = ExamPaper["tests"][number];
 export type Source = NonNullable<ExamTest["source"]>;
 
+export interface Mark {
+  id: string;
+  passed: boolean;
+  /** Why it failed. */
+  message: string;
+}
+
 export const JAVASCRIPT = /\.([cm]?[jt]s|[jt]sx)$/;
 
 export function overlap(a: Source, b: Source): boolean {
@@ -29,4 +42,19 @@ export function overlap(a: Source, b: Source): boolean {
 /** By code unit, so that no machine's locale changes an order. */
 export function inOrder(a: string, b: string): number {
   return Number(a > b) - Number(a < b);
+}
+
+export function nothingCounts(runner: string, tests: ExamTest[], cause?: string): UserError {
+  const counts = [...new Set(tests.map(({ reason }) => reason))].map(
+    (reason) => `${tests.filter((test) => test.reason === reason).length} ${reason}`,
+  );
+  const what =
+    tests.length > 0
+      ? `Every test of the exam is set apart (${someOf(counts)})`
+      : `${runner} ran no test of the exam on the original`;
+  return new UserError("EXAM_EMPTY", `${what}.${cause ? `\n${cause.slice(0, 500)}` : ""}`, {
+    remedy:
+      "Install what the tests need and build the original, or correct --exam and --exam-command. " +
+      "Tests outside the source must import the original by its name.",
+  });
 }

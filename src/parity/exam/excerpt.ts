@@ -5,7 +5,8 @@ import type { Exam, ExamTest, Source } from "./exam.js";
 import { nodesIn, withSyntax } from "./syntax.js";
 
 const MOST_CHARACTERS = 6000;
-const IMPORT = /^(import .*|from \S+ import (\([^)]*\)|.*)|(const|let|var) .*\brequire\(.*)$/gm;
+const IMPORT = /^(import .*|#include .*|use .*;|from \S+ import (\([^)]*\)|.*)|(const|let|var) .*\brequire\(.*)$/gm;
+const STRINGS = ["string", "template_string", "string_literal", "raw_string_literal", "interpreted_string_literal"];
 /** Anything shorter is met everywhere, and says nothing of a test. */
 const LEAST_TELLING = 6;
 
@@ -34,7 +35,7 @@ export async function withoutHeldOut(exam: Exam, paper: ExamPaper): Promise<(mes
   const lines = [...code].flatMap(([file, text]) => text.split("\n").filter((_, row) => isHeld(file, row)));
   const strings = await withSyntax(code, (roots) =>
     [...roots].flatMap(([file, root]) =>
-      nodesIn(root, ["string", "template_string"])
+      nodesIn(root, STRINGS)
         .filter(({ startPosition }) => isHeld(file, startPosition.row))
         .map(({ text }) => text.replace(/^\w*("""|'''|["'`])(.*)\1$/s, "$2")),
     ),

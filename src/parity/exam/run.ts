@@ -35,7 +35,7 @@ export interface Run {
   problem: string;
 }
 
-const PATIENCE_SECONDS = 30;
+export const PATIENCE_SECONDS = 30;
 const MOST_STALLS = 5;
 const MOST_RESTARTS = 25;
 const MOST_EVENT_BYTES = 64 * 1024 * 1024;
@@ -149,7 +149,7 @@ function lastLine(output: string): string {
 }
 
 /** Without what differs from run to run. */
-function steady(message: string): string {
+export function steady(message: string): string {
   return stripVTControlCharacters(message)
     .replace(/\bat 0x[\da-f]{6,}/gi, "at 0x…")
     .replace(/[^\s'"(]*\/\.cleanroom-exam\/tree\//g, "")

@@ -8,7 +8,7 @@ export type RunnerName = "pytest" | "unittest" | "node:test" | "mocha" | "tape" 
 
 export interface Runner {
   name: RunnerName;
-  language: Exam["language"];
+  language: "node" | "python";
   /** What names it in a command line. */
   inLine: RegExp;
   /** What shows it in the tests' code. */
@@ -132,7 +132,7 @@ export function testFilesOf({ language, paths }: Exam, { named, code, carried }:
       return false;
     if (basename(file) === "conftest.py") return false;
     const below = host.slice((paths.find((path) => host.startsWith(path)) ?? dirname(host)).length);
-    return !NOT_TESTS.test(below) && DEFINES_TESTS[language].test(code.get(file) ?? "");
+    return !NOT_TESTS.test(below) && DEFINES_TESTS[language === "node" ? "node" : "python"].test(code.get(file) ?? "");
   });
 }
 

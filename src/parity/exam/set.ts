@@ -1,10 +1,10 @@
 import type { ExamPaper } from "../../artifacts/examination.js";
-import { UserError } from "../../support/errors.js";
-import { someOf } from "../../support/text.js";
+import type { Surface } from "../../artifacts/surface.js";
 import type { Subject } from "../subject.js";
 import { readSurface } from "../surface/read.js";
+import { setCompiledExam } from "./compiled/exam.js";
 import { contentsOf, digestOfExam } from "./contents.js";
-import { type Exam, type ExamTest, inOrder, overlap } from "./exam.js";
+import { type Exam, type ExamTest, inOrder, nothingCounts, overlap } from "./exam.js";
 import { privateParts } from "./private-names.js";
 import { type Run, runExam } from "./run.js";
 import { runnerOf } from "./runners.js";
@@ -12,9 +12,11 @@ import { sourceFinder, withSyntax } from "./syntax.js";
 
 /**
  * Runs the tests on the original, as it lies at `root`: twice, so that one which passes by chance is set apart. All that
- * count are in the part "repair". Throws a UserError when the runner is missing, or when no test counts.
+ * count are in the part "repair". Throws a UserError when the runner is missing, or when no test counts. A compiled
+ * original comes with the surface that its build gave.
  */
-export async function setExam(exam: Exam, original: Subject & { root: string }): Promise<ExamPaper> {
+export async function setExam(exam: Exam, original: Subject & { root: string }, built?: Surface): Promise<ExamPaper> {
+  if (exam.examiner) return setCompiledExam({ ...exam, examiner: exam.examiner }, original, built);
   const contents = contentsOf(exam);
   const runner = runnerOf(exam, contents);
   const sitting = { exam, contents, runner, subject: original, originalRoot: original.root };
@@ -40,7 +42,7 @@ export async function setExam(exam: Exam, original: Subject & { root: string }):
       third.results.get(id)?.outcome !== "passed" || (source && lines.some((it) => overlap(it, source)));
     return isPrivate ? { ...test, part: "set-apart", reason: "private-names" } : { ...test, part: "repair" };
   });
-  if (!tests.some(({ part }) => part === "repair")) throw nothingCounts(runner.name, tests, first);
+  if (!tests.some(({ part }) => part === "repair")) throw nothingCounts(runner.name, tests, causeIn(first));
   const unloaded = [...first.problems]
     .filter(([file, problem]) => /Error/.test(problem) && !tests.some((test) => test.file === file))
     .map(([file]): ExamTest => ({ id: file, file, part: "set-apart", reason: "fails-on-original" }));
@@ -48,19 +50,7 @@ export async function setExam(exam: Exam, original: Subject & { root: string }):
   return { runner: runner.name, digest: digestOfExam(exam, contents), tests: all, ...(cuts.length > 0 && { cuts }) };
 }
 
-function nothingCounts(runner: string, tests: ExamTest[], { results, problems, problem }: Run): UserError {
-  const counts = [...new Set(tests.map(({ reason }) => reason))].map(
-    (reason) => `${tests.filter((test) => test.reason === reason).length} ${reason}`,
-  );
+function causeIn({ results, problems, problem }: Run): string | undefined {
   const failure = [...results.values()].find(({ outcome }) => outcome === "failed")?.message;
-  const cause = failure ?? (tests.length > 0 ? "" : [...problems.values(), problem].find(Boolean));
-  const what =
-    tests.length > 0
-      ? `Every test of the exam is set apart (${someOf(counts)})`
-      : `${runner} ran no test of the exam on the original`;
-  return new UserError("EXAM_EMPTY", `${what}.${cause ? `\n${cause.slice(0, 500)}` : ""}`, {
-    remedy:
-      "Install what the tests need and build the original, or correct --exam and --exam-command. " +
-      "Tests outside the source must import the original by its name.",
-  });
+  return failure ?? (results.size > 0 ? "" : [...problems.values(), problem].find(Boolean));
 }

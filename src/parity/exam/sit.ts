@@ -1,22 +1,19 @@
 import type { ExamPaper } from "../../artifacts/examination.js";
 import type { Subject } from "../subject.js";
+import { sitCompiledExam } from "./compiled/exam.js";
 import { contentsOf } from "./contents.js";
-import type { Exam } from "./exam.js";
+import type { Exam, Mark } from "./exam.js";
 import { runExam } from "./run.js";
 import { runnerNamed } from "./runners.js";
-
-export interface Mark {
-  id: string;
-  passed: boolean;
-  /** Why it failed. */
-  message: string;
-}
 
 /** Marks the new code, as `ship` gives it, on the tests in `ids`: by default all that are not set apart. */
 export async function sitExam(exam: Exam, paper: ExamPaper, subject: Subject, ids?: string[]): Promise<Mark[]> {
   const chosen = new Set(ids);
   const tests = paper.tests.filter(({ id, part }) => (ids ? chosen.has(id) : part !== "set-apart"));
   if (tests.length === 0) return [];
+  const { examiner } = exam;
+  if (examiner && subject.library?.scripts?.linking)
+    return sitCompiledExam({ ...exam, examiner }, paper, subject, tests);
   if (subject.library?.adapter !== exam.language) {
     return tests.map(({ id }) => ({
       id,

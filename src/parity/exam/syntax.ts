@@ -4,6 +4,15 @@ import type { Source } from "./exam.js";
 
 export const FUNCTIONS = ["function_definition", "function_declaration", "function_expression", "arrow_function"];
 
+const GRAMMARS: [RegExp, string][] = [
+  [/\.py$/, "python"],
+  [/\.[cm]?tsx?$/, "typescript"],
+  [/\.go$/, "go"],
+  [/\.rs$/, "rust"],
+  [/\.java$/, "java"],
+  [/\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/, "cpp"],
+];
+
 const grammars = new Map<string, Promise<Language>>();
 
 /** Lends `work` the syntax tree of each file. */
@@ -12,7 +21,7 @@ export async function withSyntax<T>(code: Map<string, string>, work: (roots: Map
   const roots = new Map<string, Node>();
   try {
     for (const [file, text] of code) {
-      const name = file.endsWith(".py") ? "python" : /\.[cm]?tsx?$/.test(file) ? "typescript" : "javascript";
+      const name = GRAMMARS.find(([ending]) => ending.test(file))?.[1] ?? "javascript";
       const grammar = grammars.get(name) ?? loadGrammar(name);
       grammars.set(name, grammar);
       const tree = parser.setLanguage(await grammar).parse(text);

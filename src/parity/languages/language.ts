@@ -2,6 +2,7 @@ import type { Surface } from "../../artifacts/surface.js";
 import type { Need } from "../../wall/dependencies/need.js";
 import type { Coverage } from "../reach/coverage.js";
 import type { Subject } from "../subject.js";
+import type { Examiner } from "./examiner.js";
 import type { ScriptKit } from "./kit.js";
 
 /** A compiled language. docs/languages.md says how to add one. */
@@ -10,6 +11,8 @@ export interface Language<Facts = unknown> {
   name: string;
   /** Whether this host folder holds a library in it. Nothing is run. */
   holds(folder: string): boolean;
+  /** Runs a library's own tests, for an exam. */
+  examiner?: Examiner;
   /** What its users import it as. */
   nameOf(folder: string): string;
   /** Builds it under `name`, which is the original's on both sides. A failure has the end of the log, and the remedy. */

@@ -1,6 +1,7 @@
 import type { Language } from "../language.js";
 import { buildArchive } from "./archive.js";
 import { scriptKit } from "./compiler.js";
+import { C_EXAMINER } from "./exam.js";
 import { layoutOf, nameOf } from "./layout.js";
 import { coverageOf } from "./reach.js";
 import { surfaceOf } from "./surface.js";
@@ -15,6 +16,7 @@ interface Facts {
 function languageCalled(language: "C" | "C++"): Language<Facts> {
   return {
     name: language,
+    examiner: C_EXAMINER,
     holds: (folder) => layoutOf(folder).language === language,
     nameOf: (folder) => nameOf(layoutOf(folder)),
     coverage: ({ folder, root }) => coverageOf(layoutOf(folder), root),
