@@ -66,7 +66,7 @@ test("a port needs a mapping, is scored by it, and is told what it lacks", async
   expect(fitnessLines(fitness).at(-1)).toContain("and 1 renamed; errors of the kinds type, value are equal");
 
   // Where ruff is installed it passes, and where it is not, that is said.
-  const report = room.read("clean/iterations/unit-counting-1/implementation-report.json");
+  const report = room.read(peekState(room.task).coverage.source_units[0].report_ref);
   const { status } = report.verification_results.find(({ command_id }) => command_id === "port-lint");
   expect(status).toBe(messages.some((message) => message.includes("not checked with ruff")) ? "unchecked" : "passed");
 });
