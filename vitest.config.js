@@ -7,7 +7,8 @@ export default defineConfig({
   // Node loads the built product itself, which is far quicker than to transform its source. So no module can be mocked.
   resolve: { alias: [{ find: /^(\.\.\/)+src\//, replacement: BUILT }] },
   test: {
-    include: ["test/**/*.test.js"],
+    dir: "test",
+    include: ["**/*.test.js"],
     setupFiles: ["test/support/environment.js"],
     server: { deps: { external: [/\/dist\/src\//] } },
     // Files share their workers, so the product is loaded once in each. A test must undo what it stubs.

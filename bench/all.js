@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
 const BENCHMARKS = [
+  { name: "long-tests" },
   { name: "hook-speed" },
   { name: "scoring-speed" },
   { name: "parity-speed" },

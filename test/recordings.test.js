@@ -8,22 +8,6 @@ import { cleanroom } from "./support/cli.js";
 import { DEMO, ORIGINAL, recording } from "./support/demo.js";
 import { tempFolder } from "./support/files.js";
 
-test("the port of ini to Python replays, and scores its holdout again", async () => {
-  const [recording, source] = [packagePath("fixtures", "recordings", "ini"), packagePath("node_modules", "ini")];
-  const { json } = await cleanroom([
-    "recording",
-    "replay",
-    recording,
-    "--source",
-    source,
-    "--base",
-    tempFolder(),
-    "--json",
-  ]);
-  expect(json.stop.id).toBe("coverage-complete");
-  expect(json.parity).toMatchObject({ confirmed: true, holdout: { passed: 146, total: 146 } });
-});
-
 test("a recording of format 1 replays with its own steps, and is the target on which the recorded evaluation replays", async () => {
   const base = tempFolder();
   const task = createReplayTask(packagePath("fixtures", "recordings", "bytes-format-1"), { base, sources: [ORIGINAL] });

@@ -6,7 +6,7 @@ import { placeOf, ready } from "../../src/engine/schedule.js";
 import { inLane, laneOf } from "../../src/engine/snapshot.js";
 import { advance } from "../../src/engine/transitions.js";
 import { markUnit } from "../../src/engine/units.js";
-import { needsOf, unitGraphs } from "./unit-graphs.js";
+import { needsOf, unitGraphs } from "../support/unit-graphs.js";
 
 const LANDING = ["merge", "screen-merge", "score-merge", "commit", "settle"];
 /** Results other than `done` that a step may have. A unit has each once at most. */

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { packagePath } from "../src/support/paths.js";
-import { cleanroom } from "./support/cli.js";
-import { demoTask, ORIGINAL, recordedAnswers, recording, sessionIdOf } from "./support/demo.js";
-import { tempFolder } from "./support/files.js";
-import { startLoopback } from "./support/loopback-server.js";
+import { packagePath } from "../../src/support/paths.js";
+import { cleanroom } from "../../test/support/cli.js";
+import { demoTask, ORIGINAL, recordedAnswers, recording, sessionIdOf } from "../../test/support/demo.js";
+import { tempFolder } from "../../test/support/files.js";
+import { startLoopback } from "../../test/support/loopback-server.js";
 
 const SOURCE_DENIED = /^(sanitize|cases|plan|implement|polish)\./;
 

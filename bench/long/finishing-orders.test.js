@@ -9,9 +9,9 @@ import { verifyTask } from "../../src/report/verify-task.js";
 import { exportRecording } from "../../src/runner/recording.js";
 import { runTask } from "../../src/runner/run.js";
 import { sha256 } from "../../src/support/hash.js";
-import { startLoopback } from "../support/loopback-server.js";
-import { COUNTING, call, FOUNDATION, handIn, INITIALS, scriptedTask, turnsFor } from "../support/scripted.js";
-import { needsOf, unitGraphs } from "./unit-graphs.js";
+import { startLoopback } from "../../test/support/loopback-server.js";
+import { COUNTING, call, FOUNDATION, handIn, INITIALS, scriptedTask, turnsFor } from "../../test/support/scripted.js";
+import { needsOf, unitGraphs } from "../../test/support/unit-graphs.js";
 
 const SEED = 16;
 const pipeline = { polish: false };

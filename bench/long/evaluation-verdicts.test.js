@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { Scorecard } from "../../src/artifacts/evaluation.js";
 import { intervene } from "../../src/evaluation/messages.js";
 import { scorecardPage } from "../../src/evaluation/page.js";
-import { DO, REQUIREMENT, ROUND, scriptedTrial } from "../support/trial.js";
+import { DO, REQUIREMENT, ROUND, scriptedTrial } from "../../test/support/trial.js";
 
 async function scored(lines, options) {
   const room = await scriptedTrial(options);

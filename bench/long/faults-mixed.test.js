@@ -1,8 +1,8 @@
 import { LLMock } from "@copilotkit/aimock";
 import fc from "fast-check";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { skipBackoffs } from "./support/loopback-clock.js";
-import { COUNTING, scriptedTask, turnsFor } from "./support/scripted.js";
+import { skipBackoffs } from "../../test/support/loopback-clock.js";
+import { COUNTING, scriptedTask, turnsFor } from "../../test/support/scripted.js";
 
 skipBackoffs();
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { blocks, COUNTING, FOUNDATION, INITIALS, readTree, scriptedTask } from "../support/scripted.js";
+import { blocks, COUNTING, FOUNDATION, INITIALS, readTree, scriptedTask } from "../../test/support/scripted.js";
 
 const ENTRY = "src/initials.js";
 const REJECT = { decision: "reject", reason: "Blank text must give zero." };
