@@ -46,6 +46,9 @@ export default class Init extends CleanroomCommand {
     "parity-threshold": shareFlag({ summary: "The share of cases on which the new code must match the original." }),
     "no-cases": Flags.boolean({ summary: "Write no executable cases." }),
     language: one("LANGUAGE", "The language of the new code."),
+    "same-abi": Flags.boolean({
+      summary: "For a C library: keep its symbols and layouts, in C or Rust. Its declarations cross the wall.",
+    }),
     success: one("TEXT", "What the new code must do to count as finished."),
     requester: one("NAME", "Who asks for the rebuild."),
     authorization: one("TEXT", "What allows you to study and rebuild the original."),
@@ -102,6 +105,7 @@ export default class Init extends CleanroomCommand {
       parityThreshold: flags["parity-threshold"],
       cases: flags["no-cases"] ? false : undefined,
       language: flags.language,
+      sameAbi: flags["same-abi"],
       success: flags.success,
       requester: flags.requester,
       authorization: flags.authorization,

@@ -26,6 +26,9 @@ export default class Parity extends CleanroomCommand {
       summary: "The line that runs those tests, if their runner is not found by itself.",
       helpValue: "CMD",
     }),
+    "same-abi": Flags.boolean({
+      summary: "For a C original: compare symbols, layouts and leaks too. The new code is C or Rust.",
+    }),
     messages: Flags.boolean({ summary: "Count the wording of errors, and a program's standard error, too." }),
     "full-reach": Flags.boolean({ summary: "Measure reach on all cases, even where they are many and slow." }),
     "unsafe-no-sandbox": Flags.boolean({
@@ -44,6 +47,7 @@ export default class Parity extends CleanroomCommand {
       corpus: flags.corpus,
       exam: flags.exam,
       examCommand: flags["exam-command"],
+      sameAbi: flags["same-abi"],
       messages: flags.messages,
       fullReach: flags["full-reach"],
       unsafeNoSandbox: flags["unsafe-no-sandbox"],

@@ -69,6 +69,10 @@ export const ProgramOutcome = z.strictObject({
     .optional()
     .describe("What `files` cannot say of the folder: modes, empty folders, links and odd names."),
   died_of: z.string().nullable().optional().describe("For a script: the class of the error that it did not catch."),
+  leaks: z
+    .boolean()
+    .optional()
+    .describe("Under the same ABI: whether the script left memory that it can no longer reach."),
 });
 export type ProgramOutcome = z.infer<typeof ProgramOutcome>;
 

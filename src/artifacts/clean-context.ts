@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { TargetProfile, Text, Texts } from "./common.js";
 import { type Config, ContextBudget, modelFor, withoutHostPath } from "./config.js";
+import { Declarations } from "./declarations.js";
 import { Goal, HygienePolicy } from "./goal.js";
 
 export const CleanContext = z.strictObject({
@@ -17,6 +18,7 @@ export const CleanContext = z.strictObject({
     feature_policy: Goal.shape.feature_policy,
     public_names: Texts,
   }),
+  declarations: Declarations.optional().describe("Of the original, where the goal asks for the same ABI."),
   code_hygiene_policy: HygienePolicy,
   approved_public_reference_roots: Texts.describe("Mount names."),
   user_rules: z.strictObject({ clean_safe: Texts }),

@@ -50,6 +50,10 @@ const DependencyPolicy = z.strictObject({
 const CompatibilityPolicy = z.strictObject({
   mirror_public_behavior: z.boolean(),
   mirror_public_api_names: z.boolean(),
+  same_abi: z
+    .boolean()
+    .optional()
+    .describe("For a C library: the same symbols and layouts, in C or Rust. Its declarations are then public."),
   mirror_private_structure: z.literal(false),
   mirror_comments_or_internal_names: z.literal(false),
   allowed_exactness: z.array(

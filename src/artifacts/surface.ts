@@ -13,7 +13,9 @@ export const SurfaceEntry = z.strictObject({
   name: z.string().describe('Dotted for a member. "" is the module or the command itself.'),
   kind: z.enum(["module", "command", "function", "class", "method", "property", "value"]),
   parameters: z.array(Parameter).optional(),
-  signature: Text.optional().describe("In a typed language, its type, which the new code must spell the same."),
+  signature: Text.optional().describe(
+    "In a typed language, its type, which the new code must spell the same. Under the same ABI, what was measured.",
+  ),
   bases: Texts.optional().describe("A class's public and built-in ancestors, nearest first."),
   same_as: Text.optional().describe("`<path>:<name>` of the entry that this one only exports again."),
   only_by: z.enum(["import", "require"]).optional().describe("In Node, the one way of loading that gives it."),
@@ -42,5 +44,6 @@ export function namesOn(surface: Surface | undefined): string[] {
     name,
     ...parameters.map((one) => one.name),
   ]);
-  return [...new Set([surface.name, ...(spelt.join(" ").match(NAME_PART) ?? [])])];
+  const headers = surface.entries.flatMap(({ path }) => (/\.(h|hh|hpp|hxx)$/.test(path) ? path : []));
+  return [...new Set([surface.name, ...headers, ...(spelt.join(" ").match(NAME_PART) ?? [])])];
 }

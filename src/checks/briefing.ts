@@ -13,6 +13,7 @@ import { packagePath } from "../support/paths.js";
 import { plural } from "../support/text.js";
 import { entryNeeded } from "./candidate.js";
 import { testPlanRefOf, visibleCases } from "./case-sets.js";
+import { compiledForAnalyst, declarationsInput } from "./compiled-briefs.js";
 import { driverForBuilders, driverForVerdict } from "./driver-briefs.js";
 import { parityCheckOf } from "./feedback.js";
 import { typedCalls, typedInputs } from "./port/port-brief.js";
@@ -51,7 +52,7 @@ export function portSection(view: Snapshot): string[] {
 
 /** The same for a rebuild in the original's language. */
 export function strictSection({ config, original }: Snapshot): string[] {
-  return config.pipeline.cases && original.isStrict ? [STRICT] : [];
+  return config.pipeline.cases && original.isStrict && !original.compiler ? [STRICT] : [];
 }
 
 /** What the analyst must know of the loaded original. */
@@ -63,8 +64,9 @@ export function surfaceBriefing(work: Work): { lines: string[]; inputs: Record<s
     lines: [
       `${SURFACE_LIST} lists what users can reach here, as the loaded original shows it. These names are public.`,
       advice,
+      ...compiledForAnalyst(work),
     ],
-    inputs: { [SURFACE_LIST]: `${entries.join("\n")}\n` },
+    inputs: { [SURFACE_LIST]: `${entries.join("\n")}\n`, ...declarationsInput(work, "ledgers") },
   };
 }
 

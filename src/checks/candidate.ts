@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
 import type { SkeletonDraft } from "../artifacts/plan.js";
+import type { Surface } from "../artifacts/surface.js";
 import { isThorough, type Snapshot } from "../engine/snapshot.js";
 import { guidedBy } from "../parity/details.js";
 import { manifestIn } from "../parity/exam/manifest.js";
@@ -18,6 +19,7 @@ import { syncScratch } from "../workspace/scratch.js";
 import { skeletonOf } from "../workspace/skeleton.js";
 import { specMount } from "../workspace/spec-folder.js";
 import { currentTree } from "../workspace/tree.js";
+import { compiledDropIn, isCompiledDropIn } from "./compiled-candidate.js";
 import { usesDrivers } from "./drivers.js";
 import { agreementOf, mappingOf } from "./port/port.js";
 
@@ -28,8 +30,8 @@ export type Marker = <T extends { input: CaseInput; expected: Outcome }>(
   cases: T[],
 ) => Promise<(T & { actual: Outcome; passed: boolean })[]>;
 
-/** The new code, ready for cases, or why it is not. */
-export type Candidate = (Omit<Shipped, "subject"> & { subject: Subject }) | { failure: string };
+/** The new code, ready for cases, or why it is not. A compiled library's build tells its `surface`. */
+export type Candidate = (Omit<Shipped, "subject"> & { subject: Subject; surface?: Surface }) | { failure: string };
 
 export async function prepareCandidate(view: Snapshot): Promise<Marker> {
   return markerOf(view, await shippedSubject(view));
@@ -81,6 +83,7 @@ function otherWays(view: Snapshot, { library, scratch }: Subject): Way[] {
 
 /** Builds the new code in the builders' sandbox. A thorough task then packs and installs it, and loads that copy. */
 export async function shippedSubject(view: Snapshot): Promise<Candidate> {
+  if (isCompiledDropIn(view)) return compiledDropIn(view);
   const { entry = {} } = skeletonOf(view);
   const scratch = syncScratch(view, currentTree(view));
   const spec = specMount(view).root;
@@ -111,6 +114,7 @@ function throughManifest(view: Snapshot, subject: Subject): Subject {
 
 /** The field of the skeleton's `entry` without which cases of this kind cannot reach the code. */
 export function entryNeeded(view: Snapshot, input: CaseInput): "command" | "module" | "adapter" | undefined {
+  if (isCompiledDropIn(view)) return undefined;
   if ("argv" in input || "requests" in input) return "command";
   const adapter = shippedAdapter(view);
   if (adapter === "node") return undefined;

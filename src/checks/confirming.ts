@@ -16,6 +16,7 @@ const NO_ANSWER =
   "The original has no such name, or gives no answer. Spell names as public_surface does, or remove it.";
 const UNDEFINED = "The original has undefined behaviour here, so it sets no standard. Remove the case.";
 const UNENDING = "The original crashes or hangs. Remove the case.";
+const NOT_COMPILED = "The script does not compile";
 const DIFFERS =
   "The original gives something else. Work the result out again from the spec, and mend it. " +
   'If the spec does say what you wrote, keep the case and add "insist": true.';
@@ -66,9 +67,17 @@ function complaintAbout(outcome: Outcome | "unstable", isDriven: boolean): strin
   if (outcome === "unstable") return UNSTABLE;
   if (!("no_answer" in outcome)) return DIFFERS;
   if (isUndefinedBehaviour(outcome.no_answer)) return UNDEFINED;
+  if (!isDriven && outcome.no_answer.startsWith(NOT_COMPILED)) return notCompiled(outcome.no_answer);
   if (isDriven && !outcome.no_answer.startsWith(OUTSIDE_CONTRACT)) return UNENDING;
   if (outcome.no_answer.startsWith(OUTSIDE_CONTRACT)) return `${OUTSIDE_CONTRACT}. Keep to its contract.`;
   return outcome.no_answer.startsWith(BROKEN_SCRIPT) ? `${BROKEN_SCRIPT}. Mend it.` : NO_ANSWER;
+}
+
+/** A compiler's words may quote the original, so the writer gets only the lines of its own script. */
+function notCompiled(said: string): string {
+  const lines = new Set(said.match(/(?<=\b(script\.c(pp)?|main\.(go|rs)|\w\.java):)\d+/g));
+  const where = lines.size > 0 ? `, at line ${[...lines].join(", ")}` : " or link";
+  return `${NOT_COMPILED}${where}. Mend it, and use names and types only as the spec has them.`;
 }
 
 /** A case demands nothing of files or responses that its writer did not. */

@@ -94,7 +94,7 @@ async function compareShipped(view: Snapshot): Promise<Compared> {
   const { subject, unchecked } = shipped;
   const byUnit = await speedByUnit(view, subject);
   if (!wanted) return { missing: null, unchecked, byUnit };
-  const found = await readSurface(subject);
+  const found = shipped.surface ?? (await readSurface(subject));
   const isLoaded = !("not_loaded" in found);
   return {
     missing: missingFrom(wanted, isLoaded ? found : { ...wanted, entries: [] }).map(({ text }) => text),

@@ -5,8 +5,10 @@ import { isFoundation } from "../engine/graph.js";
 import { gateOf } from "../engine/sight.js";
 import { isThorough, type Snapshot } from "../engine/snapshot.js";
 import { entriesOf, pathsOfOthers } from "../engine/surface.js";
+import type { Abi } from "../parity/abi/abi.js";
 import { describeEntry } from "../parity/surface/describe.js";
 import { readSurface } from "../parity/surface/read.js";
+import { UserError } from "../support/errors.js";
 import { REFS } from "../task/layout.js";
 import type { Gate } from "../wall/gate.js";
 import { withDefiningFiles } from "./defining-files.js";
@@ -15,13 +17,23 @@ import { withDefiningFiles } from "./defining-files.js";
 export async function loadSurface(view: Snapshot): Promise<Surface | undefined> {
   const { original } = view;
   if (original.compiler) {
-    const surface = (await original.obstacle()) ? undefined : (await original.build()).surface;
-    return surface?.entries.length ? withDefiningFiles(surface, view.read(REFS.index)) : undefined;
+    if (await original.obstacle()) return undefined;
+    const { surface } = (await loadAbi(view)) ?? (await original.build());
+    return surface.entries.length > 0 ? withDefiningFiles(surface, view.read(REFS.index)) : undefined;
   }
   const isReadable = isThorough(view.state) && typeof original.setup?.library?.adapter === "string";
   if (!isReadable || (await original.obstacle())) return undefined;
   const surface = await original.withSubject(readSurface);
   return "not_loaded" in surface ? undefined : surface;
+}
+
+/** Undefined: the goal does not ask for it, or the original has an obstacle. */
+export async function loadAbi({ original }: Snapshot): Promise<Abi | undefined> {
+  if (!original.isSameAbi || (await original.obstacle())) return undefined;
+  const abi = await original.abi();
+  if ("failure" in abi)
+    throw new UserError("BAD_ABI", abi.failure, { remedy: "Mend that, and run `cleanroom resume`." });
+  return abi;
 }
 
 /** The names that are this unit's alone, and of which its spec says nothing. */
@@ -49,7 +61,9 @@ export function crossingSurface(view: Snapshot, unit: Unit, gate: Gate = gateOf(
   if (view.original.strictness !== "same-language") return [];
   return entriesOf(view, unit).flatMap((entry) => {
     const parameters = entry.parameters?.map((one) => (one.default ? { ...one, default: "..." } : one));
-    const forms = [entry, { ...entry, parameters }, { ...entry, parameters: undefined }].map(describeEntry);
+    const forms = [entry, { ...entry, parameters }, { ...entry, parameters: undefined, signature: undefined }].map(
+      describeEntry,
+    );
     return forms.find((line) => gate.blocking(line).length === 0) ?? [];
   });
 }

@@ -18,6 +18,8 @@ import { mayVary } from "./service.js";
 const TRIES_PER_REPLACEMENT = 6;
 /** Enough to replace lost scripts where the goal asks for little fuzzing. */
 const LEAST_SCRIPTS = 60;
+/** Of one breeding in a compiled language. */
+const MOST_NEW_SCRIPTS = 50;
 
 /** A case that writes to a service needs a start of it, which costs several runs of a program. */
 const RUNS_PER_START = 4;
@@ -69,7 +71,8 @@ export async function variantsOf(view: Snapshot, breeding: Breeding, gate = gate
   };
   const { made, outcomes } = await onceInLane(view, digestOf([inputsOf(parents), options]), async () => {
     const isFair = view.original.strictness === "same-language" ? () => true : placesOptionsLike(inputsOf(known));
-    const made = mixedMutants(inputsOf(parents), options).filter(({ input }) => isFair(input));
+    const all = mixedMutants(inputsOf(parents), options).filter(({ input }) => isFair(input));
+    const made = view.original.compiler && !breeding.near ? withFewNewScripts(all, inputsOf(parents)) : all;
     return { made, outcomes: await view.original.confirm(made.map(({ input }) => input)) };
   });
   return withOutcomes(view, made, outcomes).flatMap(({ parent: at, ...variant }) =>
@@ -78,6 +81,15 @@ export async function variantsOf(view: Snapshot, breeding: Breeding, gate = gate
       ? { ...variant, parent: parents[at] }
       : [],
   );
+}
+
+/** A variant that keeps its parent's script shares that one's compilation, so only the others are thinned out. */
+function withFewNewScripts(made: Brood["made"], parents: CaseInput[]): Brood["made"] {
+  const known = new Set(parents.flatMap((input) => ("script" in input ? input.script : [])));
+  const costly = made.filter(({ input }) => "script" in input && !known.has(input.script));
+  const step = Math.ceil(costly.length / MOST_NEW_SCRIPTS);
+  const dropped = new Set(costly.filter((_, at) => at % step !== 0));
+  return made.filter((variant) => !dropped.has(variant));
 }
 
 /** The words come from the specs of the cases' units, which have passed the gate, and never from the original. */

@@ -2,6 +2,8 @@ import type { VerificationResult } from "../artifacts/reports.js";
 import { isThorough, type Snapshot } from "../engine/snapshot.js";
 import { describeInput, describeOutcome, finerPoints } from "../parity/outcomes.js";
 import { unship } from "../parity/shipping/ship.js";
+import { missingFrom } from "../parity/surface/missing.js";
+import { REFS } from "../task/layout.js";
 import { type Candidate, markerOf, shippedAdapter, shippedSubject } from "./candidate.js";
 import { visibleCases } from "./case-sets.js";
 
@@ -19,8 +21,9 @@ export async function checkVisibleCases(view: Snapshot): Promise<{ result: Verif
   const candidate = await shippedSubject(view);
   const failed = (await markerOf(view, candidate)(cases)).filter(({ passed }) => !passed);
   if ("subject" in candidate) unship(candidate.subject);
-  const notes = isThorough(view.state) ? shippingNotes(view, candidate) : [];
-  const isWhole = "failure" in candidate || candidate.leftOut.length === 0;
+  const faults = abiFaults(view, candidate);
+  const notes = [...(isThorough(view.state) ? shippingNotes(view, candidate) : []), ...faults];
+  const isWhole = "failure" in candidate || candidate.leftOut.length + faults.length === 0;
   const shown = "failure" in candidate && notes.length > 0 ? [] : failed.slice(0, MAX_SHOWN);
   const lines = shown.map(
     ({ case_id, input, expected, actual }) =>
@@ -44,6 +47,16 @@ export async function checkVisibleCases(view: Snapshot): Promise<{ result: Verif
       ...notes,
     ].join("\n"),
   };
+}
+
+/** Where the code has a part of the ABI otherwise. What it lacks may be a later unit's, and the examination tells that. */
+function abiFaults(view: Snapshot, candidate: Candidate): string[] {
+  const [wanted, found] = [view.find(REFS.surface), "failure" in candidate ? undefined : candidate.surface];
+  if (!view.original.isSameAbi || !wanted || !found) return [];
+  return missingFrom(wanted, found)
+    .filter(({ entry }) => entry.name === "" || found.entries.some(({ name }) => name === entry.name))
+    .slice(0, MAX_SHOWN)
+    .map(({ text }) => `The ABI differs: ${text}.`);
 }
 
 function shippingNotes(view: Snapshot, candidate: Candidate): string[] {

@@ -21,7 +21,11 @@ export function lineFor(request: ParityRequest, inputs: CaseInput[] = []): strin
   ]);
 }
 
-export function lineWith({ source, code, messages, unsafeNoSandbox }: ParityRequest, words: string[]): string {
-  const flags = [...(messages ? ["--messages"] : []), ...(unsafeNoSandbox ? ["--unsafe-no-sandbox"] : [])];
+export function lineWith({ source, code, sameAbi, messages, unsafeNoSandbox }: ParityRequest, words: string[]): string {
+  const flags = [
+    ...(sameAbi ? ["--same-abi"] : []),
+    ...(messages ? ["--messages"] : []),
+    ...(unsafeNoSandbox ? ["--unsafe-no-sandbox"] : []),
+  ];
   return shellLine(["cleanroom", "parity", "--source", source, "--code", code, ...flags, ...words]);
 }

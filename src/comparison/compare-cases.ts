@@ -29,7 +29,7 @@ export function compareCases(pair: Pair, cases: TreeCase[], request: ParityReque
 async function timedFindings(pair: Pair, standard: Standard, request: ParityRequest) {
   const first = await closerLook(pair, standard, await findingsOf(pair, standard, request), request);
   const { matching, ...findings } = await byOtherWays(pair, first, request);
-  const inputs = sampleOf(matching.map(({ input }) => input).filter((input) => "calls" in input));
+  const inputs = sampleOf(matching.map(({ input }) => input).filter((input) => "calls" in input || pair.isSameAbi));
   const speed = await pair.original.withSubject((original) =>
     pair.candidate.withSubject((candidate) => speedOf(original, candidate, inputs)),
   );

@@ -4,6 +4,7 @@ import { corpusInputs } from "../parity/corpus.js";
 import { isUndefinedBehaviour } from "../parity/languages/endings.js";
 import { UserError } from "../support/errors.js";
 import { plural } from "../support/text.js";
+import { isSameAbi } from "./abi.js";
 import { lineFor } from "./again.js";
 import { readTreeCases, type TreeCase } from "./cases.js";
 import { compareCases } from "./compare-cases.js";
@@ -19,11 +20,12 @@ export async function compareTrees(request: ParityRequest): Promise<Report> {
   const { onStage = () => {} } = request;
   const setups = setupsOf(folderOf("--source", request.source), folderOf("--code", request.code));
   const written = await readTreeCases(request.casesFile, request.cases ?? []);
+  const sameAbi = isSameAbi(request, setups);
   const exam = examIn(request, setups);
   return inRoom(Object.values(setups), request, async (room) => {
     onStage("Packing and loading both sides");
     const isOnlyStarted = !exam && written.length > 0 && written.every(({ input }) => "argv" in input);
-    const pair = await openPair(room, setups, isOnlyStarted);
+    const pair = await openPair(room, setups, isOnlyStarted, sameAbi);
     if (exam) onStage("Running the original's tests on both sides");
     const sat = exam ? await examResultOf(room, pair, exam, request) : null;
     const corpus = await corpusOf(pair, request, written);

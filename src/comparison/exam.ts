@@ -3,6 +3,7 @@ import { examOf } from "../original/exam.js";
 import type { Exam } from "../parity/exam/exam.js";
 import { UserError } from "../support/errors.js";
 import { headAndTail } from "../support/text.js";
+import { isSameAbi } from "./abi.js";
 import { lineWith } from "./again.js";
 import type { Pair, Setups } from "./pair.js";
 import type { ExamResult, ParityRequest } from "./report.js";
@@ -12,12 +13,13 @@ import { treeInPlace } from "./tree.js";
 const MOST_MESSAGE_CHARACTERS = 1500;
 
 /** The exam that the flags name. */
-export function examIn({ exam = [], examCommand }: ParityRequest, { original, candidate }: Setups): Exam | undefined {
+export function examIn(request: ParityRequest, { original, candidate }: Setups): Exam | undefined {
+  const { exam = [], examCommand } = request;
   if (exam.length === 0) {
     if (examCommand === undefined) return undefined;
     throw refusal("--exam-command needs --exam.", "Name the tests' files or folders too.");
   }
-  if (original.language !== candidate.language) {
+  if (original.language !== candidate.language && !isSameAbi(request, { original, candidate })) {
     const message = `Tests in ${original.language} cannot run on new code in ${candidate.language}.`;
     throw refusal(message, "Leave out --exam, and give --cases or --corpus.");
   }

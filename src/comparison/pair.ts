@@ -4,10 +4,12 @@ import type { Surface } from "../artifacts/surface.js";
 import { compiledSetupOf, compilerOf } from "../original/build.js";
 import type { Setup } from "../original/setup.js";
 import type { OriginalSubject } from "../original/subject.js";
+import { RUST_FOR_C } from "../parity/abi/rust-library.js";
 import { manifestIn } from "../parity/exam/manifest.js";
 import { UserError } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
 import { someOf } from "../support/text.js";
+import { underOneAbi } from "./abi.js";
 import { builtTree } from "./compiled.js";
 import { copiesOf } from "./copies.js";
 import { isLooseProgram, programOf } from "./programs.js";
@@ -27,7 +29,9 @@ export interface Setups {
 export interface Pair {
   original: Tree & { surface: Surface };
   candidate: Tree;
+  /** Under the same ABI, both speak C. */
   isSameLanguage: boolean;
+  isSameAbi: boolean;
   notes: string[];
 }
 
@@ -45,19 +49,20 @@ export function setupsOf(source: string, code: string): Setups {
 }
 
 /** Throws where the original cannot be run. New code that does not load is a finding. `isOnlyStarted`: each case has `argv`. */
-export async function openPair(room: Room, setups: Setups, isOnlyStarted = false): Promise<Pair> {
+export async function openPair(room: Room, setups: Setups, isOnlyStarted = false, isSameAbi = false): Promise<Pair> {
   const first = setups.original;
   const second = underName(room, setups);
-  const isSameLanguage = first.language === second.language;
+  const isSameLanguage = first.language === second.language || isSameAbi;
   // New code that only passes its calls on to the original replaces nothing.
   const copies = copiesOf(first, second);
   const hidden = [...(isInside(first.root, second.root) ? [] : [first.root]), ...copies];
   const name = isSameLanguage ? nameOf(first) : undefined;
   const open = (setup: Setup, unseen: string[]) => {
-    const compiler = compilerOf(setup);
+    const compiler = isSameAbi && setup.language === "Rust" ? RUST_FOR_C : compilerOf(setup);
     return compiler ? builtTree(room, compiler, setup, unseen, name) : shippedTree(room, setup, unseen, name);
   };
   let [original, candidate] = await Promise.all([open(first, []), open(second, hidden)]);
+  if (isSameAbi) [original, candidate] = await underOneAbi(original, candidate);
   if (compilerOf(first) && "not_loaded" in original.surface) throw cannotBuild(original.surface.not_loaded);
   const notes = first.root === second.root ? ["--source and --code are the same folder."] : [];
   if (copies.length > 0) notes.push(`The original among the new code's dependencies was hidden: ${someOf(copies)}.`);
@@ -101,6 +106,7 @@ export async function openPair(room: Room, setups: Setups, isOnlyStarted = false
     original: { ...original, surface, withSubject: ready(original, "same") },
     candidate: { ...candidate, withSubject: ready(candidate, isSameLanguage ? "same" : "native") },
     isSameLanguage,
+    isSameAbi,
     notes,
   };
 }

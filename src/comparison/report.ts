@@ -13,6 +13,8 @@ export interface ParityRequest extends RoomOptions {
   corpus?: string;
   exam?: string[];
   examCommand?: string;
+  /** Whether a C library's symbols, layouts and leaks count. */
+  sameAbi?: boolean;
   /** Whether the wording of errors counts. */
   messages?: boolean;
   /** Whether reach is measured on all cases, however long they take. */

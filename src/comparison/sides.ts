@@ -75,6 +75,7 @@ function runDifferences(expected: ProgramOutcome, actual: ProgramOutcome): strin
   const lines = [
     ...(ending(actual) === ending(expected) ? [] : [`it ${ending(actual)}, where the original ${ending(expected)}`]),
     ...(actual.stdout === expected.stdout ? [] : [`it prints ${contrast(actual.stdout, expected.stdout)}`]),
+    ...(actual.leaks && expected.leaks === false ? ["it leaks memory, and the original does not"] : []),
     ...listed("files").map(({ path, should, is }) => {
       if (should === undefined || is === undefined)
         return `the file ${path} should ${should === undefined ? "not " : ""}be there`;

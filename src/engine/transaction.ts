@@ -116,6 +116,8 @@ function servicesOf(task: Task, options: RunOptions, latest: () => Snapshot): Se
     options.unsafeNoSandbox ?? latest().state.manifest.controller_policy.unsafe_no_sandbox === true;
   const { machine = new Machine(), signal } = options;
   const commands = new Confinement({ ...terms, ...materials, machine, isUnsafe, signal });
+  const declarations = () =>
+    goal.compatibility_policy.same_abi ? latest().find(REFS.context)?.declarations : undefined;
   const clock = options.clock ?? SYSTEM_CLOCK;
   const backoffs = new Map<string, Backoff>();
   return {
@@ -123,12 +125,13 @@ function servicesOf(task: Task, options: RunOptions, latest: () => Snapshot): Se
     options,
     clock,
     commands,
-    wall: new Wall({ goal, ...materials, loadedNames: () => namesOn(latest().find(REFS.surface)) }),
+    wall: new Wall({ goal, ...materials, declarations, loadedNames: () => namesOn(latest().find(REFS.surface)) }),
     original: new Original({
       ...terms,
       commands,
       signal,
       isThorough: () => isThorough(latest().state),
+      hasDeclarations: () => declarations() !== undefined,
       takesAny: () => takesAnyOriginal(latest().state),
       drivers: () => driversOf(latest()),
     }),

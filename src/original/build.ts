@@ -91,7 +91,15 @@ export function openBuild(backend: string, language: Language, tree: Setup, { fo
       return {
         ...subject,
         command: result.command?.(built),
-        library: { adapter, module: name, paths: [], spelling: "same", scripts: result.scripts(built), coverage },
+        library: {
+          adapter,
+          module: name,
+          paths: [],
+          spelling: "same",
+          scripts: result.scripts(built),
+          coverage,
+          source: { language, folder: tree.root, root: subject.root },
+        },
       };
     },
   };

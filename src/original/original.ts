@@ -1,6 +1,8 @@
 import { mkdirSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
+import { type Abi, readAbi } from "../parity/abi/abi.js";
+import { withAbi } from "../parity/abi/kit.js";
 import type { Drivers } from "../parity/drivers.js";
 import type { Language } from "../parity/languages/language.js";
 import { NOT_LOADED } from "../parity/library.js";
@@ -13,7 +15,9 @@ import type { Confinement, Premises } from "../wall/confinement.js";
 import type { Toolchain } from "../wall/sandbox/sandbox.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
 import { findToolchain } from "../wall/sandbox/toolchain.js";
-import { type Build, buildTree, compiledSetupOf, compilerOf, setupIn } from "./build.js";
+import { type Build, buildTree, compilerOf } from "./build.js";
+import { compiledSetupFor } from "./compiled-setup.js";
+import { abiObstacle } from "./same-abi.js";
 import { type Setup, setupOf } from "./setup.js";
 import { type OriginalSubject, subjectOf } from "./subject.js";
 
@@ -27,6 +31,8 @@ interface Needs extends Pick<Premises, "task" | "goal" | "config" | "roots" | "s
   /** Whether an original in a compiled language is built. */
   takesAny(): boolean;
   drivers(): Drivers;
+  /** Whether its ABI has been read, and kept. */
+  hasDeclarations(): boolean;
 }
 
 /** The original as something to run: in a sandbox of its own, which shares nothing with the new code's. */
@@ -35,6 +41,7 @@ export class Original {
   private readonly service: Service | undefined;
   private found: { setup: Setup | undefined; compiler?: Language } | undefined;
   private building: Promise<Build | { failure: string }> | undefined;
+  private reading: Promise<Abi | { failure: string }> | undefined;
   private toolchain: Promise<Toolchain> | undefined;
   private tried: Promise<string | undefined> | undefined;
 
@@ -52,15 +59,22 @@ export class Original {
     return this.find().compiler;
   }
 
-  /** How closely the new code's values can equal the original's. */
+  /** Whether the goal asks for its ABI, and can have it. */
+  get isSameAbi(): boolean {
+    const { goal, config } = this.needs;
+    return goal.compatibility_policy.same_abi === true && !abiObstacle(goal, config, this.compiler?.name);
+  }
+
+  /** How closely the new code's values can equal the original's. Under the same ABI, both sides speak C. */
   get strictness(): "same-language" | "across-languages" {
+    if (this.isSameAbi) return "same-language";
     const own = this.setup && stackOf(this.setup);
     return own && own === stackOf(this.needs.goal.target_stack) ? "same-language" : "across-languages";
   }
 
   /** Whether its calls are compared with all their details. Only the shipped adapters report those. */
   get isStrict(): boolean {
-    const isShipped = typeof this.setup?.library?.adapter === "string";
+    const isShipped = typeof this.setup?.library?.adapter === "string" || this.compiler !== undefined;
     return isShipped && this.needs.isThorough() && this.strictness === "same-language";
   }
 
@@ -87,7 +101,8 @@ export class Original {
     const { backend } = await commands.sandbox();
     return commands.inTrialFolder(async (scratch) => {
       const place = await this.placeFor(build?.setup ?? setup, scratch, hidden);
-      const { library, ...subject } = build?.subjectIn(place) ?? subjectOf(setup, backend, place);
+      const plain = build?.subjectIn(place) ?? subjectOf(setup, backend, place);
+      const { library, ...subject } = this.isSameAbi ? withAbi(plain) : plain;
       return work({
         ...subject,
         service: this.service,
@@ -104,18 +119,31 @@ export class Original {
     return build;
   }
 
+  /** For one that `isSameAbi` and has no obstacle. */
+  abi(): Promise<Abi | { failure: string }> {
+    this.reading ??= this.build().then(({ surface }) => this.withSubject((subject) => readAbi(subject, surface)));
+    return this.reading;
+  }
+
   /** Runs the inputs twice, the second time backwards, so that what one leaves behind for another shows too. */
   async confirm(inputs: CaseInput[]): Promise<(Outcome | "unstable")[]> {
-    const first = await this.answer(inputs);
-    const second = (await this.answer(inputs.toReversed())).reverse();
+    const [first, second] = await this.answerTwice(inputs);
     return first.map((outcome, at) =>
       "no_answer" in outcome || agrees(outcome, second[at] ?? UNANSWERED, "same-language") ? outcome : "unstable",
     );
   }
 
+  /** A compiled script has a process of its own, and its two runs side by side share one compilation. */
+  private async answerTwice(inputs: CaseInput[]): Promise<[Outcome[], Outcome[]]> {
+    if (!this.compiler || inputs.some((input) => "calls" in input))
+      return [await this.answer(inputs), (await this.answer(inputs.toReversed())).reverse()];
+    const both = await this.answer(inputs.flatMap((input) => [input, input]));
+    return [both.filter((_, at) => at % 2 === 0), both.filter((_, at) => at % 2 === 1)];
+  }
+
   private find(): { setup: Setup | undefined; compiler?: Language } {
     if (this.found) return this.found;
-    const compiled = this.needs.takesAny() ? compiledSetupFor(this.needs) : undefined;
+    const compiled = this.needs.takesAny() ? compiledSetupFor(this.needs.config, this.needs.roots.sources) : undefined;
     this.found = compiled ? { setup: compiled, compiler: compilerOf(compiled) } : { setup: setupOf(this.needs) };
     return this.found;
   }
@@ -149,7 +177,9 @@ export class Original {
     try {
       if (this.compiler) {
         const build = await this.built();
-        return "failure" in build ? `It cannot be built. ${build.failure}` : undefined;
+        if ("failure" in build) return `It cannot be built. ${build.failure}`;
+        const abi = this.isSameAbi && !this.needs.hasDeclarations() ? await this.abi() : undefined;
+        return abi && "failure" in abi ? abi.failure : undefined;
       }
       const { service } = this.needs.config.original;
       if (service) return await this.withSubject((subject) => serviceObstacle(subject, service));
@@ -167,14 +197,4 @@ export class Original {
       throw error;
     }
   }
-}
-
-/** Undefined where the config says how to run it, or the source is in no compiled language. */
-function compiledSetupFor({ config, roots }: Needs): Setup | undefined {
-  const { evidence, command, adapter, language } = config.original;
-  const [root = ""] = roots.sources;
-  if (evidence === "screenshots" || config.original.service || command || adapter) return undefined;
-  if (!language) return compiledSetupOf(root);
-  const stated = compilerOf({ language: stackOf({ language })?.name ?? "" });
-  return stated && setupIn(stated, root);
 }

@@ -1,6 +1,7 @@
 import { extname } from "node:path";
-import type { CaseInput, Content, LibraryInput, ProgramInput } from "../artifacts/cases.js";
+import type { CaseInput, Content, LibraryInput, ProgramInput, ScriptInput } from "../artifacts/cases.js";
 import type { Surface, SurfaceEntry } from "../artifacts/surface.js";
+import { dialectOf } from "./compiled-text.js";
 import type { CorpusFile } from "./corpus-files.js";
 import { keyOf } from "./drafts.js";
 import type { Library } from "./subject.js";
@@ -20,7 +21,8 @@ const BLANK: CorpusFile = { path: "", bytes: Buffer.alloc(0), text: "" };
 /** Each example with the file in place of its main argument, its standard input, or the file that it names. */
 export function waysOfExamples(examples: CaseInput[]): Way[] {
   const ways = examples.flatMap((example) => {
-    if ("script" in example || "requests" in example) return [];
+    if ("requests" in example) return [];
+    if ("script" in example) return waysOfScript(example);
     return "calls" in example ? waysOfCalls(example) : waysOfRun(example);
   });
   const unique = [...new Map(ways.map((way) => [`${way.door} ${way.name}`, way])).values()];
@@ -63,7 +65,7 @@ export function waysOfSurface(surface: Surface, library: Library, withScripts: b
         script: pathScript(entry, nameOf(file), library),
         files: { [nameOf(file)]: contentOf(file) },
       });
-      const scripted = withScripts ? [{ name: `${call || path}(path)`, inputOf }] : [];
+      const scripted = withScripts && !library.scripts ? [{ name: `${call || path}(path)`, inputOf }] : [];
       return [...called, ...scripted].map((way) => ({ ...way, door }));
     });
 }
@@ -86,6 +88,13 @@ function waysOfCalls({ calls }: LibraryInput): Way[] {
     { door, name: `${name}(text)`, inputOf: ({ text }) => (text === undefined ? undefined : given(text)) },
     { door, name: `${name}(bytes)`, inputOf: ({ bytes }) => given({ $bytes: bytes.toString("base64") }) },
   ];
+}
+
+/** A compiled library may have no other door. */
+function waysOfScript(example: ScriptInput): Way[] {
+  if (!example.stdin || !dialectOf(example.script)) return [];
+  const inputOf = (file: CorpusFile) => ({ ...example, stdin: contentOf(file) });
+  return [{ door: keyOf(inputOf(BLANK)), name: "a script's standard input", inputOf }];
 }
 
 function waysOfRun(example: ProgramInput): Way[] {

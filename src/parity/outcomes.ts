@@ -86,7 +86,8 @@ export function describeOutcome(outcome: Outcome): string {
   const { exit_code, stdout, stderr, files, entries = {}, died_of } = outcome;
   const shown = { stdout, stderr: stderr || undefined, files, ...(Object.keys(entries).length > 0 && { entries }) };
   const room = died_of === undefined ? MAX_CHARS : MAX_PRINTED_CHARS;
-  return fields(died_of ? `dies of ${died_of}` : `exits ${exit_code}`, shown, room);
+  const ending = died_of ? `dies of ${died_of}` : `exits ${exit_code}`;
+  return fields(outcome.leaks ? `leaks memory and ${ending}` : ending, shown, room);
 }
 
 function describeCall({ call, args = [], options = {}, on, read }: Call): string {

@@ -27,7 +27,7 @@ const LAYOUT_FAULTS = ["EEXIST", "ENOTDIR", "EISDIR", "ENAMETOOLONG"];
 /**
  * Shell code that runs cases from the scratch. `folder` has a folder for each, named by its number, with `stdin`, `env`
  * and the working folder `case`. The code adds `stdout`, `stderr`, `status` and `ended`, or `late`, or a `refusal`.
- * A dying script adds `died_of`. In `folder` itself, `root` is the scratch's path, `library` is the library's, and a
+ * A dying script adds `died_of`, and one whose leaks count `leaks`. In `folder` itself, `root` is the scratch's path, `library` is the library's, and a
  * `refusal` holds for all.
  */
 export type Driver<T> = (folder: string, cases: [number, T][]) => string;
@@ -115,6 +115,7 @@ function outcomeOf(
     const placed = replaceBytes(bytes, `${root}/${place}/`, `${NEUTRAL_PLACE}/`);
     return replaceBytes(library ? replaceBytes(placed, library, NEUTRAL_LIBRARY) : placed, root, INSIDE.code);
   };
+  const leaks = readResult(scratch, `${place}/leaks`);
   const left = (thorough ? everythingIn : filesIn)(join(scratch, place, "case"), neutral);
   if (!left) return { no_answer: "the program left files that are too many, too large or unreadable" };
   const text = (bytes: Buffer) => (thorough ? exactTextOf : textOf)(neutral(bytes));
@@ -124,6 +125,7 @@ function outcomeOf(
     stderr: text(stderr),
     ...left,
     ...(diedOf && { died_of: diedOf.toString().slice(0, 200) }),
+    ...(leaks && { leaks: `${leaks}` !== "0" }),
   };
 }
 

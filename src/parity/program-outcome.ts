@@ -13,6 +13,7 @@ type Left = Pick<ProgramOutcome, "files" | "entries">;
 export function sameRun(expected: ProgramOutcome, actual: ProgramOutcome): boolean {
   const { exit_code, stdout, stderr, files, entries, died_of } = expected;
   if (exit_code !== actual.exit_code || stdout !== actual.stdout) return false;
+  if (expected.leaks === false && actual.leaks) return false;
   if (died_of !== undefined && died_of !== actual.died_of) return false;
   if (stderr !== undefined && !died_of && stderr.trim() !== (actual.stderr ?? "").trim()) return false;
   return !files || (sameListing(files, actual.files) && (!entries || sameListing(entries, actual.entries)));

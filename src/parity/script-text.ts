@@ -1,4 +1,12 @@
 import type { ScriptInput } from "../artifacts/cases.js";
+import {
+  compiledLiteralsOf,
+  compiledNamesIn,
+  compiledStringIn,
+  compiledTokensOf,
+  dialectOf,
+  quotedIn,
+} from "./compiled-text.js";
 
 /** A string in a script that may be changed without breaking it. */
 export interface Literal {
@@ -30,6 +38,7 @@ const WORD = /^[\w.$/-]*$/;
 
 /** The strings that a variant may change: texts, and the values of named options. */
 export function literalsOf(script: string): Literal[] {
+  if (dialectOf(script)) return compiledLiteralsOf(script);
   const tokens = tokensOf(script);
   const word = (at: number) => tokens[at]?.[0] ?? "";
   const open: { bracket: string; callee: string }[] = [];
@@ -55,13 +64,15 @@ export function literalsOf(script: string): Literal[] {
   return literals;
 }
 
-/** The script with the string at that position changed. JSON's spelling of a string is valid in both languages. */
+/** The script with the string at that position changed. JSON's spelling of a string is valid in Python and JavaScript. */
 export function withLiteral(script: string, position: number, change: (value: string) => string): string {
-  const token = tokensOf(script).filter(({ groups }) => groups?.string)[position];
-  const value = token && stringIn(token[0]);
+  const dialect = dialectOf(script);
+  const token = (dialect ? compiledTokensOf : tokensOf)(script).filter(({ groups }) => groups?.string)[position];
+  const value = token && (dialect ? compiledStringIn : stringIn)(token[0]);
   const next = value === undefined ? value : change(value);
-  if (!token || next === value) return script;
-  return script.slice(0, token.index) + JSON.stringify(next) + script.slice(token.index + token[0].length);
+  if (!token || next === undefined || next === value) return script;
+  const quoted = dialect ? quotedIn(dialect, next) : JSON.stringify(next);
+  return script.slice(0, token.index) + quoted + script.slice(token.index + token[0].length);
 }
 
 /** The longest text that a script hands to the library. */
@@ -72,6 +83,7 @@ export function mainTextOf({ script, stdin }: ScriptInput): string {
 
 /** Its names, alone and dotted, and its strings, which may be options, flags or import paths. Comments spell nothing. */
 export function namesInScript(script: string): string[] {
+  if (dialectOf(script)) return compiledNamesIn(script);
   const tokens = tokensOf(script);
   const strings = tokens.flatMap((token) => (token.groups?.string && stringIn(token[0])) || []);
   const code = tokens.map(({ 0: text, groups }) => (groups?.string ? placeholdersIn(text) : text)).join(" ");

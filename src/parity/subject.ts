@@ -3,6 +3,7 @@ import type { Mapping } from "../artifacts/mapping.js";
 import type { CommandResult } from "../wall/sandbox/sandbox.js";
 import type { Drivers } from "./drivers.js";
 import type { ScriptKit } from "./languages/kit.js";
+import type { Language, Site } from "./languages/language.js";
 import type { Coverage } from "./reach/coverage.js";
 import type { Service } from "./service/service.js";
 
@@ -40,6 +41,8 @@ export interface Library {
   /** For a compiled language. */
   scripts?: ScriptKit;
   coverage?: Coverage;
+  /** What it can be built anew from. */
+  source?: Pick<Site, "folder" | "root"> & { language: Language };
   /** In Node, the condition of `exports` to prefer. Left out: the one that comes first. */
   way?: "require" | "import";
   /** Whether a shipped adapter repeats the cases, and replies with times instead of results. */

@@ -2,6 +2,7 @@ import { isSpecOnly } from "../artifacts/goal.js";
 import { obligationsOf } from "../artifacts/spec.js";
 import { casesSection } from "../checks/briefing.js";
 import { shippedAdapter } from "../checks/candidate.js";
+import { compiledForBuilders } from "../checks/compiled-briefs.js";
 import { portLines } from "../checks/port/port-brief.js";
 import { isFoundation } from "../engine/graph.js";
 import { isThorough, type Work } from "../engine/snapshot.js";
@@ -62,7 +63,7 @@ export function cleanBrief(work: Work): {
           ]
         : [],
       "A port": portLines(work),
-      Shipping: adapter ? [SHIPPING[adapter]] : [],
+      Shipping: adapter ? [SHIPPING[adapter]] : isSpecOnly(work.goal) ? [] : compiledForBuilders(work),
       "Tickets to meet": tickets.map(({ ticket_id }) => describeTicket(work.read(ticketRef(ticket_id)))),
       Cases: isSpecOnly(work.goal) ? [] : casesSection(work),
       "The user's rules": work.read(REFS.context).user_rules.clean_safe,

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Config } from "../artifacts/config.js";
+import { textOfDeclarations } from "../artifacts/declarations.js";
 import { exemptNames } from "../artifacts/ledgers.js";
 import type { LeakReach } from "../artifacts/reports.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
@@ -99,6 +100,8 @@ async function recheckFiles(
   const scanned = await buildIndex(original.sources, config && patternsOf(config));
   const index = config ? indexFor(scanned, config.original) : scanned;
   const references = readFolders(original.references, "--reference").read.map(({ text }) => text);
+  const { declarations } = store.peek(REFS.context) ?? {};
+  if (declarations) references.push(textOfDeclarations(declarations));
   // A shareable package has no ledger of names, so what the original exports is found anew.
   const exempt = config ? publicNames : [...publicNames, ...(await exportedNames(index))];
   const gate = new Gate(corpusFor(index, references, readDenylist(process.env).terms), exempt);

@@ -3,6 +3,7 @@ import { InputDraft, type Outcome } from "../artifacts/cases.js";
 import type { Observations } from "../artifacts/parity.js";
 import { ServiceInput } from "../artifacts/service.js";
 import { kindProblem, scriptObstacle } from "../checks/case-kinds.js";
+import { compiledInputs } from "../checks/compiled-briefs.js";
 import { draftDrivers, usesDrivers } from "../checks/drivers.js";
 import { requestLines } from "../checks/service.js";
 import { gateOf } from "../engine/sight.js";
@@ -39,13 +40,16 @@ export function probingTools(view: Snapshot): Tool[] {
   if (!setup) return [];
   const isDriven = usesDrivers(view);
   const { service } = view.config.original;
+  const compiled = compiledInputs(view);
   const how = service
     ? requestLines(service).join(" ")
     : isDriven
       ? DRIVEN
       : setup.command
         ? "Each input has `argv`, and may have `stdin` and `files`."
-        : `Each input has \`call\`. ${VALUES}${scriptObstacle(view) ? "" : ` ${SCRIPTS}`}`;
+        : compiled
+          ? `${compiled.join(" ")} A script may have \`stdin\` and \`files\`. What it prints earns no public name.`
+          : `Each input has \`call\`. ${VALUES}${scriptObstacle(view) ? "" : ` ${SCRIPTS}`}`;
   const input: z.ZodType<InputDraft> = service ? ServiceInput : InputDraft.omit({ requests: true });
   const shape = { inputs: z.array(input).min(1).max(MAX_INPUTS) };
   return [

@@ -4,6 +4,7 @@ import type { GuardedFile, SourceFile, SourceIndex } from "../artifacts/source-i
 import { readSourceText } from "../source/files.js";
 import { decodeText } from "../support/encoding.js";
 import { digestOf, sha256 } from "../support/hash.js";
+import { builtCopyTest } from "./built-copies.js";
 import { readRegularFile } from "./safe-files.js";
 
 /** Folders whose entries are packages. */
@@ -29,10 +30,12 @@ export class CopyFinder {
   private readonly extensions: Set<string>;
   private readonly sizes: Set<number>;
   private readonly hashes: Set<string>;
+  private readonly isBuiltCopy: (path: string) => boolean;
   private readonly lines = new Map<string, Set<string>>();
 
   constructor(index: SourceIndex, blocklist: string[]) {
     this.index = index;
+    this.isBuiltCopy = builtCopyTest(index);
     const indexed = index.files.filter(
       ({ category, metrics }) => category === "code" && metrics.bytes >= TELLING_FILE_BYTES,
     );
@@ -60,7 +63,10 @@ export class CopyFinder {
       for (const entry of entriesOf(folder)) {
         if (entry.isSymbolicLink()) continue;
         const path = `${folder}/${entry.name}`;
-        if (isNamedCopy(entry.name) || (entry.isFile() && this.hasSameContent(path, entry.name))) {
+        if (
+          isNamedCopy(entry.name) ||
+          (entry.isFile() && (this.hasSameContent(path, entry.name) || this.isBuiltCopy(path)))
+        ) {
           found.push(path, ...compiledForms(path));
         } else if (entry.isDirectory()) folders.push(path);
       }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { type Declarations, textOfDeclarations } from "../artifacts/declarations.js";
 import type { Goal } from "../artifacts/goal.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
 import { decodeText } from "../support/encoding.js";
@@ -18,6 +19,8 @@ interface Materials {
   index(): SourceIndex;
   references(): Mount[];
   loadedNames?(): string[];
+  /** They are known before the first text is checked. */
+  declarations?(): Declarations | undefined;
 }
 
 /** What a task's texts are checked with. Each part is costly, so it is built when first needed and then kept. */
@@ -54,7 +57,13 @@ export class Wall {
     return this.judge;
   }
 
+  /** What is public: the approved references, and the declarations of an ABI. */
   referenceTexts(): string[] {
+    const declarations = this.materials.declarations?.();
+    return [...this.approvedTexts(), ...(declarations ? [textOfDeclarations(declarations)] : [])];
+  }
+
+  private approvedTexts(): string[] {
     return this.materials.references().flatMap(({ root, files }) =>
       [...files].flatMap(([file, hash]) => {
         const bytes = readRegularFile(join(root, file));

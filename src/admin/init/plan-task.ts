@@ -7,6 +7,7 @@ import { Manifest, type Workflow } from "../../artifacts/manifest.js";
 import { overlay } from "../../artifacts/partial.js";
 import { readRecorded } from "../../models/replay.js";
 import { parseSeat } from "../../models/seat.js";
+import { checkAbi } from "../../original/same-abi.js";
 import { UserError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import { isInside } from "../../support/paths.js";
@@ -39,6 +40,7 @@ export function planTask(request: InitRequest): TaskPlan {
   const stated = goalOf(request, place, now);
   const config = configOf(request, place, now);
   checkOriginal(config.original, place.roots.sources);
+  checkAbi(stated, config, place.roots.sources);
   const goal = withScreenshotQuestions(stated, config.original);
   return { ...place, goal, config, manifest: manifestOf(request, { ...place, goal, config }, now) };
 }

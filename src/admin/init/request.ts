@@ -17,6 +17,7 @@ export interface InitRequest {
   include?: string[];
   exclude?: string[];
   language?: string;
+  sameAbi?: boolean;
   success?: string;
   requester?: string;
   authorization?: string;
@@ -54,6 +55,7 @@ export function statedGoal({ goal = {}, ...flags }: InitRequest): PartialGoal {
   return overlay<Goal>(goal, {
     end_goal: { success_definition: flags.success, destination_kind: flags.specOnly ? "spec-only" : undefined },
     target_stack: { language: flags.language, test_framework: flags.testFramework },
+    compatibility_policy: flags.sameAbi ? { same_abi: true } : undefined,
     license_policy: { destination_license: flags.license, source_license_notes: flags.sourceLicense },
     controller_policy: { unattended_allowed_after_preflight: flags.allowUnattended, max_cost_usd: flags.maxCostUsd },
     parity_policy: flags.parityThreshold === undefined ? undefined : { threshold: flags.parityThreshold },

@@ -37,6 +37,8 @@ export interface Site extends Pick<Subject, "scratch" | "execute"> {
   root: string;
   /** Whether `scratch` already holds what `warmUp` leaves. */
   isWarm?: boolean;
+  /** The build is to be timed, so it is optimised and has no sanitizer. Only a library for C or C++ is asked for that. */
+  isTimed?: boolean;
   /** Its fetched dependencies, as a path from `scratch`. Only the build sees them, so it copies what later runs need. */
   fetched?: string;
   /** The user's own shell line that builds it, for a language that `takesCommand`. */

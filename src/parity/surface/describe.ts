@@ -2,9 +2,10 @@ import type { Parameter, SurfaceEntry } from "../../artifacts/surface.js";
 
 /** One line, which never names the entry's file: `function sqlparse:parse(sql, encoding=None)`. */
 export function describeEntry(entry: SurfaceEntry): string {
-  const { kind, parameters, bases, same_as, only_by } = entry;
+  const { kind, parameters, signature, bases, same_as, only_by } = entry;
   return [
     `${kind} ${labelOf(entry)}${parameters ? signatureOf(parameters) : ""}`,
+    ...(signature ? [signature] : []),
     ...(bases?.length ? [`a subclass of ${bases.join(", ")}`] : []),
     ...(same_as ? [`the same as ${same_as.replace(/:$/, "")}`] : []),
     ...(only_by ? [`by ${only_by}`] : []),

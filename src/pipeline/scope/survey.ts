@@ -5,7 +5,7 @@ import { listProblems } from "../../artifacts/problems.js";
 import type { ReferenceIndex } from "../../artifacts/progress.js";
 import type { SourceIndex } from "../../artifacts/source-index.js";
 import { namesOn, type Surface } from "../../artifacts/surface.js";
-import { loadSurface } from "../../checks/surface.js";
+import { loadAbi, loadSurface } from "../../checks/surface.js";
 import { exemptNamesOf, gateOf } from "../../engine/sight.js";
 import type { Snapshot, Transaction } from "../../engine/snapshot.js";
 import type { Halt } from "../../engine/stops.js";
@@ -31,12 +31,14 @@ export const survey: Step<Snapshot> = async (view) => {
   // Loaded once, since no two loads need be alike.
   const stored = view.find(REFS.surface);
   const surface = stored ?? (await loadSurface(view));
+  const declarations = stored ? undefined : (await loadAbi(view))?.declarations;
   const names = await withExports(view, index, surface);
   const isListed = surface === stored && digestOf(names) === digestOf(view.read(REFS.publicNames).names);
   if (isListed && view.find(REFS.references)) return passContext;
   return (tx) => {
     tx.put(REFS.publicNames, { names });
     if (surface) tx.put(REFS.surface, surface);
+    if (declarations) tx.put(REFS.context, { ...tx.read(REFS.context), declarations });
     if (tx.find(REFS.references)) return "again";
     const references = surveyReferences(tx, index);
     tx.put(REFS.references, references);
@@ -47,9 +49,9 @@ export const survey: Step<Snapshot> = async (view) => {
 };
 
 function passContext(tx: Transaction): Ending {
-  const { goal_contract, user_rules, code_hygiene_policy } = tx.read(REFS.context);
+  const { goal_contract, user_rules, code_hygiene_policy, declarations } = tx.read(REFS.context);
   const { success_definition, feature_policy, target_stack } = goal_contract;
-  const written = { success_definition, feature_policy, target_stack, user_rules, code_hygiene_policy };
+  const written = { success_definition, feature_policy, target_stack, user_rules, code_hygiene_policy, declarations };
   const problems = gateOf(tx).problems(written, "source-reading");
   if (problems.length > 0) {
     const message =

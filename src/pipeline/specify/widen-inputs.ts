@@ -2,10 +2,12 @@ import type { CaseInput, InputDraft, Outcome } from "../../artifacts/cases.js";
 import type { Problem } from "../../artifacts/problems.js";
 import type { SurfaceEntry } from "../../artifacts/surface.js";
 import { portabilityProblem, withOutcomes } from "../../checks/case-sets.js";
+import { compiledInputs } from "../../checks/compiled-briefs.js";
 import type { Checked } from "../../checks/confirming.js";
 import { foundationsOf } from "../../engine/graph.js";
 import { exemptNamesOf, specRefsOf } from "../../engine/sight.js";
 import type { Work } from "../../engine/snapshot.js";
+import { dialectOf } from "../../parity/compiled-text.js";
 import { inputOf, inputProblem, namesIn } from "../../parity/drafts.js";
 import { UNANSWERED } from "../../parity/run-cases.js";
 import { readSourceText } from "../../source/files.js";
@@ -46,6 +48,8 @@ export async function checkInputs(work: Work, drafts: InputDraft[], gate: Gate) 
 
 export function kindsOfInput(work: Work): string[] {
   if (work.original.setup?.command) return ["It is a program: each input has `argv`."];
+  const compiled = compiledInputs(work);
+  if (compiled) return [...compiled, `A script has at most ${MAX_SCRIPT_CHARS} characters.`];
   return takesScripts(work)
     ? [`It is a library: each input has \`call\`, or is a \`script\` of at most ${MAX_SCRIPT_CHARS} characters.`]
     : ["It is a library: each input has `call`. Use only what both its language and the new one can express."];
@@ -56,7 +60,8 @@ export function unbuiltNames(work: Work): string {
 }
 
 function takesScripts({ original }: Work): boolean {
-  return original.strictness === "same-language" && typeof original.setup?.library?.adapter === "string";
+  const isLibrary = typeof original.setup?.library?.adapter === "string" || original.compiler !== undefined;
+  return original.strictness === "same-language" && isLibrary;
 }
 
 function problemAt(at: number, message: string | undefined): Problem[] {
@@ -108,6 +113,7 @@ function unbuiltEntries(work: Work): SurfaceEntry[] {
 function isUsedBy(input: CaseInput, { path, name }: SurfaceEntry): boolean {
   if ("calls" in input) return input.calls.some(({ call, on }) => on === undefined && call.split(".").includes(name));
   if (!("script" in input)) return false;
+  if (dialectOf(input.script) === "C") return namesIn(input).includes(name);
   const module = path.match(/\w+/g)?.at(-1) ?? "";
   return new RegExp(String.raw`\b${module}\.${name}\b|\bimport\b[\w ,({]*\b${name}\b`).test(input.script);
 }

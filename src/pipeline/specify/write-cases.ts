@@ -3,6 +3,7 @@ import { inFile, unless } from "../../artifacts/problems.js";
 import { specIdOf } from "../../artifacts/spec.js";
 import { scriptObstacle } from "../../checks/case-kinds.js";
 import { caseSetOf } from "../../checks/case-sets.js";
+import { compiledForWriter, declarationsInput } from "../../checks/compiled-briefs.js";
 import { confirmDrafts, stillTrue } from "../../checks/confirming.js";
 import { driverForWriter } from "../../checks/driver-briefs.js";
 import { usesDrivers } from "../../checks/drivers.js";
@@ -44,19 +45,20 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
         "draft/earlier/cases.txt": listed.map(({ case_id, input }) => `${case_id} ${describeInput(input)}\n`).join(""),
       }),
     };
+    const declarations = declarationsInput(work, "draft");
     const disputed = work.find(draftRef(work.unit.unit_id, "sanitized", "cases"));
     const wanted = Math.min(Math.max(70, 5 * spec.public_surface.length), 130);
     return {
       nextAction: nextActionFor({ disputed: disputed !== undefined, revised: earlier.length > 0, wanted }),
       sections: sectionsOf({
-        "The unit": [work.unit.intent, ...(driverForWriter(work) ?? kindOfCases(work))],
+        "The unit": [work.unit.intent, ...(driverForWriter(work) ?? compiledForWriter(work) ?? kindOfCases(work))],
         "A port": typedInputs(work),
         "Public names to test": [testableNames(work, spec).join(", ") || "None."],
         "Where the goal has the new code differ, for goal_change": goalChanges(work),
         "To search, only where the spec leans on them": Object.keys(inputs).slice(1),
       }),
-      readFirst: ["draft/spec.json"],
-      inputs,
+      readFirst: ["draft/spec.json", ...Object.keys(declarations)],
+      inputs: { ...inputs, ...declarations },
       outputs: ["cases"],
       seeds: { cases: disputed },
     };

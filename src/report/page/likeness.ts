@@ -1,3 +1,4 @@
+import { textOfDeclarations } from "../../artifacts/declarations.js";
 import type { PublicNames } from "../../artifacts/ledgers.js";
 import { type Content, html } from "../../support/html.js";
 import { badge, code, small, table } from "../../support/page.js";
@@ -39,7 +40,15 @@ export function publicNames({ run }: Dossier): Content {
     ...exported.map((name) => [code(name), EARNED.exported, ""]),
   ];
   return html`<p>A replacement must answer to the names that its users know. What the original exports is exempt from the check. These are the exempt names that were used.</p>
-${table(["Name", "Counts as public because", "Why it is kept (model-written)"], rows)}`;
+${table(["Name", "Counts as public because", "Why it is kept (model-written)"], rows)}${declarationsIn(run)}`;
+}
+
+function declarationsIn(run: Dossier["run"]): Content {
+  const declarations = run.find(REFS.context)?.declarations;
+  if (!declarations) return "";
+  return html`<h3>Declarations that crossed</h3>
+<p>The goal asks for the same ABI. These were taken from the original's public headers by a program, without comments and without the bodies of macros and functions, but with the values of constants. The builders were given them, and they are exempt from the check.</p>
+<pre>${textOfDeclarations(declarations)}</pre>`;
 }
 
 export function matches(dossier: Dossier): Content {

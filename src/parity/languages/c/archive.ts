@@ -25,8 +25,8 @@ const MAIN = /\bmain\s*\(/;
 export async function buildArchive(site: Site, layout: Layout): Promise<Archive | { failure: string }> {
   const prepared = await shell(site, preparation(site, layout));
   if (!prepared.isDone) return failure(prepared.log, "Install a C and C++ compiler with ar and nm.");
-  const isSanitized = leftIn(site, "sanitized") !== undefined;
-  const flags = `-w ${isSanitized ? SANITIZERS : ""}`;
+  const isSanitized = !site.isTimed && leftIn(site, "sanitized") !== undefined;
+  const flags = `-w ${site.isTimed ? "-O2" : isSanitized ? SANITIZERS : ""}`;
   const unchecked = isSanitized ? [] : ["The sanitizers do not work here, so undefined behaviour may go unseen."];
 
   const own = ownBuild(layout, flags);

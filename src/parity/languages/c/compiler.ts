@@ -40,6 +40,11 @@ export function scriptKit(layout: Layout, built: string, isSanitized: boolean): 
   const linking = `built=$(cd ${shellLine([built])} && pwd -P)
 archive=; [ ! -f "$built/library.a" ] || archive=$built/library.a
 linked() { ${compiler} "$@" \${archive:+"$archive"} -lm -pthread; }`;
+  return linkedKit(file, linking);
+}
+
+/** `inputs` are shell words to compile with each script, from its folder. `setUp` is a shell line that runs before its program. */
+export function linkedKit(file: string, linking: string, { inputs = "", setUp = "" } = {}): ScriptKit {
   return {
     file,
     linking,
@@ -47,8 +52,8 @@ linked() { ${compiler} "$@" \${archive:+"$archive"} -lm -pthread; }`;
 compile() (
   cd ${shellLine([folder])}/$1 || exit
   ulimit -t 60
-  if linked ${file} -o binary >log 2>&1; then
-    printf '#!/bin/sh\\n%s\\nexec ../../%s/binary "$@"\\n' '${SANITIZER_OPTIONS}' $1 >program
+  if linked ${file} ${inputs} -o binary >log 2>&1; then
+    printf '#!/bin/sh\\n%s\\nexec ../../%s/binary "$@"\\n' ${shellLine([`${SANITIZER_OPTIONS}\n${setUp}`])} $1 >program
     chmod +x program
   else
     { printf 'The script does not compile: '; grep -E 'error|undefined|multiple' log || cat log; } >refusal

@@ -92,7 +92,7 @@ function preprocessing(layout: Layout, open: string[], { symbols }: Archive): st
   return `mkdir headers; built=.; set -- ${includesOf(layout)}\n${inTwoLanes(reads)}\n${check}`;
 }
 
-async function seenIn(preprocessed: string, { language }: Layout): Promise<Seen[]> {
+export async function seenIn(preprocessed: string, { language }: Pick<Layout, "language">): Promise<Seen[]> {
   const { lines, files, macros } = ownPartOf(preprocessed);
   grammar ??= loadGrammar("cpp");
   const loaded = await grammar;

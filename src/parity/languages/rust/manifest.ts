@@ -16,6 +16,13 @@ export function holdsCrate(folder: string): boolean {
   return ["Cargo.toml", ...BARE_ROOTS].some((file) => existsSync(join(folder, file)));
 }
 
+/** Whether its manifest asks for a library that C programs can link. */
+export function offersCLibrary(folder: string): boolean {
+  const manifest = manifestOf(folder);
+  const lib = typeof manifest === "string" ? {} : tableOf(manifest.lib);
+  return textsOf(lib["crate-type"] ?? lib.crate_type).some((type) => type === "cdylib" || type === "staticlib");
+}
+
 export function crateNameOf(folder: string): string {
   const manifest = manifestOf(folder);
   const stated =
