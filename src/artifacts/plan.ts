@@ -27,9 +27,11 @@ export const SkeletonDraft = z.strictObject({
     .min(1),
   entry: z
     .strictObject({
-      module: Text.optional().describe("A library: the Python import name, or for Node a file if not the package."),
+      module: Text.optional().describe(
+        "A library: the Python import name, a Java port's main class, or for Node a file if not the package.",
+      ),
       command: Argv.optional().describe("A program or a service: its argv, with ./ before each path in code/."),
-      adapter: Argv.optional().describe("A library in neither Node nor Python: the argv of its adapter."),
+      adapter: Argv.optional().describe("Where the brief asks for one: the argv of a library's adapter."),
       build: Argv.optional().describe("What must run first."),
     })
     .optional()

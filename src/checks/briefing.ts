@@ -98,7 +98,13 @@ function adapterProtocol(): string {
 
 export function entryProblems(view: Snapshot, { entry }: SkeletonDraft): Problem[] {
   const needed = new Set(visibleCases(view).flatMap(({ input }) => entryNeeded(view, input) ?? []));
-  return [...needed].flatMap((field) => problemIf(!entry?.[field], "$.entry", `The cases need entry.${field}.`));
+  return [...needed].flatMap((field) =>
+    problemIf(
+      !entry?.[field] && !(field === "module" && typedCalls(view) && entry?.adapter),
+      "$.entry",
+      `The cases need entry.${field}.`,
+    ),
+  );
 }
 
 /** What the manager must know of the iteration's scoring. */

@@ -21,7 +21,8 @@ import { specMount } from "../workspace/spec-folder.js";
 import { currentTree } from "../workspace/tree.js";
 import { compiledDropIn, isCompiledDropIn } from "./compiled-candidate.js";
 import { usesDrivers } from "./drivers.js";
-import { agreementOf, mappingOf } from "./port/port.js";
+import { agreementOf, customsOf, mappingOf } from "./port/port.js";
+import { buildTypedPort, typedPortOf } from "./port/typed-port.js";
 
 const NO_SUCH_NAME = /^The name ".*" is not there\.$/;
 
@@ -85,6 +86,8 @@ function otherWays(view: Snapshot, { library, scratch }: Subject): Way[] {
 export async function shippedSubject(view: Snapshot): Promise<Candidate> {
   if (isCompiledDropIn(view)) return compiledDropIn(view);
   const { entry = {} } = skeletonOf(view);
+  const typed = !entry.adapter && typedPortOf(view);
+  if (typed) return buildTypedPort(view, typed, entry);
   const scratch = syncScratch(view, currentTree(view));
   const spec = specMount(view).root;
   const execute = (argv: string[]) => view.commands.execute(argv, scratch, spec, view.lane?.landing);
@@ -116,6 +119,7 @@ function throughManifest(view: Snapshot, subject: Subject): Subject {
 export function entryNeeded(view: Snapshot, input: CaseInput): "command" | "module" | "adapter" | undefined {
   if (isCompiledDropIn(view)) return undefined;
   if ("argv" in input || "requests" in input) return "command";
+  if (typedPortOf(view)) return customsOf(view)?.needsModule ? "module" : undefined;
   const adapter = shippedAdapter(view);
   if (adapter === "node") return undefined;
   return adapter ? "module" : "adapter";

@@ -30,6 +30,8 @@ export interface Customs {
   absent: Mapping["absent"]["as"];
   /** What builders must know of how call cases reach the code. */
   calls?: string;
+  /** Whether the skeleton must say where those calls start. */
+  needsModule?: boolean;
 }
 
 const RUST_EDITION = `$(sed -n 's/^edition *= *"\\([0-9]*\\)".*/--edition \\1/p' Cargo.toml 2>/dev/null | head -n 1)`;
@@ -107,8 +109,9 @@ export const CUSTOMS: Record<string, Customs> = {
     absent: ["optional", "null", "zero-value"],
     calls:
       "entry.module is the full name of the class whose static members the calls reach; other classes lie in its package. " +
-      "Options fill a last record (null or zero where left out) or, as a builder, go through its class's `builder()` and " +
+      "An argument that a call leaves out needs an overload. Options fill a last record (null or zero where left out) or, as a builder, go through its class's `builder()` and " +
       "`build()`. A result's fields are a record's components, or its public fields and getters.",
+    needsModule: true,
   },
   C: compiledBy("cc", "*.c"),
   "C++": compiledBy("c++ -std=gnu++20", "*.cc|*.cpp|*.cxx"),
