@@ -10,9 +10,10 @@ import { headAndTail, shellLine } from "../support/text.js";
 import { Mounts } from "../wall/mounts.js";
 import { countTests } from "../wall/sandbox/test-count.js";
 import { changedPaths } from "../workspace/ownership.js";
-import { removeScratch, syncScratch } from "../workspace/scratch.js";
+import { removeScratch } from "../workspace/scratch.js";
 import { specMount } from "../workspace/spec-folder.js";
 import { currentTree, readCodeText, treeHash, visibleFiles } from "../workspace/tree.js";
+import { warmScratch } from "../workspace/warm-scratch.js";
 import { visibleCases } from "./case-sets.js";
 import { checkStyle, styleChecks } from "./port/style.js";
 import { checkVisibleCases, VISIBLE_CASES } from "./visible-check.js";
@@ -98,7 +99,7 @@ export async function runCommands(
   for (const { command_id, command, run_type } of commands) {
     const { exitCode, output } = await view.commands.execute(
       command,
-      syncScratch(view, tree),
+      await warmScratch(view, tree),
       spec,
       view.lane?.landing,
     );

@@ -3,8 +3,8 @@ import type { VerificationResult } from "../../artifacts/reports.js";
 import type { Snapshot } from "../../engine/snapshot.js";
 import { headAndTail } from "../../support/text.js";
 import type { CommandResult } from "../../wall/sandbox/sandbox.js";
-import { syncScratch } from "../../workspace/scratch.js";
 import { currentTree, readCodeText, visibleFiles } from "../../workspace/tree.js";
+import { warmScratch } from "../../workspace/warm-scratch.js";
 import type { Customs, StyleTool } from "./customs.js";
 import { customsOf } from "./port.js";
 
@@ -64,7 +64,7 @@ async function verdictOf(
   const lack = await lackOf(view, tool);
   if (lack) return { status: "unchecked", says: lack };
   const argv = ["sh", "-c", tool.check, "sh", ...files.map((path) => `./${path}`)];
-  const result = await view.commands.execute(argv, syncScratch(view, tree), undefined, view.lane?.landing);
+  const result = await view.commands.execute(argv, await warmScratch(view, tree), undefined, view.lane?.landing);
   if (result.exitCode === 0) return { status: "passed", says: `${tool.name} finds nothing.` };
   const found = headAndTail(result.output, MOST_SHOWN_CHARS).trim();
   if (isOfOthers(view, tree, result)) {
