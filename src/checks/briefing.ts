@@ -15,6 +15,7 @@ import { entryNeeded } from "./candidate.js";
 import { testPlanRefOf, visibleCases } from "./case-sets.js";
 import { compiledForAnalyst, declarationsInput } from "./compiled-briefs.js";
 import { driverForBuilders, driverForVerdict } from "./driver-briefs.js";
+import { usesDrivers } from "./drivers.js";
 import { parityCheckOf } from "./feedback.js";
 import { typedCalls, typedInputs } from "./port/port-brief.js";
 import { entryLines } from "./service.js";
@@ -45,6 +46,7 @@ const STRICT =
 /** What the analyst of a port must know, so that the spec promises what the cases can check. */
 export function portSection(view: Snapshot): string[] {
   const { config, original } = view;
+  if (usesDrivers(view)) return [];
   return config.pipeline.cases && original.setup?.library && original.strictness === "across-languages"
     ? [typedInputs(view)[0] ?? NATIVE, VALUES]
     : [];
