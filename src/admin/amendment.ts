@@ -4,6 +4,7 @@ import { Goal } from "../artifacts/goal.js";
 import { overlay } from "../artifacts/partial.js";
 import { schemaOf } from "../artifacts/registry.js";
 import { problemLines, problemsIn, readUserFile } from "../artifacts/user-file.js";
+import { checkAbi } from "../original/same-abi.js";
 import { sourceChanges } from "../source/files.js";
 import { UserError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
@@ -61,6 +62,7 @@ export function proposeAmendment(task: Task, request: AmendRequest): Amendment {
   const roots = rootsOf(task, stated);
   const original = withOwnEvidence(stated.original, request, roots);
   const config = checked("config", Config, { ...stated, original });
+  checkAbi(goal, config, roots.sources);
   const after = {
     goal: withScreenshotQuestions(goal, config.original),
     config,

@@ -1,5 +1,6 @@
 import type { ScriptInput } from "../artifacts/cases.js";
 import { compiledNamesIn, compiledTokensOf, type Dialect } from "../parity/compiled-text.js";
+import { STANDARD_HEADER } from "../wall/leak/standard-imports.js";
 
 /** The usual ways to a library's sources, its binary or its private parts, as names and imports. */
 const PRYING: Record<Dialect, RegExp> = {
@@ -9,8 +10,7 @@ const PRYING: Record<Dialect, RegExp> = {
   Java: /^(getResource\w*|getProtectionDomain|getClassLoader|ProcessBuilder|getRuntime|setAccessible|getDeclared\w+|[gG]etStackTrace|java\.class\.path)$/,
 };
 const SOURCE_PLACE = /(^|\s)(\/work\b|\/proc\/|(\.\.\/)+(original|built)\b)/;
-const STANDARD_HEADER =
-  /^([a-z_]+|(sys|arpa|netinet)\/[a-z]+\.h|(assert|complex|ctype|errno|fcntl|fenv|float|inttypes|iso646|limits|locale|math|pthread|setjmp|signal|std(align|arg|atomic|bool|def|int|io|lib|noreturn)|strings?|tgmath|threads|time|uchar|unistd|wchar|wctype)\.h)$/;
+const STANDARD = new RegExp(`^(${STANDARD_HEADER})$`);
 
 /**
  * What a compiled script must do without, since it could show the original's sources. `headers` are the public ones.
@@ -37,7 +37,7 @@ function pryingDirective(script: string, headers: string[]): string | undefined 
   );
   for (const [, verb = "", rest = ""] of bare.matchAll(/^\s*(?:#|%:)[ \t]*(\w*)(.*)/gm)) {
     const header = /^\s*["<]([^">]+)[">]\s*$/.exec(rest)?.[1] ?? "";
-    if (verb === "include" && !headers.includes(header) && !STANDARD_HEADER.test(header))
+    if (verb === "include" && !headers.includes(header) && !STANDARD.test(header))
       return `#include${rest.trimEnd()}. It may include standard headers, and ${headers.join(", ")}`;
     if (/^(include_next|import|embed)$/.test(verb)) return `#${verb}`;
     if (verb === "define" && /#|%:/.test(rest.replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g, "")))

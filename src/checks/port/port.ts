@@ -16,9 +16,10 @@ export function isPort({ state, goal, config, original }: Snapshot): boolean {
   return (hasLanguage || original.setup.library !== undefined) && original.strictness === "across-languages";
 }
 
-/** Undefined: the task is no port, or the table lacks its language. */
+/** Undefined: the task is no port, or the table lacks its language. Rust behind a C ABI keeps Rust's ways too. */
 export function customsOf(view: Snapshot): Customs | undefined {
-  return isPort(view) ? CUSTOMS[stackOf(view.goal.target_stack)?.name ?? ""] : undefined;
+  const language = stackOf(view.goal.target_stack)?.name ?? "";
+  return isPort(view) || (view.original.isSameAbi && language === "Rust") ? CUSTOMS[language] : undefined;
 }
 
 /** Otherwise its cases are runs of a program or a driver, and the mapping only guides the API. */

@@ -9,6 +9,7 @@ import { findDeniedTerms, findPrivateNames } from "./names.js";
 import { findFolderNames, findRelativePaths, findRoots } from "./paths.js";
 import { findRuns, type Search } from "./runs.js";
 import { findShapes } from "./shapes.js";
+import { withoutStandardImports } from "./standard-imports.js";
 import { lexCode, streamOf, streamsOf } from "./streams.js";
 import { type Subject, subjectOf } from "./subject.js";
 import {
@@ -138,7 +139,7 @@ export function checkJson(corpus: Corpus, value: unknown, options: TextOptions):
 
 function textHits(subject: Subject<Corpus>, { testCases }: TextOptions): Hit[] {
   const { code, supporting, installed } = subject.corpus;
-  const { text } = subject;
+  const text = withoutStandardImports(subject.text);
   const bare = text.replace(GUTTER, (gutter) => " ".repeat(gutter.length));
   // Code may stand in the open, behind a gutter, or inside quotes, backticks or comments.
   const readings = Object.values(streamsOf(text, lexCode));

@@ -1,6 +1,7 @@
 import { hashStep } from "./characters.js";
 import { type JsonString, passagesOf } from "./json-strings.js";
 import { foldLookAlikes } from "./look-alikes.js";
+import { withoutStandardImports } from "./standard-imports.js";
 import { lexCode, streamOf, streamsOf } from "./streams.js";
 import type { Stream } from "./tokens.js";
 import { lexWords, wordIds } from "./words.js";
@@ -90,7 +91,7 @@ export function* readingsOf(value: unknown): Iterable<Reading> {
 }
 
 function readingsOfSeries(strings: JsonString[], between: string): Reading[] {
-  const text = strings.map((string) => foldLookAlikes(string.text)).join(between);
+  const text = strings.map((string) => withoutStandardImports(foldLookAlikes(string.text))).join(between);
   let end = 0;
   const offsets = strings.map((string) => {
     const start = end;
