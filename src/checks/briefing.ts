@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import type { SkeletonDraft } from "../artifacts/plan.js";
 import { type Problem, problemIf } from "../artifacts/problems.js";
 import type { CoverageVerdict } from "../artifacts/reviews.js";
+import { isFoundation } from "../engine/graph.js";
 import { laterUnits } from "../engine/sight.js";
 import type { Snapshot, Work } from "../engine/snapshot.js";
 import { entriesOf } from "../engine/surface.js";
@@ -76,7 +77,7 @@ export function surfaceBriefing(work: Work): { lines: string[]; inputs: Record<s
 export function casesSection(work: Work): string[] {
   const { covered } = work;
   const [first] = visibleCases(work);
-  if (!first || !covered.cases_version) return [];
+  if (!first || !covered.cases_version) return isFoundation(work.unit) ? driverForBuilders(work) : [];
   const ref = testPlanRefOf(covered);
   const needed = entryNeeded(work, first.input);
   return [

@@ -77,12 +77,17 @@ function driverForInputs(work: Work, advice: string): string[] | undefined {
 
 export function driverForBuilders(work: Work): string[] {
   if (!usesDrivers(work)) return [];
-  return [
-    `Cases are runs of a driver, a test program that you write too. In each behaviour spec, ${CONTRACT} give its contract. ` +
+  const own = writesDriver(work)
+    ? `Cases are runs of a driver, a test program that you write too. In each behaviour spec, ${CONTRACT} give its contract. ` +
       `There is one program for all units, and its first argument picks the contract: \`${driverNameOf(work.unit.unit_id)}\` for this one. ` +
-      "Its stdout is compared, and it must exit with 0. No case lies outside a contract.",
+      "Its stdout is compared, and it must exit with 0. No case lies outside a contract."
+    : "Later units are tested through one driver, a test program whose first argument names a unit's contract. Lay out only its " +
+      "start here: it looks that name up, hands over the other arguments, and exits with 2 if it finds none.";
+  return [
+    own,
     "The driver is a test tool, in a folder of its own, outside the library's public API and its manual. It only converts arguments, calls " +
-      "the public API as any user could, and prints. All behaviour belongs in the library, whose API need not look like the driver's operations.",
+      "the public API as any user could, and prints. All behaviour belongs in the library, whose API need not look like the driver's operations. " +
+      "Units may be built side by side, so each contract has a file of its own, which registers itself where the language allows.",
     "The skeleton's entry.command starts the driver, without that first argument. Where it must be compiled, entry.build does that once, " +
       'as in {"build": ["go", "build", "-o", ".cache/driver", "./internal/driver"], "command": ["./.cache/driver"]}.',
   ];
