@@ -1,7 +1,7 @@
 import * as Flags from "@oclif/core/flags";
 import { TargetProfile } from "../src/artifacts/common.js";
 import { CleanroomCommand, taskFlags } from "../src/ui/command.js";
-import { dollarsFlag, shareFlag, textFlag } from "../src/ui/flags.js";
+import { dollarsFlag, preparingFlags, shareFlag, textFlag } from "../src/ui/flags.js";
 import type { Outcome } from "../src/ui/output.js";
 import { serviceFlags, statedService } from "../src/ui/service-flags.js";
 
@@ -38,6 +38,7 @@ export default class Init extends CleanroomCommand {
       "CMD",
       "How to run the original. A part that starts with ./ is in the first source folder.",
     ),
+    ...preparingFlags,
     ...serviceFlags,
     exam: many("PATH", "The original's own tests, to run against the new code. No role sees them."),
     "exam-command": one("CMD", "The line that runs those tests, if their runner is not found by itself."),
@@ -98,6 +99,8 @@ export default class Init extends CleanroomCommand {
       screenshotAnswers: Object.values(screenshotAnswers).some(Boolean) ? screenshotAnswers : undefined,
       originalCommand: flags["service-command"] ?? flags["original-command"],
       service: statedService(flags),
+      fetchCommand: flags["fetch-command"],
+      buildCommand: flags["build-command"],
       exam: flags.exam,
       examCommand: flags["exam-command"],
       corpus: flags.corpus,
@@ -123,6 +126,11 @@ export default class Init extends CleanroomCommand {
       block: flags.block,
       maxCostUsd: flags["max-cost"],
     };
-    return showInit(request, { yes: flags.yes, interactive: this.interactive, json: this.jsonEnabled() });
+    return showInit(request, {
+      yes: flags.yes,
+      interactive: this.interactive,
+      json: this.jsonEnabled(),
+      fetch: flags.fetch,
+    });
   }
 }

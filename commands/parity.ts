@@ -1,6 +1,6 @@
 import * as Flags from "@oclif/core/flags";
 import { CleanroomCommand } from "../src/ui/command.js";
-import { textFlag } from "../src/ui/flags.js";
+import { preparingFlags, textFlag } from "../src/ui/flags.js";
 import type { Outcome } from "../src/ui/output.js";
 
 export default class Parity extends CleanroomCommand {
@@ -29,6 +29,7 @@ export default class Parity extends CleanroomCommand {
     "same-abi": Flags.boolean({
       summary: "For a C original: compare symbols, layouts and leaks too. The new code is C or Rust.",
     }),
+    ...preparingFlags,
     messages: Flags.boolean({ summary: "Count the wording of errors, and a program's standard error, too." }),
     "full-reach": Flags.boolean({ summary: "Measure reach on all cases, even where they are many and slow." }),
     "unsafe-no-sandbox": Flags.boolean({
@@ -39,6 +40,7 @@ export default class Parity extends CleanroomCommand {
   protected async perform(): Promise<Outcome> {
     const { flags } = await this.parse(Parity);
     const { showParity, watchParity } = await import("../src/ui/parity.js");
+    const { consentOf } = await import("../src/ui/fetching.js");
     const report = await watchParity({
       source: flags.source,
       code: flags.code,
@@ -48,6 +50,9 @@ export default class Parity extends CleanroomCommand {
       exam: flags.exam,
       examCommand: flags["exam-command"],
       sameAbi: flags["same-abi"],
+      consent: consentOf(flags.fetch, this.interactive),
+      fetchCommand: flags["fetch-command"],
+      buildCommand: flags["build-command"],
       messages: flags.messages,
       fullReach: flags["full-reach"],
       unsafeNoSandbox: flags["unsafe-no-sandbox"],

@@ -23,6 +23,6 @@ export default class Run extends CleanroomCommand {
     const { showPreview, showRun } = await import("../src/ui/run.js");
     if (flags["dry-run"]) return showPreview(task, options);
     const dashboardPort = flags.dashboard ? (flags.port ?? DASHBOARD_PORT) : undefined;
-    return showRun(task, options, { interactive: this.interactive, dashboardPort });
+    return showRun(task, options, { interactive: this.interactive, dashboardPort, fetch: flags.fetch });
   }
 }

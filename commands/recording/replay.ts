@@ -1,6 +1,6 @@
 import * as Args from "@oclif/core/args";
 import { CleanroomCommand, taskFlags } from "../../src/ui/command.js";
-import { jobsFlag, textFlag } from "../../src/ui/flags.js";
+import { jobsFlag, preparingFlags, textFlag } from "../../src/ui/flags.js";
 import type { Outcome } from "../../src/ui/output.js";
 
 const NOTICE = [
@@ -22,6 +22,8 @@ export default class RecordingReplay extends CleanroomCommand {
     }),
     corpus: textFlag({ summary: "The corpus, if it lay outside the source.", helpValue: "DIR" }),
     play: textFlag({ summary: "Stop at this role's first session, and hand its seat to you.", helpValue: "ROLE" }),
+    fetch: preparingFlags.fetch,
+    "fetch-command": preparingFlags["fetch-command"],
     jobs: jobsFlag,
     base: taskFlags.base,
   };
@@ -30,12 +32,12 @@ export default class RecordingReplay extends CleanroomCommand {
     const { args, flags } = await this.parse(RecordingReplay);
     const { createReplayTask } = await import("../../src/admin/replay.js");
     const { showRun } = await import("../../src/ui/run.js");
-    const { source: sources, base, play, exam, corpus } = flags;
-    const task = createReplayTask(args.recording, { sources, base, play, exam, corpus });
+    const { source: sources, base, play, exam, corpus, fetch, "fetch-command": fetchCommand } = flags;
+    const task = createReplayTask(args.recording, { sources, base, play, exam, corpus, fetchCommand });
     return showRun(
       task,
       { mode: "unattended", jobs: flags.jobs },
-      { interactive: false, opening: NOTICE, closing: ["", ...NOTICE] },
+      { interactive: false, fetch, opening: NOTICE, closing: ["", ...NOTICE] },
     );
   }
 }

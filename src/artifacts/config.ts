@@ -55,6 +55,10 @@ const OriginalSettings = z.strictObject({
   module: Text.optional().describe("A library's import name, or for Node its file or folder in the first source root."),
   adapter: z.array(Text).min(1).optional().describe("The argv of an adapter, for a library in another language."),
   dependencies: Texts.describe("Host folders that hold its installed dependencies."),
+  fetch_command: Text.optional().describe(
+    "A shell line that fetches them. Once approved, it runs in a copy, on the host.",
+  ),
+  build_command: Text.optional().describe("A shell line that builds it, in a copy in the sandbox."),
   exam: z.array(Text).optional().describe("Its own tests: files and folders, from the first source root."),
   exam_command: Text.optional().describe("The line that runs them, where the runner is not found by itself."),
   corpus: Text.optional().describe("A folder of real input files, from the first source root."),

@@ -16,7 +16,7 @@ export const Recording = z.strictObject({
   pipeline: Pipeline.extend({ cases: z.boolean().default(false) }).prefault({}),
   original: Config.shape.original
     .unwrap()
-    .omit({ dependencies: true })
+    .omit({ dependencies: true, fetch_command: true })
     // No recording names an address, or gives consent or credentials.
     .extend({ service: ServiceRules.optional() })
     .optional(),

@@ -1,6 +1,7 @@
 import { commandFor } from "../engine/commands.js";
 import type { Snapshot } from "../engine/snapshot.js";
 import type { Halt } from "../engine/stops.js";
+import { fetchedFolder } from "../original/fetching.js";
 import type { Setup } from "../original/setup.js";
 import { shellLine } from "../support/text.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
@@ -20,16 +21,19 @@ export async function checkLoads(view: Snapshot): Promise<Halt | undefined> {
   const obstacle = mustLoad(view) && (await view.original.obstacle());
   if (!setup || !obstacle) return undefined;
   const amend = (...flags: string[]) => `\`${commandFor(view.task, "amend", ...flags)}\``;
+  const { compiler, fetching } = view.original;
+  const flags = fetching && !fetchedFolder(fetching) ? ["--fetch"] : [];
+  const isExplained = compiler || flags.length > 0 || obstacle.startsWith("It cannot be built.");
   const message = [
     "The original cannot be run in the sandbox, so no case could be confirmed on it.",
     obstacle,
-    ...(view.original.compiler ? [] : [`To mend it: ${remedyFor(obstacle, setup)}`]),
+    ...(isExplained ? [] : [`To mend it: ${remedyFor(obstacle, setup)}`]),
     `A setting goes in a config file, for ${amend("--config", "<file>")}.`,
     ...(view.config.original.evidence === "black-box"
       ? []
       : [`To go on without cases, and so without a measure of parity: ${amend("--no-cases")}.`]),
   ];
-  return { id: "preflight-invalid", message: message.join("\n"), command: ["resume"], wide: true };
+  return { id: "preflight-invalid", message: message.join("\n"), command: ["resume", ...flags], wide: true };
 }
 
 function remedyFor(obstacle: string, { language, root, command }: Setup): string {

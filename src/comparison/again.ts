@@ -21,8 +21,12 @@ export function lineFor(request: ParityRequest, inputs: CaseInput[] = []): strin
   ]);
 }
 
-export function lineWith({ source, code, sameAbi, messages, unsafeNoSandbox }: ParityRequest, words: string[]): string {
+export function lineWith(request: ParityRequest, words: string[]): string {
+  const { source, code, sameAbi, messages, unsafeNoSandbox, consent, fetchCommand, buildCommand } = request;
   const flags = [
+    ...(consent?.isGiven ? ["--fetch"] : []),
+    ...(fetchCommand ? ["--fetch-command", fetchCommand] : []),
+    ...(buildCommand ? ["--build-command", buildCommand] : []),
     ...(sameAbi ? ["--same-abi"] : []),
     ...(messages ? ["--messages"] : []),
     ...(unsafeNoSandbox ? ["--unsafe-no-sandbox"] : []),

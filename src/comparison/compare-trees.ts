@@ -25,9 +25,12 @@ export async function compareTrees(request: ParityRequest): Promise<Report> {
   return inRoom(Object.values(setups), request, async (room) => {
     onStage("Packing and loading both sides");
     const isOnlyStarted = !exam && written.length > 0 && written.every(({ input }) => "argv" in input);
-    const pair = await openPair(room, setups, isOnlyStarted, sameAbi);
+    const pair = await openPair(room, setups, request, isOnlyStarted, sameAbi);
     if (exam) onStage("Running the original's tests on both sides");
-    const sat = exam ? await examResultOf(room, pair, exam, request) : null;
+    // By now the original may have dependencies that were fetched.
+    const served = pair.original.setup.root === setups.original.root ? pair.original.setup : setups.original;
+    const set = exam && examIn(request, { ...setups, original: served });
+    const sat = set ? await examResultOf(room, pair, set, request) : null;
     const corpus = await corpusOf(pair, request, written);
     const cases = [...written, ...corpus.cases];
     onStage(`Running ${plural(cases.length, "case")}`);

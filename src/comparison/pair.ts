@@ -2,6 +2,8 @@ import { cpSync, existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Surface } from "../artifacts/surface.js";
 import { compiledSetupOf, compilerOf } from "../original/build.js";
+import type { Recipe } from "../original/fetching.js";
+import { withWayOn } from "../original/prepare.js";
 import type { Setup } from "../original/setup.js";
 import type { OriginalSubject } from "../original/subject.js";
 import { RUST_FOR_C } from "../parity/abi/rust-library.js";
@@ -10,11 +12,12 @@ import { UserError } from "../support/errors.js";
 import { isInside } from "../support/paths.js";
 import { someOf } from "../support/text.js";
 import { underOneAbi } from "./abi.js";
-import { builtTree } from "./compiled.js";
 import { copiesOf } from "./copies.js";
+import { openTree } from "./opening.js";
 import { isLooseProgram, programOf } from "./programs.js";
+import type { ParityRequest } from "./report.js";
 import type { Room } from "./room.js";
-import { setupOfTree, shippedTree, type Tree, unshippedTree } from "./tree.js";
+import { setupOfTree, type Tree, unshippedTree } from "./tree.js";
 
 const NO_PACKAGE =
   "holds no Node or Python package: it has no package.json, index.js, single JavaScript file or Python module at its top. " +
@@ -49,7 +52,13 @@ export function setupsOf(source: string, code: string): Setups {
 }
 
 /** Throws where the original cannot be run. New code that does not load is a finding. `isOnlyStarted`: each case has `argv`. */
-export async function openPair(room: Room, setups: Setups, isOnlyStarted = false, isSameAbi = false): Promise<Pair> {
+export async function openPair(
+  room: Room,
+  setups: Setups,
+  request: ParityRequest,
+  isOnlyStarted = false,
+  isSameAbi = false,
+): Promise<Pair> {
   const first = setups.original;
   const second = underName(room, setups);
   const isSameLanguage = first.language === second.language || isSameAbi;
@@ -57,13 +66,24 @@ export async function openPair(room: Room, setups: Setups, isOnlyStarted = false
   const copies = copiesOf(first, second);
   const hidden = [...(isInside(first.root, second.root) ? [] : [first.root]), ...copies];
   const name = isSameLanguage ? nameOf(first) : undefined;
-  const open = (setup: Setup, unseen: string[]) => {
-    const compiler = isSameAbi && setup.language === "Rust" ? RUST_FOR_C : compilerOf(setup);
-    return compiler ? builtTree(room, compiler, setup, unseen, name) : shippedTree(room, setup, unseen, name);
-  };
-  let [original, candidate] = await Promise.all([open(first, []), open(second, hidden)]);
+  const { consent = {}, fetchCommand, buildCommand } = request;
+  const languageOf = (setup: Setup) => (isSameAbi && setup.language === "Rust" ? RUST_FOR_C : compilerOf(setup));
+  const withTests = Boolean(request.exam?.length);
+  const recipe: Recipe = { side: "the original", fetchCommand, buildCommand, withTests };
+  let [original, candidate] = await Promise.all([
+    openTree(room, first, { recipe, language: languageOf(first), consent, name, hidden: [] }),
+    openTree(room, second, {
+      recipe: { side: "the new code" },
+      language: languageOf(second),
+      consent,
+      name,
+      hidden,
+      replaces: first.root,
+    }),
+  ]);
+  if (original.isUnprepared && "not_loaded" in original.surface)
+    throw cannotBuild(withWayOn(original.surface.not_loaded, first, recipe));
   if (isSameAbi) [original, candidate] = await underOneAbi(original, candidate);
-  if (compilerOf(first) && "not_loaded" in original.surface) throw cannotBuild(original.surface.not_loaded);
   const notes = first.root === second.root ? ["--source and --code are the same folder."] : [];
   if (copies.length > 0) notes.push(`The original among the new code's dependencies was hidden: ${someOf(copies)}.`);
   if (second !== setups.candidate) notes.push(`The new code's folder was imported as ${second.library?.module}.`);
@@ -79,11 +99,11 @@ export async function openPair(room: Room, setups: Setups, isOnlyStarted = false
 
   if ("not_loaded" in original.surface) {
     const reason = original.surface.not_loaded;
-    original = await unshippedTree(room, first, []);
-    if ("not_loaded" in original.surface) throw cannotRun(original.surface.not_loaded);
+    original = await unshippedTree(room, original.setup, []);
+    if ("not_loaded" in original.surface) throw cannotRun(withWayOn(original.surface.not_loaded, first, recipe));
     // The new code is held to no more than the original manages.
-    const isExcused = "not_loaded" in candidate.surface;
-    if (isExcused) candidate = await unshippedTree(room, second, hidden);
+    const isExcused = "not_loaded" in candidate.surface && !candidate.isUnprepared;
+    if (isExcused) candidate = await unshippedTree(room, candidate.setup, hidden);
     const which = isExcused ? "Both sides were" : "The original was";
     notes.push(`${which} loaded in place, since the original does not work once it is packed. ${reason}`);
   }
@@ -138,13 +158,13 @@ function nodeNameOf({ root, library }: Setup): string {
 function cannotRun(reason: string): UserError {
   return new UserError("ORIGINAL_NOT_RUNNABLE", `The original cannot be run. ${reason}`, {
     remedy:
-      "Give --source the package's top folder, with its dependencies in node_modules or .venv. " +
+      "Give --source the package's top folder, and add --fetch or put its dependencies in node_modules or .venv. " +
       "For programs in other languages, use `cleanroom compare`.",
   });
 }
 
 function cannotBuild(reason: string): UserError {
   return new UserError("ORIGINAL_NOT_RUNNABLE", `The original cannot be built. ${reason}`, {
-    remedy: "Give --source the library's top folder. It must build there with no network.",
+    remedy: "Do as that says, and see that --source is the library's top folder.",
   });
 }

@@ -1,6 +1,7 @@
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
 import type { Speed } from "../artifacts/examination.js";
 import type { Reach } from "../artifacts/reach.js";
+import type { Consent } from "../original/fetching.js";
 import type { RoomOptions } from "./room.js";
 
 /** Paths are as the user typed them. */
@@ -13,6 +14,11 @@ export interface ParityRequest extends RoomOptions {
   corpus?: string;
   exam?: string[];
   examCommand?: string;
+  /** To fetch for either side. */
+  consent?: Consent;
+  /** For the original. */
+  fetchCommand?: string;
+  buildCommand?: string;
   /** Whether a C library's symbols, layouts and leaks count. */
   sameAbi?: boolean;
   /** Whether the wording of errors counts. */

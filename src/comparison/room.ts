@@ -9,6 +9,7 @@ import { realPath } from "../support/paths.js";
 import { removeTree } from "../support/remove-tree.js";
 import { limited } from "../support/serial.js";
 import { Machine } from "../wall/machine.js";
+import type { Toolchain } from "../wall/sandbox/sandbox.js";
 import { findToolchain } from "../wall/sandbox/toolchain.js";
 
 /** Where one comparison runs its commands. */
@@ -16,6 +17,8 @@ export interface Room {
   /** A temporary folder, which holds every scratch folder. */
   folder: string;
   backend: string;
+  signal: AbortSignal;
+  toolchainOf(setup: Setup): Toolchain;
   /** The means to run one side from a scratch folder, in a sandbox that shows it nothing of the other. */
   placeFor(setup: Setup, hidden: string[]): (scratch: string) => Pick<Subject, "scratch" | "execute">;
 }
@@ -42,9 +45,13 @@ export async function inRoom<T>(setups: Setup[], options: RoomOptions, work: (ro
   const commands: Promise<unknown>[] = [];
   const folder = realPath(mkdtempSync(join(tmpdir(), "cleanroom-parity-")));
 
-  const placeFor: Room["placeFor"] = ({ language, mounts: readOnly }, hidden) => {
+  const toolchainOf = ({ language }: Setup) => {
     const toolchain = toolchains[languages.indexOf(language)];
     if (!toolchain) throw new Error(`The room was not opened for ${language}.`);
+    return toolchain;
+  };
+  const placeFor: Room["placeFor"] = (setup, hidden) => {
+    const [readOnly, toolchain] = [setup.mounts, toolchainOf(setup)];
     return (scratch) => ({
       scratch,
       execute(argv) {
@@ -55,7 +62,7 @@ export async function inRoom<T>(setups: Setup[], options: RoomOptions, work: (ro
     });
   };
   try {
-    return await work({ folder, backend: sandbox.backend, placeFor });
+    return await work({ folder, backend: sandbox.backend, signal, toolchainOf, placeFor });
   } finally {
     closing.abort();
     await Promise.allSettled(commands);

@@ -23,6 +23,8 @@ export interface Tree {
   loadedFrom: string;
   surface: Surface | { not_loaded: string };
   printsOnLoading?: boolean;
+  /** It could not be built, so there is nothing to load in any other way. */
+  isUnprepared?: boolean;
   /** What could not be checked, and why. */
   unchecked: string[];
   /** Code that the tree has and does not ship. */

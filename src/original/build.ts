@@ -19,8 +19,6 @@ export interface Workshop {
   backend: string;
   /** An empty folder, which keeps what the build leaves. Its `execute` mounts the setup's folders. */
   place: Place;
-  /** The user's own line that builds it. */
-  command?: string;
   signal?: AbortSignal;
 }
 
@@ -62,7 +60,7 @@ export async function buildTree(
 
 /** The half of a build that runs. A mount called `fetched` holds the tree's dependencies. */
 export async function makeTree(
-  { backend, place, command, signal }: Workshop,
+  { backend, place, signal }: Workshop,
   language: Language,
   tree: Setup,
   name: string,
@@ -70,7 +68,7 @@ export async function makeTree(
   const pathTo = (root: string) => subjectOf({ ...tree, root }, backend, place).root;
   const fetched = tree.mounts.fetched && pathTo(tree.mounts.fetched);
   const isWarm = await warm(language, place.scratch, backend, signal);
-  const site = { ...place, root: pathTo(tree.root), folder: tree.root, fetched, isWarm, command };
+  const site = { ...place, root: pathTo(tree.root), folder: tree.root, fetched, isWarm, command: tree.buildCommand };
   const note = await language.build(site, name);
   return "failure" in note ? note : { note };
 }
@@ -87,7 +85,13 @@ export function openBuild(backend: string, language: Language, tree: Setup, { fo
       const built = subjectOf({ ...setup, root: folder }, backend, later).root;
       const adapter = result.adapter?.(built) ?? [];
       const subject = subjectOf(setup, backend, later);
-      const coverage = language.coverage?.({ folder: tree.root, root: subject.root, built, name });
+      const coverage = language.coverage?.({
+        folder: tree.root,
+        root: subject.root,
+        command: tree.buildCommand,
+        built,
+        name,
+      });
       return {
         ...subject,
         command: result.command?.(built),

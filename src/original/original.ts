@@ -1,5 +1,3 @@
-import { mkdirSync, mkdtempSync } from "node:fs";
-import { join } from "node:path";
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
 import { type Abi, readAbi } from "../parity/abi/abi.js";
 import { withAbi } from "../parity/abi/kit.js";
@@ -9,14 +7,18 @@ import { NOT_LOADED } from "../parity/library.js";
 import { agrees } from "../parity/outcomes.js";
 import { runCases, UNANSWERED } from "../parity/run-cases.js";
 import { type Service, serviceObstacle, serviceOf } from "../parity/service/service.js";
+import { placesOfWithheld } from "../source/withheld.js";
 import { UserError } from "../support/errors.js";
 import { headAndTail } from "../support/text.js";
 import type { Confinement, Premises } from "../wall/confinement.js";
 import type { Toolchain } from "../wall/sandbox/sandbox.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
 import { findToolchain } from "../wall/sandbox/toolchain.js";
-import { type Build, buildTree, compilerOf } from "./build.js";
+import { type Build, compilerOf } from "./build.js";
+import type { Failure } from "./cache.js";
 import { compiledSetupFor } from "./compiled-setup.js";
+import { type Fetching, fetchingOf, type Recipe } from "./fetching.js";
+import { type Prepared, prepare, withDependencies, withWayOn } from "./prepare.js";
 import { abiObstacle } from "./same-abi.js";
 import { type Setup, setupOf } from "./setup.js";
 import { type OriginalSubject, subjectOf } from "./subject.js";
@@ -28,19 +30,28 @@ const NOT_STARTED =
 interface Needs extends Pick<Premises, "task" | "goal" | "config" | "roots" | "signal"> {
   commands: Confinement;
   isThorough(): boolean;
-  /** Whether an original in a compiled language is built. */
+  /** Whether the original is fetched for and built. */
   takesAny(): boolean;
   drivers(): Drivers;
   /** Whether its ABI has been read, and kept. */
   hasDeclarations(): boolean;
 }
 
+interface Found {
+  /** As it lies. */
+  tree: Setup | undefined;
+  setup: Setup | undefined;
+  compiler?: Language;
+  /** Undefined: it is run as it lies. */
+  recipe?: Recipe;
+}
+
 /** The original as something to run: in a sandbox of its own, which shares nothing with the new code's. */
 export class Original {
   private readonly needs: Needs;
   private readonly service: Service | undefined;
-  private found: { setup: Setup | undefined; compiler?: Language } | undefined;
-  private building: Promise<Build | { failure: string }> | undefined;
+  private found: Found | undefined;
+  private preparing: Promise<Prepared | Failure> | undefined;
   private reading: Promise<Abi | { failure: string }> | undefined;
   private toolchain: Promise<Toolchain> | undefined;
   private tried: Promise<string | undefined> | undefined;
@@ -65,6 +76,12 @@ export class Original {
     return goal.compatibility_policy.same_abi === true && !abiObstacle(goal, config, this.compiler?.name);
   }
 
+  /** What may be fetched for it. */
+  get fetching(): Fetching | undefined {
+    const { tree, recipe } = this.find();
+    return tree && recipe && fetchingOf(tree, recipe);
+  }
+
   /** How closely the new code's values can equal the original's. Under the same ABI, both sides speak C. */
   get strictness(): "same-language" | "across-languages" {
     if (this.isSameAbi) return "same-language";
@@ -80,7 +97,10 @@ export class Original {
 
   /** Why it cannot be run, or undefined if it can. The reason may name its files. */
   obstacle(): Promise<string | undefined> {
-    this.tried ??= this.tryOut();
+    const { tree, recipe } = this.find();
+    this.tried ??= this.tryOut().then((reason) =>
+      reason && tree && recipe ? withWayOn(reason, tree, recipe) : reason,
+    );
     return this.tried;
   }
 
@@ -94,13 +114,14 @@ export class Original {
 
   /** Lends `work` the original, with an empty scratch folder. The host paths in `hidden` look empty to it. */
   async withSubject<T>(work: (subject: OriginalSubject) => Promise<T>, hidden: string[] = []): Promise<T> {
-    const { setup } = this;
     const { commands } = this.needs;
-    if (!setup) throw new Error("The original has no setup. Ask for its obstacle first.");
-    const build = this.compiler && (await this.build());
+    const prepared = await this.prepared();
+    if ("failure" in prepared) throw new Error("The original does not build. Ask for its obstacle first.");
+    const { setup, build } = prepared;
+    const toolchain = await this.toolchainFor(setup);
     const { backend } = await commands.sandbox();
     return commands.inTrialFolder(async (scratch) => {
-      const place = await this.placeFor(build?.setup ?? setup, scratch, hidden);
+      const place = this.placeFor(build?.setup ?? setup, toolchain, scratch, hidden);
       const plain = build?.subjectIn(place) ?? subjectOf(setup, backend, place);
       const { library, ...subject } = this.isSameAbi ? withAbi(plain) : plain;
       return work({
@@ -114,9 +135,9 @@ export class Original {
 
   /** For one that has a `compiler` and no obstacle. */
   async build(): Promise<Build> {
-    const build = await this.built();
-    if ("failure" in build) throw new Error("The original does not build. Ask for its obstacle first.");
-    return build;
+    const prepared = await this.prepared();
+    if ("build" in prepared && prepared.build) return prepared.build;
+    throw new Error("The original does not build. Ask for its obstacle first.");
   }
 
   /** For one that `isSameAbi` and has no obstacle. */
@@ -141,43 +162,49 @@ export class Original {
     return [both.filter((_, at) => at % 2 === 0), both.filter((_, at) => at % 2 === 1)];
   }
 
-  private find(): { setup: Setup | undefined; compiler?: Language } {
+  private find(): Found {
     if (this.found) return this.found;
-    const compiled = this.needs.takesAny() ? compiledSetupFor(this.needs.config, this.needs.roots.sources) : undefined;
-    this.found = compiled ? { setup: compiled, compiler: compilerOf(compiled) } : { setup: setupOf(this.needs) };
+    const isPrepared = this.needs.takesAny();
+    const compiled = isPrepared ? compiledSetupFor(this.needs.config, this.needs.roots.sources) : undefined;
+    const tree = compiled ?? setupOf(this.needs);
+    const recipe = isPrepared ? recipeOf(this.needs) : undefined;
+    const setup = tree && recipe ? withDependencies(tree, recipe) : tree;
+    this.found = { tree, setup, recipe, compiler: compiled && compilerOf(compiled) };
     return this.found;
   }
 
-  private async placeFor({ language, mounts: readOnly }: Setup, scratch: string, hidden: string[]) {
-    const { commands, config } = this.needs;
-    this.toolchain ??= findToolchain({ language }, config.sandbox);
-    const toolchain = await this.toolchain;
+  private toolchainFor({ language }: Setup): Promise<Toolchain> {
+    this.toolchain ??= findToolchain({ language }, this.needs.config.sandbox);
+    return this.toolchain;
+  }
+
+  private placeFor({ mounts: readOnly }: Setup, toolchain: Toolchain, scratch: string, hidden: string[] = []) {
+    const { commands } = this.needs;
     const execute = (argv: string[]) => commands.executeOriginal({ argv, scratch, readOnly, toolchain, hidden });
     return { scratch, execute };
   }
 
-  private built(): Promise<Build | { failure: string }> {
-    this.building ??= this.buildOnce();
-    return this.building;
+  private prepared(): Promise<Prepared | Failure> {
+    this.preparing ??= this.prepareOnce();
+    return this.preparing;
   }
 
-  private async buildOnce(): Promise<Build | { failure: string }> {
-    const { setup, compiler } = this;
-    if (!setup || !compiler) throw new Error("The original is in no compiled language.");
-    const parent = join(this.needs.task.dir, "scratch");
-    mkdirSync(parent, { recursive: true });
-    const place = await this.placeFor(setup, mkdtempSync(join(parent, "built-")), []);
-    const { backend } = await this.needs.commands.sandbox();
-    return buildTree({ backend, place }, compiler, setup);
+  private async prepareOnce(): Promise<Prepared | Failure> {
+    const { tree, recipe, compiler: language } = this.find();
+    if (!tree) throw new Error("The original has no setup. Ask for its obstacle first.");
+    if (!recipe) return { setup: tree };
+    const [toolchain, { backend }] = await Promise.all([this.toolchainFor(tree), this.needs.commands.sandbox()]);
+    const placeFor = (setup: Setup, scratch: string) => this.placeFor(setup, toolchain, scratch);
+    return prepare({ backend, toolchain, placeFor, signal: this.needs.signal }, tree, recipe, language && { language });
   }
 
   private async tryOut(): Promise<string | undefined> {
     const compiled = this.needs.takesAny() ? ", nor a library in C, C++, Go, Rust or Java" : "";
     if (!this.setup) return `It is no Node or Python package${compiled}, and the config has no original.command.`;
     try {
+      const prepared = await this.prepared();
+      if ("failure" in prepared) return `It cannot be built. ${prepared.failure}`;
       if (this.compiler) {
-        const build = await this.built();
-        if ("failure" in build) return `It cannot be built. ${build.failure}`;
         const abi = this.isSameAbi && !this.needs.hasDeclarations() ? await this.abi() : undefined;
         return abi && "failure" in abi ? abi.failure : undefined;
       }
@@ -193,8 +220,18 @@ export class Original {
       const failed = /not found|cannot start/i.test(reason) || NOT_STARTED.test(complaint);
       return failed ? `The program does not start: ${headAndTail(reason || complaint, 1000).trim()}` : undefined;
     } catch (error) {
-      if (error instanceof UserError && error.code === "TOOLCHAIN_MISSING") return error.message;
+      if (error instanceof UserError && error.code === "TOOLCHAIN_MISSING") return `${error.message} ${error.remedy}`;
       throw error;
     }
   }
+}
+
+function recipeOf({ config: { original }, roots }: Needs): Recipe {
+  return {
+    side: "the original",
+    fetchCommand: original.fetch_command,
+    buildCommand: original.build_command,
+    withTests: Boolean(original.exam?.length),
+    withheld: placesOfWithheld(original, roots.sources),
+  };
 }

@@ -17,6 +17,8 @@ export interface Setup {
   mounts: Record<string, string>;
   root: string;
   command?: string[];
+  /** The user's shell line, for a language that `takesCommand`. */
+  buildCommand?: string;
   library?: Omit<Library, "spelling">;
 }
 

@@ -41,7 +41,14 @@ export function exportRecording(
     const sessions = recordedSessions(view, before, redone);
     for (const [id, session] of sessions) refuseQuotations(view, id, session);
     const { artifact_base_root: _base, implementation_root: _root, ...output_policy } = view.goal.output_policy;
-    const { dependencies: _folders, exam, corpus, service, ...original } = view.config.original;
+    const {
+      dependencies: _folders,
+      fetch_command: _command,
+      exam,
+      corpus,
+      service,
+      ...original
+    } = view.config.original;
     const recording: Recording = {
       format_version: workflowOf(view.state),
       seed: view.state.manifest.seed,

@@ -62,7 +62,20 @@ export const jobsFlag = Flags.integer({
 
 export const unitFlag = Flags.string({ summary: "The unit that it concerns, where several wait.", helpValue: "ID" });
 
+export const preparingFlags = {
+  fetch: Flags.boolean({ summary: "Approve fetching the dependencies that are lacking. The commands are shown." }),
+  "fetch-command": textFlag({
+    summary: "Your own shell line for that. It runs in a copy of the original, outside the sandbox.",
+    helpValue: "CMD",
+  }),
+  "build-command": textFlag({
+    summary: "Your own shell line that builds the original, in a copy in the sandbox.",
+    helpValue: "CMD",
+  }),
+};
+
 export const runFlags = {
+  fetch: preparingFlags.fetch,
   jobs: jobsFlag,
   attended: Flags.boolean({ summary: "Pause for your approval at each gate.", exclusive: ["unattended"] }),
   unattended: Flags.boolean({ summary: "Go on without pauses. The goal must allow it." }),

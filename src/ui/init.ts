@@ -5,6 +5,7 @@ import { type Trial, tryOriginal } from "../admin/init/try-original.js";
 import { commandFor } from "../engine/commands.js";
 import { UserError } from "../support/errors.js";
 import { summarize } from "../views/summary.js";
+import { consentOf } from "./fetching.js";
 import { type Line, MARKS, note, type Outcome } from "./output.js";
 import { nextLine, taskHeading } from "./summary.js";
 import { planLines } from "./wizard-summary.js";
@@ -12,7 +13,7 @@ import { planLines } from "./wizard-summary.js";
 /** Creates the task, after the wizard unless `yes`. The plan goes to stderr under `json`, so that it is never unseen. */
 export async function showInit(
   request: InitRequest,
-  { yes, interactive, json }: { yes: boolean; interactive: boolean; json: boolean },
+  { yes, interactive, json, fetch }: { yes: boolean; interactive: boolean; json: boolean; fetch?: boolean },
 ): Promise<Outcome> {
   if (!yes && !interactive) {
     const missing = [...missingFlags(request), "--yes"].join(", ");
@@ -24,7 +25,7 @@ export async function showInit(
   const task = writeTask(plan);
   const details = yes ? ["", ...planLines(plan, request)] : [];
   if (json) note(...details.slice(1));
-  const original = await tryOriginal(task);
+  const original = await tryOriginal(task, consentOf(fetch, interactive && !yes));
   const tried = trialLines(original);
   if (json) note(...tried);
   const { controller_policy: policy, open_questions: questions } = plan.goal;

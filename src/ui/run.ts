@@ -1,3 +1,4 @@
+import { fetchForOriginal } from "../admin/fetch-original.js";
 import { ROLE_NAMES } from "../artifacts/common.js";
 import { exitCodeOf } from "../artifacts/stops.js";
 import type { RunOptions } from "../engine/snapshot.js";
@@ -8,6 +9,7 @@ import { EXIT } from "../support/errors.js";
 import type { Task } from "../task/task.js";
 import { summarize } from "../views/summary.js";
 import { linkLines } from "./dashboard/links.js";
+import { consentOf } from "./fetching.js";
 import { type Line, note, type Outcome, styled, table } from "./output.js";
 import { askPerson } from "./question.js";
 import { nextLine, nextLines, stopLine, summaryLines, taskHeading } from "./summary.js";
@@ -19,11 +21,14 @@ interface Staging {
   opening?: Line[];
   closing?: Line[];
   dashboardPort?: number;
+  /** Whether fetching for the original is approved. */
+  fetch?: boolean;
 }
 
 /** Runs the task with its progress in view, until it stops. */
 export async function showRun(task: Task, options: Invocation, staging: Staging): Promise<Outcome & { json: object }> {
-  const { interactive, opening = [], closing = [], dashboardPort } = staging;
+  const { interactive, opening = [], closing = [], dashboardPort, fetch } = staging;
+  await fetchForOriginal(task, consentOf(fetch, interactive), options);
   const dashboard =
     dashboardPort === undefined
       ? undefined

@@ -6,6 +6,7 @@ import { ExecutionPolicy, type Goal } from "../artifacts/goal.js";
 import type { Progress } from "../artifacts/progress.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
 import { placesOfWithheld } from "../source/withheld.js";
+import { cacheFolder } from "../support/cache-folder.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
 import { isInside, packagePath, realPath } from "../support/paths.js";
@@ -115,6 +116,7 @@ export class Confinement {
         roots.quarantine,
         roots.implementation,
         roots.clean,
+        cacheFolder("trees"),
         ...references.flatMap((mount) => unapprovedIn(mount)),
         ...readDenylist(process.env).files,
         ...this.copiesIn(toolchain),
@@ -130,7 +132,7 @@ export class Confinement {
       sandbox: await this.sandbox(),
       settings: config.sandbox.agent,
       roots: [...roots.sources, ...this.withheld(), task.dir, ...Object.values(task.roots)],
-      hiddenIn: (toolchain) => [...readDenylist(process.env).files, ...this.copiesIn(toolchain)],
+      hiddenIn: (toolchain) => [cacheFolder("trees"), ...readDenylist(process.env).files, ...this.copiesIn(toolchain)],
     };
   }
 

@@ -27,10 +27,18 @@ export function statedOriginal({
   config,
   evidence,
   originalCommand,
+  fetchCommand,
+  buildCommand,
   service,
 }: InitRequest): Stated<Config["original"]> {
   const command = originalCommand === undefined ? undefined : wordsOf(originalCommand);
-  return overlay<Config["original"]>(config?.original ?? {}, { evidence, command, service });
+  return overlay<Config["original"]>(config?.original ?? {}, {
+    evidence,
+    fetch_command: fetchCommand,
+    build_command: buildCommand,
+    command,
+    service,
+  });
 }
 
 /** Refuses an original that could not be studied in the way that is stated. */
@@ -44,10 +52,10 @@ export function checkOriginal(original: Stated<Config["original"]>, sources: str
     throw refusal("Screenshots cannot be run.", "Leave out --original-command, or use --black-box.");
   const [first = ""] = sources;
   const lost = command?.find((part) => part.startsWith("./") && !existsSync(join(first, part)));
-  if (lost)
+  if (lost && !original.build_command)
     throw refusal(
       `The original's command names ${lost}, which is not in ${first}.`,
-      "A part that starts with ./ is a path in the first source folder. Correct it.",
+      "A part that starts with ./ is a path in the first source folder. Correct it, or say how it is built with --build-command.",
     );
 }
 

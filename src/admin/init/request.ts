@@ -38,6 +38,8 @@ export interface InitRequest {
   evidence?: Config["original"]["evidence"];
   /** One line, which is split into the program and its arguments. */
   originalCommand?: string;
+  fetchCommand?: string;
+  buildCommand?: string;
   service?: Stated<Config["original"]>["service"];
   /** As typed: from the first source root, or from the current folder. So is `corpus`. */
   exam?: string[];

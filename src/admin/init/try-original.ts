@@ -2,10 +2,12 @@ import { join } from "node:path";
 import { checkExam } from "../../checks/exam.js";
 import { checkLoads, mustLoad } from "../../checks/original-trial.js";
 import { snapshotOf } from "../../engine/transaction.js";
+import type { Consent } from "../../original/fetching.js";
 import { isAuthorized } from "../../runner/preflight.js";
 import { UserError } from "../../support/errors.js";
 import { removeTree } from "../../support/remove-tree.js";
 import { type Task, withTaskLock } from "../../task/task.js";
+import { fetchForOriginal } from "../fetch-original.js";
 
 /** `loads` is null where it was not tried. */
 export interface Trial {
@@ -13,13 +15,14 @@ export interface Trial {
   problem?: string;
 }
 
-/** Loads a new task's original in the sandbox and runs its exam there, as its first run will. */
-export function tryOriginal(task: Task): Promise<Trial> {
+/** Prepares and loads a new task's original in the sandbox and runs its exam there, as its first run will. */
+export function tryOriginal(task: Task, consent: Consent = {}): Promise<Trial> {
   return withTaskLock(task, async () => {
-    const view = snapshotOf(task);
-    const { pipeline, original } = view.config;
-    if (!isAuthorized(view) || original.evidence === "screenshots") return { loads: null };
     try {
+      await fetchForOriginal(task, consent);
+      const view = snapshotOf(task);
+      const { pipeline, original } = view.config;
+      if (!isAuthorized(view) || original.evidence === "screenshots") return { loads: null };
       const halt = await checkLoads(view);
       if (halt) return { loads: false, problem: halt.message };
       const isTried = mustLoad(view);

@@ -18,11 +18,13 @@ export interface Language<Facts = unknown> {
   /** Builds it under `name`, which is the original's on both sides. A failure has the end of the log, and the remedy. */
   build(site: Site, name: string): Promise<Made<Facts> | { failure: string }>;
   /** How the lines that cases run are counted. `root` and `built` are paths from the scratch of a later run. */
-  coverage?(at: Pick<Site, "folder" | "root"> & { built: string; name: string }): Coverage;
+  coverage?(at: Pick<Site, "folder" | "root" | "command"> & { built: string; name: string }): Coverage;
   /** The means to use a build of the library in `folder`, which an earlier process may have made. Nothing is run. */
   open(made: Made<Facts>, folder: string): Built;
   /** Whether a user's build command replaces its own way. Otherwise that runs first, and `build` gets the tree that it leaves. */
   takesCommand?: boolean;
+  /** The programs that the folder's build files call for, beyond the language's own. */
+  toolsFor?(folder: string): string[];
   /** What the folder's manifest asks to have fetched, if anything. With `withTests`, also what its tests need. */
   needOf?(folder: string, withTests: boolean): Need | undefined;
   /** Shell code that makes what every build needs. It is given nothing but these parts of adapters/, each copied to its key. */

@@ -14,7 +14,7 @@ const NATIVE_FILE = /\.(node|so(\.\d+)*|dylib|dll|pyd|exe)$|(^|\/)binding\.gyp$/
 
 /** All that a package manager gets of this process's environment: its own settings, and the way to its registry. */
 const PASSED_ON =
-  /^(PATH|HOME|USER|LANG|TMPDIR|XDG_\w+|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_\w+|\w+_CA_BUNDLE|NODE_EXTRA_CA_CERTS|NPM_CONFIG_.+|NPM_TOKEN|NODE_AUTH_TOKEN|(PIP|PYENV|CARGO|RUSTUP)_\w+|GO(ROOT|ENV|PROXY|NOPROXY|PRIVATE|SUMDB|NOSUMDB))$/i;
+  /^(PATH|HOME|USER|LANG|TMPDIR|XDG_\w+|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_\w+|\w+_CA_BUNDLE|NODE_EXTRA_CA_CERTS|NPM_CONFIG_.+|NPM_TOKEN|NODE_AUTH_TOKEN|(PIP|PYENV|CARGO|RUSTUP|MAVEN)_\w+|JAVA_HOME|GO(ROOT|ENV|PROXY|NOPROXY|PRIVATE|SUMDB|NOSUMDB))$/i;
 
 export interface Installation {
   installer: Installer;
@@ -29,7 +29,7 @@ export function planInstallation(
   offline: boolean,
 ): Installation | undefined {
   const ecosystem = ecosystemOf(stack);
-  const installer = ecosystem && INSTALLERS[ecosystem];
+  const installer = ecosystem && ecosystem !== "maven" ? INSTALLERS[ecosystem] : undefined;
   const versioned = `python${/3\.\d+/.exec(`${stack.language} ${stack.runtime}`)?.[0] ?? 3}`;
   const python = findProgram(versioned, (process.env.PATH ?? "").split(delimiter)) ? versioned : "python3";
   return installer && { installer, offline, commands: installer.commands(wanted, { offline, python }) };
@@ -68,14 +68,15 @@ export async function install(
   }
 }
 
-async function runIn(cwd: string, command: string[], own?: Record<string, string>, signal?: AbortSignal) {
+export async function runIn(cwd: string, command: string[], own?: Record<string, string>, signal?: AbortSignal) {
   const [program = "", ...args] = command;
   const env = { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name))), ...own };
   const limits = { timeout: TIMEOUT_MS, cancelSignal: signal };
   const result = await execa(program, args, { cwd, env, extendEnv: false, stdin: "ignore", reject: false, ...limits });
   signal?.throwIfAborted();
   if (!result.failed) return;
-  const why = result.code === "ENOENT" ? `${program} is not on PATH.` : result.stderr || result.shortMessage;
+  const why =
+    result.code === "ENOENT" ? `${program} is not on PATH.` : result.stderr || result.stdout || result.shortMessage;
   throw new UserError("INSTALL_FAILED", `${shellLine(command)} failed:\n${headAndTail(why ?? "", 2000)}`, {
     remedy: "Nothing was changed. Mend the cause and approve again, or reject to have the work planned another way.",
     exit: EXIT.stopped,

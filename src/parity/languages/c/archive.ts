@@ -6,6 +6,7 @@ import { hasRealFolders, readRegularFile } from "../../../wall/safe-files.js";
 import type { Site } from "../language.js";
 import { compilerOf, includesOf, inTwoLanes, SANITIZER_OPTIONS, SANITIZERS } from "./compiler.js";
 import { CPP_SOURCE, isBeside, type Layout, textOf } from "./layout.js";
+import { systemsOf } from "./systems.js";
 
 /** The scratch then has a copy in `tree`, and `library.a` unless the library is only headers. */
 export interface Archive {
@@ -17,11 +18,11 @@ export interface Archive {
   unchecked: string[];
 }
 
-const EXTRAS = /TEST|EXAMPLE|SAMPLE|BENCH|FUZZ|DOC/i;
-const NEGATED = /(^|_)(NO|DISABLE|SKIP|WITHOUT)_/i;
+const REMEDY =
+  "Install the tool or library that it lacks, or put the headers and sources into the tree. Or say how it is built, with --build-command.";
 const MAIN = /\bmain\s*\(/;
 
-/** Builds with the tree's CMake or Make files, and from its plain sources where those give no library. */
+/** Builds with the tree's own build files, and from its plain sources where those give no library. */
 export async function buildArchive(site: Site, layout: Layout): Promise<Archive | { failure: string }> {
   const prepared = await shell(site, preparation(site, layout));
   if (!prepared.isDone) return failure(prepared.log, "Install a C and C++ compiler with ar and nm.");
@@ -29,19 +30,34 @@ export async function buildArchive(site: Site, layout: Layout): Promise<Archive 
   const flags = `-w ${site.isTimed ? "-O2" : isSanitized ? SANITIZERS : ""}`;
   const unchecked = isSanitized ? [] : ["The sanitizers do not work here, so undefined behaviour may go unseen."];
 
-  const own = ownBuild(layout, flags);
-  const tried = own && (await shell(site, own.code));
-  if (!(tried?.isDone && (await gather(site, ["build", "tree"])))) {
+  const tried = await ownBuild(site, layout, flags);
+  if (tried !== "built") {
+    if (site.command) return failure(tried[0]?.log ?? "It left no object files.", "Correct --build-command.");
     const plain = await shell(site, plainBuild(layout, flags));
+    const [first] = tried;
     if (!plain.isDone) {
-      const log = tried && !tried.isDone ? `${endOf(tried.log, 8)}\nAnd as plain sources:\n${endOf(plain.log, 8)}` : "";
-      return failure(log || plain.log, "Mend that, or put the headers and sources that it lacks into the tree.");
+      const log = first ? `${endOf(first.log, 10)}\nAnd as plain sources:\n${endOf(plain.log, 8)}` : plain.log;
+      return failure(log, REMEDY);
     }
     await gather(site, ["objects"]);
-    if (own && !tried?.isDone) unchecked.push(`Its ${own.tool} build failed, so its plain sources were compiled.`);
+    if (first) unchecked.push(`Its ${first.name} build failed, so its plain sources were compiled.`);
   }
   const installed = (leftIn(site, "installed.txt") ?? "").split("\n").map((path) => basename(path));
   return { isSanitized, symbols: leftIn(site, "symbols.txt") ?? "", installed, unchecked };
+}
+
+/** Tries each of its build systems on a fresh copy, until one gives a library. Else the logs of those that failed. */
+async function ownBuild(site: Site, layout: Layout, flags: string): Promise<"built" | { name: string; log: string }[]> {
+  const failures = [];
+  for (const [at, { name, programs, code }] of systemsOf(layout, flags, site.command).entries()) {
+    const afresh = at > 0 ? `rm -rf tree build installed installed.txt\n${copying(site)}` : "";
+    const { isDone, log } = await shell(site, [requiring(programs), afresh, code].join("\n"));
+    if (isDone && (await gather(site, ["build", "tree"]))) return "built";
+    if (!isDone) failures.push({ name, log });
+    // A library of headers alone leaves no object files.
+    else break;
+  }
+  return failures;
 }
 
 /** Runs shell code in the scratch, which it knows as `$built`. */
@@ -65,31 +81,24 @@ function endOf(log: string, lines: number): string {
 }
 
 /** The probe runs often, since on some kernels a sanitized program fails to start only now and then. */
-function preparation({ root }: Site, layout: Layout): string {
-  return `for tool in ${layout.language === "C" ? "cc" : "c++"} ar nm; do
-  command -v $tool >/dev/null || { echo "$tool was not found."; exit 1; }
-done
-mkdir tree objects && cp -RP ${shellLine([`${root}/.`])} tree && chmod -R u+w tree || exit
-find tree -type f \\( -name '*.o' -o -name '*.a' -o -name '*.so' \\) -exec rm -f {} +
+function preparation(site: Site, layout: Layout): string {
+  return `${requiring([layout.language === "C" ? "cc" : "c++", "ar", "nm"])}
+mkdir objects
+${copying(site)}
 echo 'int main(void) { return 0; }' | cc ${SANITIZERS} -x c - -o probe 2>/dev/null || exit 0
 for round in 1 2 3 4 5 6 7 8 9 10 11 12; do ./probe 2>/dev/null || exit 0; done
 : >sanitized`;
 }
 
-function ownBuild(layout: Layout, flags: string): { tool: string; code: string } | undefined {
-  if (layout.files.includes("CMakeLists.txt")) {
-    const extras = [...textOf(layout, "CMakeLists.txt").matchAll(/option\s*\(\s*(\w+)/gi)]
-      .map(([, name = ""]) => name)
-      .filter((name) => EXTRAS.test(name) && !NEGATED.test(name));
-    const off = ["BUILD_TESTING", "BUILD_SHARED_LIBS", ...extras].map((name) => `-D${name}=OFF`).join(" ");
-    const code = `export CFLAGS='${flags}' CXXFLAGS='${flags}'
-cmake -S tree -B build ${off} -DCMAKE_INSTALL_PREFIX="$built/installed" && cmake --build build -j 2 || exit
-cmake --install build && find installed -type f >installed.txt
-exit 0`;
-    return { tool: "CMake", code };
-  }
-  if (!layout.files.some((file) => /^(GNUm|M|m)akefile$/.test(file))) return undefined;
-  return { tool: "Make", code: `make -C tree CC='cc ${flags}' CXX='c++ ${flags}'` };
+function requiring(programs: string[]): string {
+  return programs
+    .map((name) => `command -v ${name} >/dev/null || { echo "${name} was not found."; exit 1; }`)
+    .join("\n");
+}
+
+function copying({ root }: Site): string {
+  return `mkdir tree && cp -RP ${shellLine([`${root}/.`])} tree && chmod -R u+w tree || exit
+find tree -type f \\( -name '*.o' -o -name '*.a' -o -name '*.so' \\) -exec rm -f {} +`;
 }
 
 /** A program that does not compile is no fault of the library. */

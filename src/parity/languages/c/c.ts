@@ -5,6 +5,7 @@ import { C_EXAMINER } from "./exam.js";
 import { layoutOf, nameOf } from "./layout.js";
 import { coverageOf } from "./reach.js";
 import { surfaceOf } from "./surface.js";
+import { systemsOf } from "./systems.js";
 
 export const C = languageCalled("C");
 export const CPP = languageCalled("C++");
@@ -19,7 +20,9 @@ function languageCalled(language: "C" | "C++"): Language<Facts> {
     examiner: C_EXAMINER,
     holds: (folder) => layoutOf(folder).language === language,
     nameOf: (folder) => nameOf(layoutOf(folder)),
-    coverage: ({ folder, root }) => coverageOf(layoutOf(folder), root),
+    takesCommand: true,
+    toolsFor: (folder) => systemsOf(layoutOf(folder), "")[0]?.programs ?? [],
+    coverage: ({ folder, root, command }) => coverageOf(layoutOf(folder), root, command),
     async build(site, name) {
       const layout = layoutOf(site.folder);
       if (layout.headers.length === 0) return { failure: "It has no header. Put the library's headers into the tree." };

@@ -24,6 +24,7 @@ export function includesOf({ headers }: Layout): string {
   return [
     ...ROOTS.map((path) => `-I ${place(path)}`),
     ...deeper.map((path) => `-iquote ${place(path)} -idirafter ${place(path)}`),
+    `-idirafter ${place("generated")}`,
   ].join(" ");
 }
 

@@ -51,7 +51,7 @@ const FORGET = "find . -name '*.gcda' -exec rm -f {} +";
 const REPORT = `find . -name '*.gcno' -exec "$counted/bin/gcov" -j -t {} + 2>/dev/null || :\n${FORGET}`;
 
 /** `root` is the library's folder as a path from the scratch. */
-export function coverageOf(layout: Layout, root: string): Coverage {
+export function coverageOf(layout: Layout, root: string, command?: string): Coverage {
   const isCode = (file: string) =>
     HEADER.test(file) || file.endsWith(".c") || (layout.language === "C++" && CPP_SOURCE.test(file));
   return {
@@ -64,6 +64,7 @@ export function coverageOf(layout: Layout, root: string): Coverage {
       if (lack) return lack;
       const site = {
         folder: layout.folder,
+        command,
         root: posix.join("..", root),
         scratch: join(place.scratch, counted),
         execute: (argv: string[]) =>

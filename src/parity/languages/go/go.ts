@@ -6,11 +6,12 @@ import { readRegularFile } from "../../../wall/safe-files.js";
 import { entries } from "../../../wall/sandbox/system.js";
 import type { Built, Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
+import { needOf } from "./need.js";
 import { buildScript, scriptKit, WARM_UP } from "./shell.js";
 
 const SOURCE = /^[^._].*(?<!_test)\.go$/;
 const REMEDY =
-  "`go build ./...` must work in that folder with no network. Where it has dependencies, run `go mod vendor` there first.";
+  "`go build ./...` must work in that folder. What must be generated first can be made with --build-command.";
 
 interface Facts {
   hasProgram: boolean;
@@ -22,6 +23,7 @@ export const GO: Language<Facts> = {
   nameOf,
   build,
   open,
+  needOf,
   warmUp: { adapters: { "tools/go.mod": "go/go.mod", "tools/describe": "go/describe" }, script: WARM_UP },
 };
 

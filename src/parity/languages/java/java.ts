@@ -7,14 +7,15 @@ import { readRegularFile } from "../../../wall/safe-files.js";
 import type { Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
 import { type Layout, layoutOf } from "./layout.js";
+import { needOf } from "./need.js";
 import { classPathOf, JVM_FLAGS, scriptsFor, toolIn } from "./run.js";
 
 const JAVAC = ["javac", ...JVM_FLAGS.map((flag) => `-J${flag}`), "-encoding", "UTF-8", "-proc:none", "-nowarn"];
 const TOOLS = `${shellLine(JAVAC)} -XDstringConcat=inline -d tools adapter/*.java`;
 const MANIFESTS = ["pom.xml", "build.gradle", "build.gradle.kts"];
 const REMEDY =
-  "It must compile and load with a JDK of version 17 or later alone. " +
-  "If it has dependencies or generated sources, give a folder with one jar that holds them all.";
+  "It must compile and load with a JDK of version 17 or later. " +
+  "Sources that are generated can be made with --build-command. Or give a folder with one jar that holds it all.";
 const WITHOUT_PLUGINS = "It was compiled by javac alone, since the plugins of Maven and Gradle need a network.";
 
 export const JAVA: Language<null> = {
@@ -22,6 +23,7 @@ export const JAVA: Language<null> = {
   holds: (folder) => layoutOf(folder) !== undefined,
   nameOf,
   build,
+  needOf,
   open: ({ facts: _, ...made }) => ({
     ...made,
     scripts: scriptsFor,
@@ -61,13 +63,15 @@ async function build(site: Site, name: string): Promise<Made<null> | { failure: 
 }
 
 /** Shell lines that fill the folder `classes`. */
-function stepsToClasses({ root, scratch }: Site, layout: Layout): string[] {
+function stepsToClasses({ root, scratch, fetched }: Site, layout: Layout): string[] {
   if ("jar" in layout) return [`(cd classes && ${shellLine(["jar", "xf", join("..", root, layout.jar)])})`];
   // javac reads the quotes and the usual escapes of JSON in a file of arguments.
   writeFileSync(join(scratch, "sources"), layout.sources.map((file) => JSON.stringify(join(root, file))).join("\n"));
   const resources = layout.resources && shellLine(["cp", "-R", `${root}/${layout.resources}/.`, "classes"]);
+  const isModule = fetched && layout.sources.some((file) => basename(file) === "module-info.java");
+  const modules = isModule ? ["--module-path", "lib", "--add-modules", "ALL-MODULE-PATH"] : [];
   return [
     ...(resources ? [resources, "chmod -R u+w classes"] : []),
-    shellLine([...JAVAC, "-Xmaxerrs", "5", "-cp", classPathOf("."), "-d", "classes", "@sources"]),
+    shellLine([...JAVAC, ...modules, "-Xmaxerrs", "5", "-cp", classPathOf("."), "-d", "classes", "@sources"]),
   ];
 }

@@ -8,12 +8,13 @@ import type { ScriptKit } from "../kit.js";
 import type { Built, Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
 import { crateNameOf, holdsCrate, libraryManifestOf } from "./manifest.js";
+import { needOf } from "./need.js";
 import { Crate } from "./rustdoc.js";
 import { surfaceOf } from "./surface.js";
 
 const LACKS_A_DEPENDENCY = /no matching package|offline|failed to (get|load source for|download)/;
 const VENDOR =
-  "Dependencies are never fetched. Run `cargo vendor` in the crate, and put what it prints into .cargo/config.toml.";
+  "It lacks a dependency. For one that is not on crates.io, give --fetch-command 'mkdir -p .cargo && cargo vendor >.cargo/config.toml'.";
 const MEND = "Make `cargo build --lib --offline` work in a copy of this folder alone.";
 
 interface Facts {
@@ -21,7 +22,7 @@ interface Facts {
   file: string;
 }
 
-export const RUST: Language<Facts> = { name: "Rust", holds: holdsCrate, nameOf: crateNameOf, build, open };
+export const RUST: Language<Facts> = { name: "Rust", holds: holdsCrate, nameOf: crateNameOf, needOf, build, open };
 
 function open({ facts: { file }, ...made }: Made<Facts>): Built {
   return { ...made, scripts: (built) => kitOf(built, made.surface.name, file) };
@@ -55,7 +56,7 @@ function buildScript({ root, fetched }: Site, name: string): string {
 mkdir crate
 tar -C ${shellLine([root])} --exclude=./target --exclude=./.git -cf - . | tar -C crate --no-same-owner -xf -
 chmod -R u+w crate
-${fetched ? `rm -f crate/Cargo.lock; cp ${shellLine([fetched])}/Cargo.lock crate; cp -R ${shellLine([fetched])}/cargo .cargo` : ""}
+${fetched ? `rm -f crate/Cargo.lock; cp ${shellLine([fetched])}/crate/Cargo.lock crate; cp -R ${shellLine([fetched])}/cargo .cargo` : ""}
 cd crate
 rm -f Cargo.toml rust-toolchain rust-toolchain.toml
 cp ../library.toml Cargo.toml

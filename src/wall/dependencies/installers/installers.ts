@@ -3,7 +3,7 @@ import { basename, join, relative } from "node:path";
 import { parse } from "smol-toml";
 import { z } from "zod";
 import { entries } from "../../sandbox/system.js";
-import { describePackage, type Ecosystem } from "../names.js";
+import { describePackage } from "../names.js";
 import { type Arrival, type Installer, licenseOf } from "./installer.js";
 
 const Metadata = z.object({ name: z.string(), version: z.string(), license: z.string().optional().catch(undefined) });
@@ -89,4 +89,4 @@ function modulesIn(cache: string, path: string): Arrival[] {
   return entries(path, /./).flatMap((child) => modulesIn(cache, child));
 }
 
-export const INSTALLERS: Partial<Record<Ecosystem, Installer>> = { npm, pip, cargo, go };
+export const INSTALLERS = { npm, pip, cargo, go };

@@ -114,7 +114,7 @@ export function readSetupCfg(text: string, folder: string): PackageManifest {
 }
 
 /** By `section.key`. A line that is indented further than its key continues the value. */
-function settingsIn(text: string): Map<string, string> {
+export function settingsIn(text: string): Map<string, string> {
   const settings = new Map<string, string>();
   let [section, key, depth] = ["", "", 0];
   for (const line of text.split(/\r?\n/).filter((row) => !/^\s*([#;]|$)/.test(row))) {

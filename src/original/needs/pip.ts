@@ -1,0 +1,90 @@
+import { join, relative } from "node:path";
+import { parse } from "smol-toml";
+import { z } from "zod";
+import { INSTALLERS } from "../../wall/dependencies/installers/installers.js";
+import { settingsIn } from "../../wall/dependencies/manifests/python.js";
+import { ARCHIVE, canonicalName } from "../../wall/dependencies/names.js";
+import { type Need, textIn } from "../../wall/dependencies/need.js";
+import { entries } from "../../wall/sandbox/system.js";
+import { declaredName } from "../python-imports.js";
+
+/** A name with extras, versions and a marker. pip would take anything else for an option, a path or an address. */
+const FROM_REGISTRY = /^\w[\w.-]*\s*(\[[\w\s,.-]*\])?\s*([<>=!~(][\w\s<>=!~(),.*+]*)?(;[^/\\@\n]*)?$/;
+const FOR_TESTS = ["test", "tests", "testing"];
+
+const Lines = z.array(z.string()).default([]);
+const Pyproject = z.object({
+  project: z
+    .object({ dependencies: Lines, "optional-dependencies": z.record(z.string(), Lines).default({}) })
+    .prefault({}),
+  tool: z
+    .object({ poetry: z.object({ dependencies: z.record(z.string(), z.unknown()).default({}) }).prefault({}) })
+    .prefault({}),
+});
+
+/** The first of these that names any is believed. `setup.py` is code, so only a list that it spells out is read. */
+const READERS: ((root: string) => string[])[] = [
+  (root) => pyprojectOf(root).project.dependencies,
+  (root) =>
+    [...textIn(root, "PKG-INFO").matchAll(/^Requires-Dist: (?!.*\bextra\b)(.+)/gm)].map(([, line = ""]) => line),
+  (root) => settingsIn(textIn(root, "setup.cfg")).get("options.install_requires")?.split("\n") ?? [],
+  eggRequirements,
+  (root) => {
+    const list = /install_requires\s*=\s*\[((?:"[^"]*"|'[^']*'|[^\]"'])*)\]/.exec(
+      textIn(root, "setup.py").replace(/#.*/g, ""),
+    );
+    return [...(list?.[1] ?? "").matchAll(/(["'])(.+?)\1/g)].map(([, , line = ""]) => line);
+  },
+  (root) =>
+    Object.entries(pyprojectOf(root).tool.poetry.dependencies).flatMap(([name, spec]) =>
+      name !== "python" && typeof spec === "string" ? name + versionsOf(spec) : [],
+    ),
+  (root) => textIn(root, "requirements.txt").split("\n"),
+];
+
+export function pipNeedOf(root: string, withTests: boolean): Need | undefined {
+  const own = READERS.map((read) => usable(() => read(root))).find((lines) => lines.length > 0) ?? [];
+  const extras = () => FOR_TESTS.flatMap((name) => pyprojectOf(root).project["optional-dependencies"][name] ?? []);
+  const packages = [...own, ...(withTests ? usable(extras) : [])];
+  if (packages.length === 0) return undefined;
+  const plain = (name = "") => canonicalName("pip", name);
+  const wanted = packages.map((name) => ({ name }));
+  return {
+    packages,
+    files: {},
+    commands: INSTALLERS.pip.commands(wanted, { offline: false, python: "python3" }),
+    env: (folder) => INSTALLERS.pip.env?.(folder, false) ?? {},
+    holds: (folder, other) =>
+      INSTALLERS.pip.arrived(folder).some(({ name }) => plain(name) === plain(declaredName(other))),
+  };
+}
+
+/** A manifest that cannot be read names nothing. */
+function usable(read: () => string[]): string[] {
+  try {
+    return read()
+      .map((line) => line.replace(/(^|\s)(#|--hash|\\).*/, "").trim())
+      .filter((line) => FROM_REGISTRY.test(line) && !ARCHIVE.test(line.replace(/\s*[[;].*/, "")));
+  } catch {
+    return [];
+  }
+}
+
+function pyprojectOf(root: string) {
+  return Pyproject.parse(parse(textIn(root, "pyproject.toml")));
+}
+
+/** What setuptools wrote down when it made the source distribution. Sections are extras. */
+function eggRequirements(root: string): string[] {
+  const [info] = [root, join(root, "src")].flatMap((folder) => entries(folder, /\.egg-info$/));
+  return info ? (textIn(root, join(relative(root, info), "requires.txt")).split(/^\[/m)[0] ?? "").split("\n") : [];
+}
+
+/** One of Poetry's constraints in pip's words. */
+function versionsOf(spec: string): string {
+  const [, sign, version = ""] = /^([\^~]?)(\d[\w.*]*)$/.exec(spec) ?? [];
+  if (sign === undefined) return spec === "*" ? "" : spec;
+  const [major, minor] = version.split(".");
+  const fixed = (sign === "~" || major === "0") && minor ? `${major}.${minor}` : major;
+  return sign ? `>=${version},==${fixed}.*` : `==${version}`;
+}
