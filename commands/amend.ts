@@ -31,6 +31,7 @@ export default class Amend extends CleanroomCommand {
       multiple: true,
       summary: "The reference folders, whose files are read anew.",
     }),
+    data: textFlag({ helpValue: "DIR", multiple: true, summary: "The folders of training data, which are read anew." }),
     exam: textFlag({
       helpValue: "PATH",
       multiple: true,
@@ -63,6 +64,7 @@ export default class Amend extends CleanroomCommand {
       authorization: flags.authorization,
       sources: flags.source,
       references: flags.reference,
+      data: flags.data,
       exam: flags.exam,
       examCommand: flags["exam-command"],
       corpus: flags.corpus,

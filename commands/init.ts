@@ -62,6 +62,7 @@ export default class Init extends CleanroomCommand {
     goal: one("FILE", "A preflight goal in JSON or YAML. It may be partial."),
     config: one("FILE", "A config in JSON or YAML. It may be partial."),
     reference: many("DIR", "Public documents that the clean side may read."),
+    data: many("DIR", "Data from which the original's trained tables are trained afresh. Builders may read it."),
     implementation: one("DIR", "Where the new code goes. The default is inside the task's folder."),
     "allow-unattended": Flags.boolean({ summary: "Allow runs that do not pause for approval." }),
     profile: Flags.option({ options: TargetProfile.options })({
@@ -116,6 +117,7 @@ export default class Init extends CleanroomCommand {
       model: flags.model,
       baseUrl: flags["base-url"],
       references: flags.reference,
+      data: flags.data,
       implementation: flags.implementation,
       allowUnattended: flags["allow-unattended"],
       profile: flags.profile,

@@ -4,7 +4,7 @@ import { NARROWING, refusedPackages } from "../checks/dependencies/refused.js";
 import { refuseArchived } from "../engine/archive.js";
 import { firstUnitOf } from "../engine/graph.js";
 import { giveFeedback } from "../engine/rounds.js";
-import { seenFrom, type Transaction } from "../engine/snapshot.js";
+import { seenFrom, type Transaction, takesAnyOriginal } from "../engine/snapshot.js";
 import { requireUnits } from "../engine/units.js";
 import { abandonAll, reopenUnit } from "../pipeline/reopen.js";
 import { publishRenderings, recordStatus } from "../runner/status.js";
@@ -126,7 +126,8 @@ function describe(task: Task, amendment: Amendment, units: string[] | undefined)
 
 async function indexOf(task: Task, { config }: Amendment) {
   const { buildIndex } = await import("../source/build-index.js");
-  const index = await buildIndex(rootsOf(task, config).sources, patternsOf(config));
+  const tables = takesAnyOriginal({ manifest: task.store.read(REFS.manifest) });
+  const index = await buildIndex(rootsOf(task, config).sources, { ...patternsOf(config), tables });
   if (hasEvidence(indexFor(index, config.original))) return index;
   throw new UserError("SOURCE_EMPTY", "The amended source holds no readable text.", {
     remedy: "Name other folders or patterns.",
@@ -195,6 +196,7 @@ function publish(tx: Transaction, { goal, config, authorization, referencesChang
     tx.setAside(REFS.references, folder);
     if (progress.hold?.question === "references") progress.hold = null;
   }
+  if (progress.hold?.question === "tables") progress.hold = null;
   progress.surveyed = false;
   tx.remove(REFS.surface);
   tx.put(REFS.config, config);

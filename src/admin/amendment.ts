@@ -20,6 +20,7 @@ import { chooseModels } from "./init/models.js";
 import { withScreenshotQuestions } from "./init/original.js";
 import { withOwnEvidence } from "./init/own-evidence.js";
 import { type InitRequest, statedGoal } from "./init/request.js";
+import { withTrainingData } from "./init/training-data.js";
 
 /** The flags of `init` that can change, and two of its own. */
 export interface AmendRequest extends InitRequest {
@@ -61,7 +62,7 @@ export function proposeAmendment(task: Task, request: AmendRequest): Amendment {
   const stated = amendedConfig(asEdited(task, REFS.config) ?? before.config, request);
   const roots = rootsOf(task, stated);
   const original = withOwnEvidence(stated.original, request, roots);
-  const config = checked("config", Config, { ...stated, original });
+  const config = withTrainingData(checked("config", Config, { ...stated, original }), request.data, roots);
   checkAbi(goal, config, roots.sources);
   const after = {
     goal: withScreenshotQuestions(goal, config.original),
@@ -75,18 +76,29 @@ export function proposeAmendment(task: Task, request: AmendRequest): Amendment {
     changes.filter(({ field }) => FIXED_ROOTS.test(field)),
   );
 
-  const approved = store.has(REFS.references) ? store.read(REFS.references).roots : [];
-  const stale = approved.some(({ files }, at) => {
-    const present = hashFolder(roots.references[at] ?? "");
-    return Object.entries(files).some(([path, hash]) => present.get(path) !== hash);
-  });
+  const hashed = store.has(REFS.references) ? store.read(REFS.references) : undefined;
+  const stale = isStale(hashed?.roots ?? [], roots.references);
+  const isDataNew =
+    request.data !== undefined ||
+    changes.some(({ field }) => field === "config.training_data") ||
+    isStale(hashed?.data ?? [], config.training_data ?? []);
   return {
     ...after,
     changes,
     changedSources: store.has(REFS.index) ? sourceChanges(store.read(REFS.index)) : [],
     referencesChanged:
-      stale || request.references !== undefined || changes.some(({ field }) => field.endsWith("reference_roots")),
+      stale ||
+      isDataNew ||
+      request.references !== undefined ||
+      changes.some(({ field }) => field.endsWith("reference_roots")),
   };
+}
+
+function isStale(approved: { files: Record<string, string> }[], folders: string[]): boolean {
+  return approved.some(({ files }, at) => {
+    const present = hashFolder(folders[at] ?? "");
+    return Object.entries(files).some(([path, hash]) => present.get(path) !== hash);
+  });
 }
 
 /** The goal or config that is in force, whatever has become of its file. */

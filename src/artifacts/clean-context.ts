@@ -58,3 +58,7 @@ export function cleanContextOf(taskId: string, goal: Goal, config: Config): Clea
 export function referenceMount(position: number): string {
   return `refs/ref-${position + 1}`;
 }
+
+export function dataMount(position: number): string {
+  return `refs/data-${position + 1}`;
+}

@@ -93,6 +93,7 @@ export const Config = z.strictObject({
     .describe("In a task's own config, a relative path starts at the task's folder."),
   source: SourcePatterns.prefault({}),
   original: OriginalSettings.prefault({}),
+  training_data: z.array(Text).optional().describe("Folders of data from which generators train new tables."),
   model_preferences: z.strictObject({
     default_model: Text,
     base_url: z

@@ -158,6 +158,12 @@ export const Goal = z.strictObject({
     .optional()
     .describe("What images cannot tell."),
   public_names: Texts.describe("Names that the user approves for specs and code, such as the import name."),
+  exact_tables: z
+    .array(Text)
+    .optional()
+    .describe(
+      "Tables that may be carried over exactly: a source path, alone or with `:` and a table's name or first line.",
+    ),
   blocklist: Texts.describe("The original's published package and known reimplementations of it."),
   open_questions: z
     .array(

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Mode, Positive, RoleId, Sha256, Slug, Text, Texts, Timestamp } from "./common.js";
 import { Config } from "./config.js";
+import { TableOrigin } from "./tables.js";
 
 const SpecOutline = z.enum(["behavior", "api-endpoint", "file-format", "protocol", "data-structure", "algorithm"]);
 
@@ -75,6 +76,7 @@ export const Manifest = z.strictObject({
     .prefault({}),
   units: z.array(Unit),
   out_of_scope: z.array(OutOfScope).default([]),
+  tables: z.array(TableOrigin).optional(),
 });
 export type Manifest = z.infer<typeof Manifest>;
 

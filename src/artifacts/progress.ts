@@ -60,7 +60,7 @@ const Hold = z.strictObject({
   id: StopId,
   message: Text,
   unit_id: Slug.nullable(),
-  question: z.enum(["blocked", "code-edits", "references", "incident", "dependencies"]),
+  question: z.enum(["blocked", "code-edits", "references", "incident", "dependencies", "tables"]),
   incident_id: Slug.optional(),
 });
 export type Hold = z.infer<typeof Hold>;
@@ -188,6 +188,10 @@ export type Environment = z.infer<typeof Environment>;
 /** The files of each reference root that source-denied roles may read. */
 export const ReferenceIndex = z.strictObject({
   roots: z.array(z.strictObject({ files: Hashes })),
+  data: z
+    .array(z.strictObject({ files: Hashes }))
+    .optional()
+    .describe("The same, of each folder of training data."),
   overlaps: z.array(z.strictObject({ path: Text, line: Positive, kind: Text, source_path: Text.optional() })),
 });
 export type ReferenceIndex = z.infer<typeof ReferenceIndex>;

@@ -147,6 +147,10 @@ export const Match = z.strictObject({
 });
 export type Match = z.infer<typeof Match>;
 
+/** A generated file equals a table of the original that is standard or approved. */
+const PassedTable = z.strictObject({ path: RelativePath, source_ref: Text, length: Count });
+export type PassedTable = z.infer<typeof PassedTable>;
+
 const Side = z.strictObject({
   read: Count.describe("Texts, among them those inside archives and source maps."),
   gaps: Count.describe("How many of the unread may hold text."),
@@ -163,6 +167,7 @@ export const CodeCheck = z.strictObject({
   ...Observed.shape,
   matches: z.array(Match),
   reach: LeakReach.optional(),
+  passed_tables: z.array(PassedTable).optional(),
   unexplained_literals: z
     .array(z.strictObject({ path: RelativePath, line: Count, literal: z.string(), source_path: Text }))
     .describe("Unusual constants, strings and patterns that are in both trees and in no approved spec."),

@@ -3,12 +3,14 @@ import { InputDraft } from "./cases.js";
 import { Slug, Text, Texts } from "./common.js";
 import { EvidenceDraft, LeadDraft } from "./ledgers.js";
 import { OutOfScope, UnitDraft } from "./manifest.js";
+import { TableDraft } from "./tables.js";
 import { CleanTicket, TicketDraft } from "./ticket.js";
 
 /** The manager's split of the work. */
 export const Decomposition = z.strictObject({
   units: z.array(UnitDraft).min(1).max(2000).describe("In the order of work."),
   out_of_scope: z.array(OutOfScope).default([]).describe("Batches or files that no unit needs."),
+  tables: z.array(TableDraft).optional().describe("Only if the brief has a section on tables."),
   leads: z
     .array(z.strictObject({ lead_id: Slug, follow_up_unit: Slug.nullable(), notes: Text }))
     .default([])

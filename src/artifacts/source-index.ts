@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { SourcePatterns } from "./config.js";
+import { SourceTable } from "./tables.js";
 
 const Count = z.int().nonnegative();
 const Sha256 = z.string().regex(/^[0-9a-f]{64}$/);
@@ -119,6 +120,7 @@ export const SourceIndex = z.strictObject({
     .array(GuardedFile)
     .default([])
     .describe("Skipped files that no model reads and the leak check knows."),
+  tables: z.array(SourceTable).optional().describe("Large literal data. Lines and tokens leave it out."),
   sealed: Sealed.optional().describe("When no role reads source: the program's files or the screenshots, pinned."),
 });
 export type SourceIndex = z.infer<typeof SourceIndex>;

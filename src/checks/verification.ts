@@ -117,7 +117,12 @@ export async function runCommands(
 }
 
 export function guardOutput(view: Snapshot, output: string): void {
-  if (gateOf(view).outputLeaks(output, () => readableText(view))) throw new OutputLeak(output);
+  refuseLeak(view, output);
+}
+
+/** Throws if a command printed text of the original that neither the builder's files nor those that it `made` hold. */
+export function refuseLeak(view: Snapshot, output: string, made: string[] = []): void {
+  if (gateOf(view).outputLeaks(output, () => [readableText(view), ...made].join("\n"))) throw new OutputLeak(output);
 }
 
 /** A command that fails on a full disk says nothing about the code. */

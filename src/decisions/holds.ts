@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import { referenceMount } from "../artifacts/clean-context.js";
+import { dataMount, referenceMount } from "../artifacts/clean-context.js";
 import { type Hold, SeatStepName } from "../artifacts/progress.js";
 import { isLegalQuestion } from "../artifacts/stops.js";
 import { sectionsOf } from "../engine/question.js";
 import { giveFeedback, judgeAgain, sendBack } from "../engine/rounds.js";
 import { isInLane, stationOf, type Transaction, type Work } from "../engine/snapshot.js";
 import { openTickets } from "../engine/tickets.js";
+import { dataMounts, referenceMounts } from "../engine/transaction.js";
 import { markUnit } from "../engine/units.js";
 import { acceptIncident, incidentOf, rebuildAfterIncident } from "../pipeline/incident.js";
 import { endLane } from "../pipeline/reopen.js";
@@ -13,6 +14,7 @@ import { UserError } from "../support/errors.js";
 import { REFS } from "../task/layout.js";
 import { adoptEdits, handEdits } from "../workspace/hand-edits.js";
 import { workspaceOf } from "../workspace/places.js";
+import { exactTables } from "./exact-tables.js";
 import { installing } from "./installing.js";
 import { goOn, type Pause } from "./pause.js";
 
@@ -21,7 +23,9 @@ const MAX_LISTED = 40;
 /** The stops that wait for a person's judgement, in any mode. */
 export function pauseFor(hold: Hold): Pause {
   if (hold.question === "blocked") return blocked(hold);
-  return { incident, references, "code-edits": codeEdits, dependencies: installing }[hold.question] as Pause;
+  return { incident, references, "code-edits": codeEdits, dependencies: installing, tables: exactTables }[
+    hold.question
+  ] as Pause;
 }
 
 function blocked({ id, message, unit_id }: Hold): Pause {
@@ -113,25 +117,24 @@ const references: Pause = {
     return {
       title: "The references share text with the source",
       sections: sectionsOf({
-        Folders: view.roots.references.map((root, at) => `${referenceMount(at)} is ${root}`),
+        Folders: [...referenceMounts(view), ...dataMounts(view)].map(({ name, root }) => `${name} is ${root}`),
         Overlaps: places.slice(0, MAX_LISTED),
       }),
       files: [view.task.store.pathOf(REFS.references)],
-      onApprove: "Clean roles may read them, and what they contain is exempt from the leak check.",
+      onApprove: `Clean roles may read them, and what they contain is exempt from the leak check${index.data ? ", unless it is training data" : ""}.`,
       onReject: "The files that overlap are left out of the references.",
       subject: index,
     };
   },
   approve: goOn,
   reject(tx) {
-    const { roots, overlaps } = tx.read(REFS.references);
+    const { roots, data, overlaps } = tx.read(REFS.references);
     const refused = new Set(overlaps.map(({ path }) => path));
-    const kept = roots.map(({ files }, at) => ({
-      files: Object.fromEntries(
-        Object.entries(files).filter(([file]) => !refused.has(`${referenceMount(at)}/${file}`)),
-      ),
-    }));
-    tx.put(REFS.references, { roots: kept, overlaps: [] });
+    const kept = (folders: typeof roots, mountOf: typeof dataMount) =>
+      folders.map(({ files }, at) => ({
+        files: Object.fromEntries(Object.entries(files).filter(([file]) => !refused.has(`${mountOf(at)}/${file}`))),
+      }));
+    tx.put(REFS.references, { roots: kept(roots, referenceMount), data: data && kept(data, dataMount), overlaps: [] });
   },
 };
 

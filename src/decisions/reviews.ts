@@ -37,6 +37,7 @@ const scope: Pause = {
         Source: [`${plural(size.files, "file")}, ${plural(size.lines, "line")}`],
         Units: units.map(({ unit_id, unit_kind, intent }) => `${unit_id} (${unit_kind}): ${intent}`),
         "Out of scope": out_of_scope.map(({ ref, reason }) => `${ref}: ${reason}`),
+        Tables: (manifest.tables ?? []).map(({ table_id, origin, reason }) => `${table_id} (${origin}): ${reason}`),
         "Not indexed": skipped_entries.slice(0, 20).map(({ path, reason }) => `${path} (${reason})`),
         Estimate: describeEstimate(estimate),
       }),

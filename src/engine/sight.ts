@@ -88,6 +88,7 @@ function crossings(view: Snapshot, unitId: string): [string, () => unknown][] {
   const texts = [
     ...(progress.surveyed ? [view.read(REFS.context)] : []),
     ...manifest.units.map(({ unit_id, intent }) => [unit_id, intent]),
+    ...(manifest.tables ?? []).map(({ table_id, purpose }) => [table_id, purpose]),
     ...tickets.map(({ summary, requested_clean_change }) => [summary, requested_clean_change]),
   ];
   return [

@@ -44,6 +44,7 @@ export function stopOf(task: Task, halt: Halt, maxCostUsd?: number): Stop {
 const STOP_OF_ERROR: Record<string, StopId> = {
   ARTIFACT_DAMAGED: "schema-validation-failed",
   SOURCE_CHANGED: "scope-change",
+  DATA_REFUSED: "leakage-scan-failed",
   SOURCE_UNREADABLE: "scope-change",
   SOURCE_TOO_LARGE: "scope-too-large",
   BRIEF_OVER_BUDGET: "scope-too-large",

@@ -1,4 +1,4 @@
-import { referenceMount } from "../artifacts/clean-context.js";
+import { dataMount, referenceMount } from "../artifacts/clean-context.js";
 import { type Artifact, type Kind, schemaOf } from "../artifacts/registry.js";
 import { namesOn } from "../artifacts/surface.js";
 import { Backoff, SYSTEM_CLOCK } from "../models/backoff.js";
@@ -158,6 +158,15 @@ export function referenceMounts({ roots, find }: Snapshot): Mount[] {
   const approved = find(REFS.references)?.roots ?? [];
   return roots.references.map((root, at) => ({
     name: referenceMount(at),
+    root,
+    files: new Map(Object.entries(approved[at]?.files ?? {})),
+  }));
+}
+
+export function dataMounts({ config, find }: Snapshot): Mount[] {
+  const approved = find(REFS.references)?.data ?? [];
+  return (config.training_data ?? []).map((root, at) => ({
+    name: dataMount(at),
     root,
     files: new Map(Object.entries(approved[at]?.files ?? {})),
   }));

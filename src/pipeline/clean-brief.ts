@@ -12,6 +12,7 @@ import { inSpecMount, specOf } from "../engine/units.js";
 import { REFS, ticketRef } from "../task/layout.js";
 import { findSkeleton } from "../workspace/skeleton.js";
 import { laysFoundationToo } from "./groundwork.js";
+import { tablesForBuilder } from "./table-briefs.js";
 
 const MUST_EXIST =
   "The spec's must_exist lists what users import and call, with parameters and their defaults (`...` is a default that the spec " +
@@ -64,6 +65,7 @@ export function cleanBrief(work: Work): {
         : [],
       "A port": portLines(work),
       Shipping: adapter ? [SHIPPING[adapter]] : isSpecOnly(work.goal) ? [] : compiledForBuilders(work),
+      Tables: isSpecOnly(work.goal) ? [] : tablesForBuilder(work),
       "Tickets to meet": tickets.map(({ ticket_id }) => describeTicket(work.read(ticketRef(ticket_id)))),
       Cases: isSpecOnly(work.goal) ? [] : casesSection(work),
       "The user's rules": work.read(REFS.context).user_rules.clean_safe,

@@ -116,6 +116,8 @@ function sentenceOf(entry: JournalEntry): string {
       const more = added ? `, after a model that had read it gave the inputs of ${added} more` : "";
       return `The test cases${on(entry)} ran ${lines.reached} of ${plural(lines.total, "line")} of the original${more}`;
     }
+    case "code.generated":
+      return `${entry.generator ? "A generator made" : "An approved table was copied into"} ${plural(Object.keys(entry.files).length, "file")}${on(entry)}`;
     case "cases.revealed":
       return `The clean side was shown ${plural(entry.case_ids.length, "hidden test case")}${on(entry)}`;
     case "code.scored":

@@ -206,6 +206,10 @@ function noCopy(entries: JournalEntry[]): Finding {
   const gaps = compared.reduce((most, event) => Math.max(most, event.gaps ?? 0), 0);
   const notes = [
     compared.some((event) => event.verdict === "review" && !event.gaps) && "Short matches were found, and are listed.",
+    entriesOf(entries, "code.generated").some(({ generator }) => !generator) &&
+      "Tables of the original were carried over exactly, with approval, and are listed.",
+    compared.some((event) => event.passed_tables) &&
+      "Generated files equal tables of the original that are standard or approved, and are listed.",
     gaps > 0 &&
       `${plural(gaps, "file")} that may hold text could not be read. The report lists them, and any short match.`,
     last.gaps === undefined &&

@@ -8,6 +8,7 @@ import { attempts, crossings, sessions, team } from "./page/history.js";
 import { matches, publicNames } from "./page/likeness.js";
 import { cost, coverage, dependencies, digests, stillOpen } from "./page/results.js";
 import { REPORT_STYLE } from "./page/style.js";
+import { tables } from "./page/tables.js";
 
 const SECTIONS: [id: string, title: string, render: (dossier: Dossier) => Content][] = [
   ["claims", "Every claim", allClaims],
@@ -18,7 +19,7 @@ const SECTIONS: [id: string, title: string, render: (dossier: Dossier) => Conten
   ["sessions", "Who saw what", sessions],
   ["crossings", "What crossed", crossings],
   ["names", "Names kept from the original", publicNames],
-  ["matches", "Passages that match the original", matches],
+  ["matches", "Passages that match the original", (dossier) => [matches(dossier), tables(dossier)]],
   ["attempts", "Attempts, decisions and incidents", attempts],
   ["coverage", "Coverage and parity", coverage],
   ["dependencies", "Dependencies", dependencies],

@@ -112,14 +112,21 @@ function screenAll(tx: Transaction): Failure[] {
   if (masked.length < suspects.length) tx.put(REFS.codeTree, tree);
 
   const paths = Object.keys(tree.files).filter((path) => !theirs.has(path));
-  const { matches, reach, verdict: found } = screenFiles(tx, tree, paths);
+  const { matches, reach, passed_tables, verdict: found } = screenFiles(tx, tree, paths);
   const blocked = matches.filter(({ path, level }) => level === "block" && tree.accepted[path] !== hashIn(tree, path));
   const matching = [...new Set([...masked, ...blocked.map(({ path }) => path)])];
   const verdict = matching.length > 0 ? "block" : found;
   const tree_sha256 = treeHash(tree);
   const nothingElse = { changed_paths: [], verification_results: [], unexplained_literals: [] };
-  tx.put(REFS.recheck, { tree_sha256, matches, reach, ...nothingElse });
-  tx.emit({ type: "code.screened", unit_id: null, tree_sha256, verdict, gaps: gapsIn(reach) });
+  tx.put(REFS.recheck, { tree_sha256, matches, reach, passed_tables, ...nothingElse });
+  tx.emit({
+    type: "code.screened",
+    unit_id: null,
+    tree_sha256,
+    verdict,
+    gaps: gapsIn(reach),
+    passed_tables: passed_tables?.length,
+  });
   if (matching.length === 0) return [];
   const message = `The code matches the original, or cannot be read, in ${someOf(matching)}.`;
   return [{ check: "leak", unit_id: null, message }];

@@ -7,6 +7,7 @@ import { placeOf, ready } from "../engine/schedule.js";
 import { gateOf } from "../engine/sight.js";
 import { type Snapshot, workflowOf } from "../engine/snapshot.js";
 import { transcriptOf } from "../engine/spending.js";
+import { approvalOf, originsOf } from "../engine/tables.js";
 import { snapshotOf } from "../engine/transaction.js";
 import { recordedSessionFile } from "../models/replay.js";
 import { decodeArguments } from "../session/tool.js";
@@ -54,7 +55,7 @@ export function exportRecording(
       seed: view.state.manifest.seed,
       source_digest: view.read(REFS.index).source_digest,
       models: [...new Set(view.read(REFS.costs).rows.map(({ model }) => model))],
-      goal: { ...view.goal, output_policy },
+      goal: { ...view.goal, output_policy, ...approvedTables(view) },
       pipeline: view.config.pipeline,
       original: {
         ...original,
@@ -74,6 +75,12 @@ export function exportRecording(
     const calls = [...sessions.values()].flatMap((session) => session.calls).length;
     return { folder, sessions: sessions.size, calls, left_out };
   });
+}
+
+/** What a person approved at a stop, a replay's goal approves up front. */
+function approvedTables(view: Snapshot): { exact_tables?: string[] } {
+  const refs = originsOf(view).flatMap((entry) => (approvalOf(view, entry) === "person" ? entry.refs : []));
+  return refs.length > 0 ? { exact_tables: [...(view.goal.exact_tables ?? []), ...refs] } : {};
 }
 
 /** Of a path outside the source, only the last name is kept. A replay asks for it again. */
@@ -144,7 +151,7 @@ function callsOf(view: Snapshot, sessionId: string): Call[] {
     const isDraft = result.write?.path.startsWith("out/") === true;
     const kept = result.write
       ? !isDraft || (accepted && !redrafted)
-      : needed.includes(call.name) || result.end || (call.name === "submit" && !accepted);
+      : needed.includes(call.name) || result.generated || result.end || (call.name === "submit" && !accepted);
     if (!kept) return [];
     const args = decodeArguments(call.arguments) as Call["arguments"];
     return [{ tool: call.name, arguments: args, outcome: result.outcome === "ok" ? "ok" : "error" }];

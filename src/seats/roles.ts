@@ -39,7 +39,7 @@ const STUDENT = { writes: ["out"], tools: [...TOOLS, "probe", "view_image"] };
 const BUILDER = {
   mounts: ["spec", "code", ...EVERYONE],
   writes: ["out", "code"],
-  tools: [...TOOLS, "format_file", "run_check"],
+  tools: [...TOOLS, "format_file", "run_check", "generate"],
 };
 
 /** The most that a role file may ask for. The wall rests on this table, not on the files. */

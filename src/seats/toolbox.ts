@@ -13,6 +13,7 @@ import { writingTools } from "../session/writing-tools.js";
 import { messageOf } from "../support/errors.js";
 import { Mounts } from "../wall/mounts.js";
 import { formattingTools } from "./formatting.js";
+import { generatingTools } from "./generating.js";
 import { probingTools } from "./probing.js";
 import { loadRole, type Role } from "./roles.js";
 import type { AnySeatStep } from "./seat-step.js";
@@ -52,6 +53,7 @@ function toolsNamed(names: string[], view: Snapshot, mounts: Mounts, submit: Too
     ...writingTools(mounts),
     ...formattingTools(view, mounts).map(endingOnLeak),
     endingOnLeak(checkTool(view)),
+    ...generatingTools(view, mounts).map(endingOnLeak),
     endingOnLeak(submit),
     blockTool(blockReasons),
   ];

@@ -1,13 +1,16 @@
 import { join } from "node:path";
 import type { OpenSession } from "../artifacts/progress.js";
 import { isInLane, type Snapshot, unitOf } from "../engine/snapshot.js";
-import { referenceMounts } from "../engine/transaction.js";
+import { dataMounts, referenceMounts } from "../engine/transaction.js";
 import { readableFor } from "../source/refs.js";
+import { foldTables } from "../source/tables/fold.js";
+import { tablesIn } from "../source/tables/tables.js";
 import { packagePath } from "../support/paths.js";
 import { REFS, refTo, sessionFolder } from "../task/layout.js";
 import { type Mount, Mounts } from "../wall/mounts.js";
 import { hashFolder } from "../wall/safe-files.js";
 import { denseJson } from "../workspace/dense.js";
+import { withGenerated } from "../workspace/generated.js";
 import { writeGuard } from "../workspace/ownership.js";
 import { workspaceOf } from "../workspace/places.js";
 import { keepBlob } from "../workspace/restore.js";
@@ -40,11 +43,11 @@ function mount(view: Snapshot, open: OpenSession, role: Role, name: MountName): 
     case "spec":
       return [specMount(view, role.id === "contaminated-source-analyst" ? "specs/" : "")];
     case "refs":
-      return referenceMounts(view);
+      return [...referenceMounts(view), ...(role.domain === "clean" ? dataMounts(view) : [])];
     case "schemas":
       return [whole(packagePath("schemas"))];
     case "code":
-      return [codeMount(view, open, role)];
+      return [withGenerated(view, codeMount(view, open, role))];
     case "out":
       return [{ ...whole(join(folder, name)), refuseWrite: () => undefined }];
   }
@@ -60,6 +63,7 @@ function sourceMounts(view: Snapshot, { step, unit_id }: OpenSession): Mount[] {
     name: index.source_roots.length > 1 ? `source/${root_id}` : "source",
     root: path,
     files: new Map(files.filter((file) => file.root_id === root_id).map((file) => [file.path, file.sha256])),
+    render: (file, text) => foldTables(text, tablesIn(index, { root_id, path: file })),
   }));
 }
 

@@ -1,5 +1,6 @@
 import { RE2JS } from "re2js";
 import { z } from "zod";
+import { FOLDED } from "../source/tables/fold.js";
 import { messageOf } from "../support/errors.js";
 import { plural } from "../support/text.js";
 import type { Mounts } from "../wall/mounts.js";
@@ -111,6 +112,7 @@ function page(lines: string[], offset: number, limit: number): ToolResult {
   if (lines.length === 0) return ok("The file is empty.");
   if (offset > lines.length) return failed(`The file has only ${plural(lines.length, "line")}.`);
   const { text, next } = pageFrom(lines, offset, limit);
+  if (text === "") return ok("These lines lie inside a table, which is not shown.");
   return ok(next > lines.length ? text : `${text}[${lines.length} lines in all. Go on with offset ${next}.]`);
 }
 
@@ -118,6 +120,7 @@ function pageFrom(lines: string[], offset: number, limit = Number.POSITIVE_INFIN
   let text = "";
   let next = offset;
   for (; next <= lines.length && next - offset < limit && text.length < PAGE_CHARS; next++) {
+    if (lines[next - 1] === FOLDED) continue;
     text += `${next}\t${lines[next - 1]}\n`;
   }
   return { text, next };
@@ -145,7 +148,7 @@ function search(mounts: Mounts, pattern: string, path: string): ToolResult {
   const found: string[] = [];
   for (const file of files) {
     for (const [at, line] of linesOf(mounts.readText(file) ?? "").entries()) {
-      if (matcher.test(line)) found.push(`${file}:${at + 1}: ${aroundMatch(matcher, line)}`);
+      if (line !== FOLDED && matcher.test(line)) found.push(`${file}:${at + 1}: ${aroundMatch(matcher, line)}`);
       if (found.length >= MAX_MATCHES || Date.now() > deadline) {
         return ok([...found, `[Stopped early, in ${file}. Narrow the pattern or the path.]`].join("\n"));
       }

@@ -3,7 +3,7 @@ import { sha256 } from "../support/hash.js";
 import type { SessionEvent } from "../task/events.js";
 import type { Mounts } from "../wall/mounts.js";
 import { decodeArguments, type Tool, type ToolResult } from "./tool.js";
-import type { EntryOf, Transcript } from "./transcript.js";
+import { type EntryOf, type Transcript, writesOf } from "./transcript.js";
 
 /** A stored transcript plus a toolbox. Whoever fills the seat works through `answerCalls`. */
 export interface Session {
@@ -24,7 +24,7 @@ export async function answerCalls(session: Session): Promise<void> {
   const { transcript } = session;
   const last = transcript.entries.at(-1);
   // A crash may have come between a result and its write.
-  if (last?.type === "result" && last.write) session.mounts.settle(last.write);
+  for (const write of last?.type === "result" ? writesOf(last) : []) session.mounts.settle(write);
   for (let call = transcript.unanswered; call; call = transcript.unanswered) {
     const performed = await perform(session.tools, call);
     const result = checkRepeats(transcript, call, { ...performed, text: performed.text.toWellFormed() });
@@ -32,7 +32,7 @@ export async function answerCalls(session: Session): Promise<void> {
     // Journaled first: a crash can then repeat a line of the journal, but never omit one.
     for (const event of eventsOf(call, entry)) session.emit(event);
     transcript.append(entry);
-    if (result.write) session.mounts.settle(result.write);
+    for (const write of writesOf(result)) session.mounts.settle(write);
   }
 }
 

@@ -12,6 +12,8 @@ export interface ToolResult {
   outcome: Outcome;
   /** Staged. It takes effect once the result is stored. */
   write?: Write;
+  /** The same, for files that no model wrote. */
+  generated?: Write[];
   image?: ImageRef;
   parts?: Part[];
   end?: SessionEnd;

@@ -60,6 +60,7 @@ export type Entry =
       text: string;
       outcome: Outcome;
       write?: Write;
+      generated?: Write[];
       image?: ImageRef;
       parts?: Part[];
       end?: SessionEnd;
@@ -132,7 +133,7 @@ export class Transcript {
   }
 
   get writes(): Write[] {
-    return this.all("result").flatMap(({ write }) => write ?? []);
+    return this.all("result").flatMap(writesOf);
   }
 
   get billings(): Billing[] {
@@ -196,4 +197,8 @@ function messagesOf(entry: Entry): Message[] {
     default:
       return [];
   }
+}
+
+export function writesOf({ write, generated = [] }: { write?: Write; generated?: Write[] }): Write[] {
+  return write ? [write] : generated;
 }

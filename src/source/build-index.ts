@@ -9,6 +9,7 @@ import type {
   SourceIndex,
   SourceRoot,
 } from "../artifacts/source-index.js";
+import type { SourceTable } from "../artifacts/tables.js";
 import { systemCode, UserError } from "../support/errors.js";
 import { realPath } from "../support/paths.js";
 import { groupFiles, packBatches } from "./batches.js";
@@ -24,11 +25,16 @@ import { measure, segmentsOf } from "./segments.js";
 import { selectFiles } from "./select.js";
 import { isGap, orderSkipped } from "./skipped.js";
 import { type Entry, SourceTree } from "./source-tree.js";
+import { findTables } from "./tables/find.js";
+import { FOLDED, foldTables, withoutFolded } from "./tables/fold.js";
+import { binaryTablesOf } from "./tables/tables.js";
 import { chooseBuilds } from "./twins.js";
 
 interface IndexOptions extends Partial<SourceIndex["patterns"]> {
   onProgress?(progress: { done: number; total: number }): void;
   signal?: AbortSignal;
+  /** Finds tables, and leaves their bulk out of all sizes but `bytes`. */
+  tables?: boolean;
 }
 
 type Manifest = Pick<GuardedFile, "path" | "category"> & { name: string };
@@ -38,7 +44,7 @@ export async function buildIndex(roots: string[], options: IndexOptions = {}): P
   const sourceRoots = checkRoots(roots);
   const { include = [], exclude = [], withheld } = options;
   const patterns = { include, exclude, ...(withheld && { withheld }) };
-  const { entries, segments, skipped, guarded, manifests } = await scanRoots(sourceRoots, patterns, options);
+  const { entries, segments, skipped, guarded, manifests, tables } = await scanRoots(sourceRoots, patterns, options);
 
   const tree = new SourceTree(entries);
   for (const entry of entries) entry.file.imports = resolveImports(tree, entry);
@@ -65,6 +71,7 @@ export async function buildIndex(roots: string[], options: IndexOptions = {}): P
     recommended_batches: packBatches(groups, files, segments),
     skipped_entries: orderSkipped(skipped),
     guarded_files: guarded,
+    ...(tables.length > 0 && { tables }),
   };
 }
 
@@ -90,7 +97,10 @@ function checkRoots(folders: string[]): SourceRoot[] {
   });
 }
 
-async function scanRoots(roots: SourceRoot[], patterns: SourceIndex["patterns"], { onProgress, signal }: IndexOptions) {
+async function scanRoots(roots: SourceRoot[], patterns: SourceIndex["patterns"], options: IndexOptions) {
+  const { onProgress, signal } = options;
+  const tables: SourceTable[] = [];
+  const tablesOf = new Map<Entry, SourceTable[]>();
   const { found, skipped, rulesOf } = selectFiles(roots, patterns);
   const guarded: GuardedFile[] = [];
   const manifests: Manifest[] = [];
@@ -107,6 +117,7 @@ async function scanRoots(roots: SourceRoot[], patterns: SourceIndex["patterns"],
       signal?.throwIfAborted();
       const reading = readText(root, path);
       if ("reason" in reading) {
+        if (options.tables && !byPath && reading.reason === "binary-file") tables.push(...binaryTablesOf(root, path));
         if (!byPath || isGap(reading))
           skipped.push({ root_id: root.root_id, path, kind: "file", reason: reading.reason });
         continue;
@@ -134,6 +145,13 @@ async function scanRoots(roots: SourceRoot[], patterns: SourceIndex["patterns"],
       const file = { ...identity, metrics: { ...measure(text), bytes }, imports: [], ...names, covers: [] };
       const entry = { file, root, path: join(root.path, path), imports, namespaces, package: declared };
       read.push(entry);
+      if (options.tables && aside?.reason !== "minified") {
+        const place = { root_id: root.root_id, path, sha256 };
+        tablesOf.set(
+          entry,
+          findTables(path, language, category, text).map((found) => ({ ...place, ...found })),
+        );
+      }
       if (aside) machineMade.set(entry, aside.reason);
     }
 
@@ -143,15 +161,20 @@ async function scanRoots(roots: SourceRoot[], patterns: SourceIndex["patterns"],
       const { root_id, path, category, declarations, sha256 } = file;
       const isTwin = twins.has(entry) && !rulesOf(root).includes(path);
       const reason = isTwin ? "twin" : needed.has(entry) ? undefined : machineMade.get(entry);
+      const own = isTwin ? [] : (tablesOf.get(entry) ?? []);
+      for (const table of own) tables.push(table);
       if (reason) {
         skipped.push({ root_id, path, kind: "file", reason });
         guarded.push({ root_id, path, category, declarations, sha256 });
         continue;
       }
       file.file_id = `file-${String(entries.push(entry)).padStart(6, "0")}`;
-      if (file.metrics.estimated_tokens <= LIMITS.max_batch_tokens && !needed.has(entry)) continue;
+      if (file.metrics.estimated_tokens <= LIMITS.max_batch_tokens && !needed.has(entry) && own.length === 0) continue;
       const text = readSourceText({ source_roots: roots }, file);
-      segments.push(...segmentsOf(file.file_id, text));
+      const folded = foldTables(text, own);
+      if (own.length > 0) file.metrics = { ...measure(withoutFolded(folded)), bytes: file.metrics.bytes };
+      if (own.length === 0 || file.metrics.estimated_tokens > LIMITS.max_batch_tokens)
+        segments.push(...segmentsOf(file.file_id, folded.replaceAll(FOLDED, "")));
       if (!needed.has(entry)) continue;
       const { imports, namespaces, ...names } = await scanner.scan(path, file.language, text);
       Object.assign(file, names);
@@ -161,7 +184,7 @@ async function scanRoots(roots: SourceRoot[], patterns: SourceIndex["patterns"],
     scanner.close();
   }
   onProgress?.({ done: found.length, total: found.length });
-  return { entries, segments, skipped, guarded, manifests };
+  return { entries, segments, skipped, guarded, manifests, tables };
 }
 
 /** Outermost first. A manifest among tests or examples names no package of the source. */

@@ -1,7 +1,8 @@
 import type { SourceIndex } from "../artifacts/source-index.js";
 import { EXIT, UserError } from "../support/errors.js";
-import { mountPath, type Place, rootOf } from "./places.js";
-import { readText } from "./read.js";
+import { sha256 } from "../support/hash.js";
+import { hostPath, mountPath, type Place, rootOf } from "./places.js";
+import { readBytesAt, readText } from "./read.js";
 import { sealedChanges } from "./sealed.js";
 import { selectFiles } from "./select.js";
 
@@ -15,8 +16,12 @@ export function readSourceText(
 ): string {
   const reading = readText(rootOf(index, file), file.path);
   if ("text" in reading && reading.sha256 === file.sha256) return reading.text;
+  throw sourceChanged(index, file);
+}
+
+export function sourceChanged(index: Pick<SourceIndex, "source_roots">, file: Place): UserError {
   const name = JSON.stringify(mountPath(index, file));
-  throw new UserError("SOURCE_CHANGED", `The source file ${name} has changed or gone since it was indexed.`, {
+  return new UserError("SOURCE_CHANGED", `The source file ${name} has changed or gone since it was indexed.`, {
     remedy: "Put it back as it was, or run `cleanroom amend` to take in the change.",
     exit: EXIT.stopped,
   });
@@ -27,9 +32,16 @@ export function readSourceText(
  * What an index skips does not count, except the code whose hash it keeps for the leak check.
  */
 export function sourceChanges(index: SourceIndex): string[] {
-  const changes = textChanges(index);
+  const changes = [...textChanges(index), ...binaryChanges(index)].sort();
   if (!index.sealed) return changes;
   return [...new Set([...changes, ...sealedChanges(index, index.sealed)])].sort();
+}
+
+function binaryChanges(index: SourceIndex): string[] {
+  return (index.tables ?? []).flatMap((table) => {
+    const bytes = table.form === "binary-file" && readBytesAt(hostPath(index, table));
+    return bytes && ("reason" in bytes || sha256(bytes) !== table.sha256) ? mountPath(index, table) : [];
+  });
 }
 
 function textChanges(index: SourceIndex): string[] {

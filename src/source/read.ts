@@ -7,7 +7,8 @@ import { sha256 } from "../support/hash.js";
 import { isInside } from "../support/paths.js";
 import { LIMITS } from "./limits.js";
 
-type Reading = { text: string; sha256: string; bytes: number } | { reason: SkippedEntry["reason"] };
+type Unread = { reason: SkippedEntry["reason"] };
+type Reading = { text: string; sha256: string; bytes: number } | Unread;
 
 /** A file's text, or why it has none. Holds even if a link or a pipe took the file's place after it was listed. */
 export function readText(root: SourceRoot, path: string): Reading {
@@ -21,6 +22,21 @@ export function readText(root: SourceRoot, path: string): Reading {
 
 /** For a caller to whom it does not matter where the file's folder really is. */
 export function readTextAt(host: string): Reading {
+  const data = readBytesAt(host);
+  if ("reason" in data) return data;
+  const decoded = decodeText(data);
+  if (!decoded) return { reason: "binary-file" };
+  return {
+    text: decoded.text,
+    bytes: data.length,
+    // A scan never asks for it.
+    get sha256() {
+      return sha256(data);
+    },
+  };
+}
+
+export function readBytesAt(host: string): Buffer | Unread {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(host, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
@@ -32,16 +48,7 @@ export function readTextAt(host: string): Reading {
     const after = fstatSync(descriptor);
     if (read !== data.length || after.size !== read || after.mtimeMs !== before.mtimeMs)
       return { reason: "changed-during-read" };
-    const decoded = decodeText(data);
-    if (!decoded) return { reason: "binary-file" };
-    return {
-      text: decoded.text,
-      bytes: data.length,
-      // A scan never asks for it.
-      get sha256() {
-        return sha256(data);
-      },
-    };
+    return data;
   } catch (error) {
     return failure(error);
   } finally {
@@ -49,7 +56,7 @@ export function readTextAt(host: string): Reading {
   }
 }
 
-function failure(error: unknown): Reading {
+function failure(error: unknown): Unread {
   if (!systemCode(error)) throw error;
   return { reason: `read-error:${systemCode(error)}` };
 }

@@ -34,6 +34,7 @@ export function indexFor(index: SourceIndex, { evidence, command }: Config["orig
     source_digest: digestOf(files),
     aggregate_metrics: { files: files.length, bytes: 0, lines: 0, estimated_tokens: 0 },
     files: [],
+    tables: undefined,
     file_segments: [],
     groups: [],
     recommended_batches: [],

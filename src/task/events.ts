@@ -3,6 +3,7 @@ import type { Envelope } from "../artifacts/envelope.js";
 import type { Scores, Tally } from "../artifacts/parity.js";
 import type { Lines } from "../artifacts/reach.js";
 import type { StopId } from "../artifacts/stops.js";
+import type { Generation } from "../artifacts/tables.js";
 
 export interface SessionRef {
   session_id: string;
@@ -144,7 +145,15 @@ export type TaskEvent =
       unlanded?: boolean;
     }
   /** `gaps` counts the unread files that may hold text. The first release did not look for them. */
-  | { type: "code.screened"; unit_id: string | null; tree_sha256: string; verdict: string; gaps?: number }
+  | {
+      type: "code.screened";
+      unit_id: string | null;
+      tree_sha256: string;
+      verdict: string;
+      gaps?: number;
+      passed_tables?: number;
+    }
+  | ({ type: "code.generated"; unit_id: string } & Generation)
   /** `driven`: they reach both sides through drivers. */
   | { type: "cases.written"; unit_id: string; tiers: Record<string, number>; obstacle?: string; driven?: boolean }
   /** `added`: the cases that the analyst gave to get there. */

@@ -72,6 +72,8 @@ export function taskLines(event: Exclude<TaskEvent, SessionRef>, unit: string | 
       const words = `${lines.reached} of the original's ${plural(lines.total, "line")}`;
       return [inLane(mark, "reach", added === undefined ? words : `${words}, with ${plural(added, "new case")}`)];
     }
+    case "code.generated":
+      return [inLane(done, "tables", `generated ${plural(Object.keys(event.files).length, "file")}`)];
     case "cases.revealed":
       return [inLane(warning, "cases", `${plural(event.case_ids.length, "failed case")} will become visible`)];
     case "code.scored": {

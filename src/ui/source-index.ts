@@ -21,7 +21,7 @@ export async function showIndex(folder: string, { out, json, screenshots, ...pat
   const source = expandPath(folder);
   const file = out === undefined ? undefined : checkedOutput(source, expandPath(out));
   const bar = !json && hasTerminal(process.stderr) ? progressBar(process.stderr) : undefined;
-  const scanned = await buildIndex([source], { ...patterns, onProgress: bar?.show }).finally(bar?.clear);
+  const scanned = await buildIndex([source], { ...patterns, tables: true, onProgress: bar?.show }).finally(bar?.clear);
   const index = screenshots ? buildVisualIndex(scanned) : scanned;
   if (file) replaceFile(file, serialize(index));
   const rows = Object.entries({ ...("images" in index ? visualFactsOf(index) : factsOf(index)), "Written to": file });
@@ -80,6 +80,7 @@ function factsOf({ files, aggregate_metrics: total, ...index }: SourceIndex): Re
     Categories: tally(files.map(({ category }) => category)),
     "Public names": someOf([...new Set(exported)], 8),
     Batches: `${index.recommended_batches.length}, from ${plural(index.groups.length, "group")} of related files`,
+    Tables: tablesLine(index.tables ?? []),
     "Not parsed": someOf(files.flatMap(({ scanner, path }) => (scanner === "parse-failed" ? path : []))),
     "Secrets withheld": skippedAs("secret", 50),
     "Coverage gaps": pathsOf(index.skipped_entries.filter(isGap), 50),
@@ -114,4 +115,11 @@ function tally(values: string[]): string {
     largestFirst.map(([value, count]) => `${value} ${count}`),
     8,
   );
+}
+
+function tablesLine(tables: NonNullable<SourceIndex["tables"]>): string {
+  if (tables.length === 0) return "";
+  const entries = tables.reduce((sum, table) => sum + table.entries, 0);
+  const paths = [...new Set(tables.map(({ path }) => path))];
+  return `${tables.length}, with ${plural(entries, "value")} that the size leaves out, in ${someOf(paths)}`;
 }

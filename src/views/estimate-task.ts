@@ -1,6 +1,8 @@
 import type { Config } from "../artifacts/config.js";
+import type { Manifest } from "../artifacts/manifest.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
 import { maxIterationsOf } from "../engine/schedule.js";
+import { takesAnyOriginal } from "../engine/snapshot.js";
 import { spendingRows } from "../engine/spending.js";
 import { hasEvidence, indexFor } from "../source/sealed.js";
 import { patternsOf } from "../source/withheld.js";
@@ -27,7 +29,7 @@ export async function estimateTask(task: Task): Promise<TaskEstimate> {
       remedy: "Run `cleanroom run --dry-run` to see what is wrong.",
     });
   }
-  const index = store.peek(REFS.index) ?? (await indexInMemory(rootsOf(task, config).sources, config));
+  const index = store.peek(REFS.index) ?? (await indexInMemory(rootsOf(task, config).sources, config, manifest));
   const estimate = estimateOf(task, { index, manifest, config });
   return {
     task_id: task.id,
@@ -38,9 +40,12 @@ export async function estimateTask(task: Task): Promise<TaskEstimate> {
   };
 }
 
-async function indexInMemory(sources: string[], config: Config): Promise<SourceIndex> {
+async function indexInMemory(sources: string[], config: Config, manifest: Manifest): Promise<SourceIndex> {
   const { buildIndex } = await import("../source/build-index.js");
-  const index = indexFor(await buildIndex(sources, patternsOf(config)), config.original);
+  const index = indexFor(
+    await buildIndex(sources, { ...patternsOf(config), tables: takesAnyOriginal({ manifest }) }),
+    config.original,
+  );
   if (hasEvidence(index)) return index;
   throw new UserError(
     "SOURCE_EMPTY",

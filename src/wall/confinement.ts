@@ -97,10 +97,16 @@ export class Confinement {
   }
 
   /** `spec` is the folder that holds what the command may know of the clean root. An urgent command is the next to start. */
-  async execute(argv: string[], scratch: string, spec?: string, isUrgent = false): Promise<CommandResult> {
+  async execute(
+    argv: string[],
+    scratch: string,
+    spec?: string,
+    isUrgent = false,
+    data: Mount[] = [],
+  ): Promise<CommandResult> {
     const { roots } = this.premises;
     const toolchain = await this.toolchain();
-    const references = this.premises.references();
+    const references = [...this.premises.references(), ...data];
     return this.start({
       argv,
       scratch,

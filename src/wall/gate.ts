@@ -48,6 +48,11 @@ export class Gate {
     return new Gate(this.corpus, [...this.publicNames, ...names], this.crossed);
   }
 
+  /** The same gate, with these texts exempt as references are. */
+  allowing(texts: string[]): Gate {
+    return new Gate({ ...this.corpus, exempt: this.corpus.exemptWith(texts) }, this.publicNames, this.crossed);
+  }
+
   /**
    * What keeps `value` from crossing. Only a reader who may see the source is told which words, or of pieces at all: to
    * any other, even a bare refusal would confirm a guess of three words. What they write meets `pieces` at the handoff.

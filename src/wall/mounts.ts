@@ -14,10 +14,12 @@ export interface Mount {
   files: Map<string, string>;
   /** Why `path` may not be written, if it may not. A mount without this is read-only. */
   refuseWrite?(path: string): string | undefined;
-  /** How a text file is shown, if not as it is. Only for a read-only mount, since edits match the stored text. */
+  /** How a text file is shown, if not as it is. Edits match the stored text. */
   render?(path: string, text: string): string;
   /** Given a file's bytes before they are replaced or removed. */
   preserve?(bytes: Buffer): void;
+  /** The bytes of a kept write, by their hash. */
+  recall?(hash: string): Buffer | undefined;
 }
 
 /** A change to one file, by its hash before and after. Null means no file. */
@@ -25,6 +27,8 @@ export interface Write {
   path: string;
   before: string | null;
   after: string | null;
+  /** Its bytes are kept elsewhere, and are staged only as it is settled. So one call may make many. */
+  kept?: true;
 }
 
 /** Its message names only what the role itself asked for, and is the same whether or not a hidden file exists. */
@@ -104,15 +108,31 @@ export class Mounts {
     if (refusal) throw new AccessError(`You may not write ${path}. ${refusal}`, true);
   }
 
+  /** Throws unless the role may write `path`, and a file can be there. */
+  checkPlace(path: string): void {
+    this.checkWrite(path);
+    const { mount, file } = this.resolve(path);
+    if (!isFitPath(file) || !isFree(mount, file)) {
+      throw new AccessError(`You may not write ${path}. Choose another path.`, true);
+    }
+  }
+
+  /** As `stage`, for bytes that the mount can recall. */
+  stageKept(path: string, after: string): Write {
+    this.checkPlace(path);
+    const { mount, file } = this.resolve(path);
+    const before = mount.files.get(file) ?? null;
+    if (before !== null) mount.preserve?.(this.read(path));
+    return { path: `${mount.name}/${file}`, before, after, kept: true };
+  }
+
   /** Does all of a write that can fail, and changes nothing that a reader sees. Null removes the file. */
   stage(path: string, bytes: Buffer | null): Write {
     this.checkWrite(path);
     const { mount, file } = this.resolve(path);
     const before = mount.files.get(file) ?? null;
     const previous = before !== null || bytes === null ? this.read(path) : undefined;
-    if (!isFitPath(file) || !isFree(mount, file)) {
-      throw new AccessError(`You may not write ${path}. Choose another path.`, true);
-    }
+    this.checkPlace(path);
     if (previous) mount.preserve?.(previous);
     if (bytes) stageBytes(join(mount.root, file), bytes);
     return { path: `${mount.name}/${file}`, before, after: bytes && sha256(bytes) };
@@ -121,7 +141,8 @@ export class Mounts {
   /** Makes a staged write take effect. Doing it twice does no harm. */
   settle(write: Write): void {
     const { mount, file } = this.resolve(write.path);
-    if (!settleFile(mount.root, file, write)) return;
+    const kept = write.kept && write.after ? mount.recall?.(write.after) : undefined;
+    if (!settleFile(mount.root, file, write, kept)) return;
     if (write.after === null) mount.files.delete(file);
     else mount.files.set(file, write.after);
   }

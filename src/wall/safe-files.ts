@@ -32,12 +32,13 @@ export function stageBytes(target: string, bytes: Buffer): void {
 
 /**
  * Makes a change take effect, unless the file is no longer as it was before: an edit by hand since a crash is kept.
- * Returns whether the file is now as the change wants it.
+ * Returns whether the file is now as the change wants it. `unstaged` is its bytes, if they are yet to be staged.
  */
 export function settleFile(
   root: string,
   file: string,
   { before, after }: { before: string | null; after: string | null },
+  unstaged?: Buffer,
 ): boolean {
   if (!hasRealFolders(root, file)) return false;
   const target = join(root, file);
@@ -50,6 +51,7 @@ export function settleFile(
     }
     return true;
   }
+  if (unstaged && present !== after) stageBytes(target, unstaged);
   const staged = join(dirname(target), STAGING_NAME);
   if (hashOfFile(staged) !== after) return present === after;
   if (present === before) renameSync(staged, target);

@@ -6,6 +6,7 @@ import { INSIDE, textsIn } from "../source/texts-in.js";
 import type { Gate } from "./gate.js";
 import { isComparable } from "./leak/corpus.js";
 import { verdictOf } from "./leak/finding.js";
+import type { TableScreen } from "./table-screen.js";
 
 export interface Screening {
   /** `nothing-read` when one side has no text, so that finding no match shows nothing. */
@@ -22,6 +23,7 @@ export function screenCode(
   gate: Gate,
   original: Original,
   files: Iterable<{ path: string; bytes: Buffer }>,
+  tables?: TableScreen,
 ): Screening {
   const matches: Match[] = [];
   const unread: Original["unread"] = [];
@@ -29,10 +31,12 @@ export function screenCode(
   for (const { path, bytes } of files) {
     const contents = textsIn(path, bytes, LEAK_CHECK_LIMITS.max_file_bytes);
     read += contents.texts.filter(({ text }) => /\S/.test(text)).length;
+    const own = tables?.screen(gate, path, bytes, contents.texts[0]?.text) ?? { gate, matches: [] };
+    matches.push(...own.matches);
     for (const part of [...contents.texts, ...contents.scraps]) {
       // Lines of an archive's member, or of a binary's text, are none of the file's.
       const hasLines = part.path === path && part === contents.texts[0];
-      for (const { level, kind, length, line, endLine, source } of gate.code(part.path, part.text)) {
+      for (const { level, kind, length, line, endLine, source } of own.gate.code(part.path, part.text)) {
         const lines = hasLines ? { line, end_line: endLine } : { line: 1, end_line: 1 };
         const theirs = source && { path: source.path, line: source.line, end_line: source.endLine };
         matches.push({ path, level, kind, length, ...lines, source: theirs });

@@ -6,8 +6,10 @@ import type { CodeTree, SeatStepName } from "../artifacts/progress.js";
 import type { ChangedPath } from "../artifacts/reports.js";
 import type { Snapshot, Work } from "../engine/snapshot.js";
 import { mostFilesOf } from "../engine/surface.js";
+import { generatedIn } from "../engine/tables.js";
 import { planOf } from "../engine/units.js";
 import { categoryOf } from "../source/files.js";
+import { logicOf } from "./generated.js";
 import { hasConflictMarkers } from "./merge-file.js";
 import { skeletonOf } from "./skeleton.js";
 import { currentTree, hashIn, readCodeText } from "./tree.js";
@@ -77,13 +79,15 @@ export function changedPaths(tree: CodeTree, plan: PlanDraft): ChangedPath[] {
 export function hygieneProblems(view: Snapshot, tree: CodeTree, changed: ChangedPath[]): Problem[] {
   const policy = view.goal.code_hygiene_policy;
   const excepted = ignore().add(policy.exceptions);
+  const generated = generatedIn(view, tree);
   const tooLong = changed.flatMap(({ path, kind, action }) => {
     const most = lineLimit(policy, kind);
     if (!most || action === "deleted" || excepted.ignores(path)) return [];
-    const lines = readCodeText(view, tree, path).trimEnd().split("\n").length;
+    const text = readCodeText(view, tree, path);
+    const lines = (generated.has(path) ? logicOf(path, text) : text).trimEnd().split("\n").length;
     return problemIf(lines > most, `code/${path}`, `It has ${lines} lines, and the limit is ${most}. Split it.`);
   });
-  const counted = changed.filter(({ path }) => !HOUSEKEEPING.includes(path)).length;
+  const counted = changed.filter(({ path }) => !HOUSEKEEPING.includes(path) && !generated.has(path)).length;
   const most = mostFilesOf(view);
   const unresolved = changed.flatMap(({ path, action }) =>
     problemIf(

@@ -4,6 +4,7 @@ import type { CodeTree } from "../artifacts/progress.js";
 import { laneOf, type Snapshot, seenFrom, stationOf, type Transaction } from "../engine/snapshot.js";
 import { transcriptOf } from "../engine/spending.js";
 import type { Engine } from "../engine/transaction.js";
+import { writesOf } from "../session/transcript.js";
 import { sha256 } from "../support/hash.js";
 import { removeTree } from "../support/remove-tree.js";
 import { replaceFile } from "../support/replace-file.js";
@@ -58,10 +59,13 @@ export function finishWrites(engine: Engine): void {
 export function finishLastWrite(view: Snapshot, code = workspaceOf(view).root): void {
   const open = stationOf(view).session;
   const last = open && transcriptOf(view.task, open.session_id).entries.at(-1);
-  if (!open || last?.type !== "result" || !last.write) return;
-  const [mount, ...names] = last.write.path.split("/");
+  if (!open || last?.type !== "result") return;
   const out = join(view.task.store.pathOf(sessionFolder(open.session_id)), "out");
-  settleFile(mount === "code" ? code : out, names.join("/"), last.write);
+  for (const write of writesOf(last)) {
+    const [mount, ...names] = write.path.split("/");
+    const kept = write.kept && write.after ? readBlob(view, write.after) : undefined;
+    settleFile(mount === "code" ? code : out, names.join("/"), write, kept);
+  }
 }
 
 export function readBlob(view: Snapshot, hash: string): Buffer | undefined {

@@ -30,6 +30,7 @@ export function readConfigFile(name: string): PartialConfig {
     root_preferences: Object.fromEntries(
       Object.entries(roots).map(([key, paths]) => [key, typeof paths === "string" ? at(paths) : paths.map(at)]),
     ),
+    training_data: config.training_data?.map(at),
     sandbox: config.sandbox && {
       mounts: config.sandbox.mounts?.map(at),
       caches: Object.fromEntries(Object.entries(config.sandbox.caches ?? {}).map(([tool, path]) => [tool, at(path)])),

@@ -20,6 +20,7 @@ import { checkOriginal, statedOriginal, withScreenshotQuestions } from "./origin
 import { withOwnEvidence } from "./own-evidence.js";
 import { hasContent, type Place, placeTask } from "./place.js";
 import { type InitRequest, missingFlags, statedGoal } from "./request.js";
+import { withTrainingData } from "./training-data.js";
 
 /** A task that has passed every check, and is not yet on disk. */
 export interface TaskPlan extends Place {
@@ -38,7 +39,7 @@ export function planTask(request: InitRequest): TaskPlan {
   const place = placeTask(request);
   const now = new Date().toISOString();
   const stated = goalOf(request, place, now);
-  const config = configOf(request, place, now);
+  const config = withTrainingData(configOf(request, place, now), request.data, place.roots);
   checkOriginal(config.original, place.roots.sources);
   checkAbi(stated, config, place.roots.sources);
   const goal = withScreenshotQuestions(stated, config.original);

@@ -25,6 +25,8 @@ export interface InitRequest {
   model?: string;
   baseUrl?: string;
   references?: string[];
+  /** Folders of training data. */
+  data?: string[];
   implementation?: string;
   allowUnattended?: boolean;
   profile?: Config["target_profile"];

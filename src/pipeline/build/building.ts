@@ -6,6 +6,7 @@ import { describeResults, noneFailed, observe } from "../../checks/verification.
 import type { Work } from "../../engine/snapshot.js";
 import { planOf } from "../../engine/units.js";
 import { iterationRef } from "../../task/layout.js";
+import { tableProblems } from "../../workspace/generated.js";
 import { changedPaths, hygieneProblems } from "../../workspace/ownership.js";
 import { currentTree, treeHash } from "../../workspace/tree.js";
 
@@ -20,7 +21,7 @@ export async function reviewBuild<T>(
   const problems = [
     ...claim.problems,
     ...(await manifestProblems(work)),
-    ...(claim.succeeded ? hygieneProblems(work, tree, changed) : []),
+    ...(claim.succeeded ? [...hygieneProblems(work, tree, changed), ...tableProblems(work, tree)] : []),
   ];
   if (problems.length > 0) return { ok: false, problems };
 

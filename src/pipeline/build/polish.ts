@@ -10,6 +10,7 @@ import type { Assignment, Outputs, SeatStep } from "../../seats/seat-step.js";
 import { shellLine } from "../../support/text.js";
 import { iterationRef, REFS } from "../../task/layout.js";
 import { cleanBrief } from "../clean-brief.js";
+import { tablesForBuilder } from "../table-briefs.js";
 import { reviewBuild } from "./building.js";
 
 /** The polish reviewer reads the whole package, or one iteration's code, with fresh eyes, and mends what it finds. */
@@ -81,6 +82,7 @@ function wholeAssignment(work: Work): Assignment {
         ...checkIds(work).slice(commandsOf(work).length),
       ],
       "A port": portLines(work),
+      Tables: tablesForBuilder(work),
       "The user's rules": work.read(REFS.context).user_rules.clean_safe,
     }),
     readFirst: [inSpecMount(REFS.context), inSpecMount(REFS.skeleton), ...(isSmall ? specs : [])],

@@ -5,17 +5,19 @@ import { obligationRef } from "../../artifacts/spec.js";
 import type { Marker } from "../../checks/candidate.js";
 import { answered, isFitToFuzz, isSealed, unitsWithCases, visibleCases } from "../../checks/case-sets.js";
 import { parityCheckOf, verdictOfRound } from "../../checks/feedback.js";
+import { isScanned } from "../../checks/generator.js";
 import { withMarker } from "../../checks/marking.js";
 import { fuzzCount, variantsOf } from "../../checks/variants.js";
 import type { Snapshot, Work } from "../../engine/snapshot.js";
+import { generatedIn } from "../../engine/tables.js";
 import { specOf } from "../../engine/units.js";
 import { keyOf } from "../../parity/drafts.js";
 import { findShortcuts } from "../../parity/shortcuts.js";
 import { shrink } from "../../parity/shrink.js";
 import { scoresOf } from "../../parity/tally.js";
-import { categoryOf } from "../../source/files.js";
 import { sha256 } from "../../support/hash.js";
 import { caseSetRef, iterationRef } from "../../task/layout.js";
+import { logicOf } from "../../workspace/generated.js";
 import { currentTree, readCodeText, treeHash, visibleFiles } from "../../workspace/tree.js";
 import type { Step } from "../step.js";
 
@@ -143,9 +145,13 @@ function shortcutsIn(work: Work, results: Result[]): ParityCheck["shortcuts"] {
   const working = new Set(results.filter(({ passed }) => passed).flatMap(({ covers }) => covers));
   const unproven = spec.public_surface.filter((entry) => !working.has(obligationRef(spec.spec_id, entry)));
   const tree = currentTree(work);
+  const generated = generatedIn(work, tree);
   const files = Object.keys(visibleFiles(tree))
-    .filter((path) => !["test", "doc", "licence"].includes(categoryOf(path)))
-    .map((path) => ({ path, text: readCodeText(work, tree, path) }));
+    .filter(isScanned)
+    .map((path) => {
+      const text = readCodeText(work, tree, path);
+      return { path, text: generated.has(path) ? logicOf(path, text) : text };
+    });
   return findShortcuts(
     files,
     visibleCases(work),

@@ -3,12 +3,14 @@ import type { CodeCheck, Match, Observed } from "../../artifacts/reports.js";
 import { noneFailed, OutputLeak, observe } from "../../checks/verification.js";
 import { gateOf, specRefsOf } from "../../engine/sight.js";
 import type { Snapshot, Work } from "../../engine/snapshot.js";
+import { allowedTables, generatedIn } from "../../engine/tables.js";
 import { categoryOf } from "../../source/files.js";
 import { type Original, readOriginal } from "../../source/original.js";
 import { someOf, stringsIn } from "../../support/text.js";
 import { iterationRef, REFS } from "../../task/layout.js";
 import { unexplainedLiterals } from "../../wall/leak/literals.js";
 import { gapsIn, type Screening, screenCode } from "../../wall/screening.js";
+import { TableScreen } from "../../wall/table-screen.js";
 import { currentTree, hashIn, readCode, readCodeText, treeHash } from "../../workspace/tree.js";
 import { type Alarm, openIncident } from "../incident.js";
 import type { Step } from "../step.js";
@@ -18,7 +20,7 @@ export const screen: Step = async (work) => {
   const { unit_id } = work.unit;
   const tree = currentTree(work);
   const original = originalOf(work);
-  const { verdict, matches, reach } = screenFiles(work, tree, writtenFiles(tree), original);
+  const { verdict, matches, reach, passed_tables } = screenFiles(work, tree, writtenFiles(tree), original);
   const tree_sha256 = treeHash(tree);
   const blocked = matches.filter(({ path, level }) => level === "block" && tree.accepted[path] !== hashIn(tree, path));
   const seen =
@@ -28,10 +30,25 @@ export const screen: Step = async (work) => {
   return (tx) => {
     // A polish that changed nothing leaves nothing to compare, and the units' own checks stand.
     if (!tx.lane.whole || Object.keys(tree.uncommitted).length > 0)
-      tx.emit({ type: "code.screened", unit_id, tree_sha256, verdict, gaps: gapsIn(reach) });
+      tx.emit({
+        type: "code.screened",
+        unit_id,
+        tree_sha256,
+        verdict,
+        gaps: gapsIn(reach),
+        passed_tables: passed_tables?.length,
+      });
     if ("cause" in seen) return openIncident(tx, seen);
     const { changed_paths, verification_results } = seen;
-    const check = { tree_sha256, changed_paths, verification_results, matches, reach, unexplained_literals };
+    const check = {
+      tree_sha256,
+      changed_paths,
+      verification_results,
+      matches,
+      reach,
+      passed_tables,
+      unexplained_literals,
+    };
     tx.put(iterationRef("contaminated", tx.lane.round, "code-check"), check);
     return noneFailed(verification_results) || tx.lane.unfinished ? "done" : "failed";
   };
@@ -51,11 +68,19 @@ function alarmFor(error: unknown): Alarm {
 }
 
 /** Compares these files of the tree with all of the original. */
-export function screenFiles(view: Snapshot, tree: CodeTree, paths: string[], original = originalOf(view)): Screening {
+export function screenFiles(
+  view: Snapshot,
+  tree: CodeTree,
+  paths: string[],
+  original = originalOf(view),
+): Screening & Pick<CodeCheck, "passed_tables"> {
   function* files() {
     for (const path of paths) yield { path, bytes: readCode(view, tree, path) };
   }
-  return screenCode(gateOf(view), original, files());
+  const [index, generated] = [view.read(REFS.index), generatedIn(view, tree)];
+  const tables = index.tables && new TableScreen(index, (path) => allowedTables(view, generated.get(path)));
+  const screening = screenCode(gateOf(view), original, files(), tables);
+  return tables?.passed.length ? { ...screening, passed_tables: tables.passed } : screening;
 }
 
 /** Ends "The code …". */
@@ -75,8 +100,10 @@ function literalsIn(view: Snapshot, tree: CodeTree, original: Original): CodeChe
     for (const ref of specRefsOf(view)) yield* stringsIn(view.read(ref));
     yield* view.wall.referenceTexts();
   }
+  // Any large table shares some numbers with another.
+  const generated = generatedIn(view, tree);
   const code = writtenFiles(tree)
-    .filter((path) => categoryOf(path) === "code")
+    .filter((path) => categoryOf(path) === "code" && !generated.has(path))
     .map((path) => ({ path, text: readCodeText(view, tree, path) }));
   return unexplainedLiterals({ source, code, explainedBy: approved() });
 }

@@ -17,6 +17,8 @@ import { someOf } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
 import { goalInput, userRules } from "../ledger-inputs.js";
 import { endLane } from "../reopen.js";
+import { tablesToPlace } from "../table-briefs.js";
+import { checkOrigins, takeOrigins } from "./table-origins.js";
 
 /** The manager splits the source into units, or revises the split. */
 export const decompose: SeatStep<Outputs<"units">, Outputs<"units">, Snapshot> = {
@@ -26,6 +28,8 @@ export const decompose: SeatStep<Outputs<"units">, Outputs<"units">, Snapshot> =
     const { units, out_of_scope, authorization } = view.state.manifest;
     const pages = Object.entries(overviewOf(view)).map(([name, text]) => [`ledgers/${name}`, text]);
     const drafts = units.map(({ status: _status, ...draft }) => UnitDraft.parse(draft));
+    const tables = view.state.manifest.tables?.map(({ approved: _approved, ...draft }) => draft);
+    const toPlace = tablesToPlace(view);
     return {
       nextAction: units.length > 0 ? "Your job: revise the split into units." : "Your job: split the work into units.",
       sections: sectionsOf({
@@ -33,6 +37,7 @@ export const decompose: SeatStep<Outputs<"units">, Outputs<"units">, Snapshot> =
         "The user's rules": userRules(view),
         ...evidenceRules(view),
         Drivers: driversForSplit(view),
+        Tables: toPlace.lines,
         "Units that must stay": mustStay(view),
         "Units to replace by smaller ones with new ids": splitRequests(view).map(
           (t) => `${t.unit_id}: ${describeTicket(t)}`,
@@ -41,15 +46,15 @@ export const decompose: SeatStep<Outputs<"units">, Outputs<"units">, Snapshot> =
           (l) => `${l.lead_id}: ${l.description} (${l.source_ref})`,
         ),
       }),
-      readFirst: ["ledgers/goal.json", "ledgers/source-overview.md"],
-      inputs: { ...goalInput(view), ...Object.fromEntries(pages) },
+      readFirst: ["ledgers/goal.json", "ledgers/source-overview.md", ...Object.keys(toPlace.inputs)],
+      inputs: { ...goalInput(view), ...Object.fromEntries(pages), ...toPlace.inputs },
       outputs: ["units"],
-      seeds: { units: units.length > 0 ? { units: drafts, out_of_scope } : undefined },
+      seeds: { units: units.length > 0 ? { units: drafts, out_of_scope, tables } : undefined },
     };
   },
 
   async review(view, outputs) {
-    const checks = [checkUnits, checkRefs, checkRevision, checkWording];
+    const checks = [checkUnits, checkRefs, checkRevision, checkOrigins, checkWording];
     return unless(
       inFile(
         "units",
@@ -59,7 +64,7 @@ export const decompose: SeatStep<Outputs<"units">, Outputs<"units">, Snapshot> =
     );
   },
 
-  accept(tx, { units: { units, out_of_scope, leads } }) {
+  accept(tx, { units: { units, out_of_scope, leads, tables } }) {
     const { manifest, coverage, progress } = tx.state;
     for (const { unit_id } of progress.lanes) {
       if (!units.some((unit) => unit.unit_id === unit_id)) endLane(inLane(tx, unit_id), "Its unit was split.");
@@ -79,6 +84,7 @@ export const decompose: SeatStep<Outputs<"units">, Outputs<"units">, Snapshot> =
     for (const ticket of coverage.abstract_delta_tickets) if (!kept.has(ticket.unit_id)) ticket.status = "resolved";
     manifest.units = units.map((unit) => ({ ...unit, status: statuses.get(unit.unit_id) ?? "pending" }));
     manifest.out_of_scope = out_of_scope;
+    takeOrigins(tx, tables);
     const chosen = manifest.loop_context.selected_units;
     // A chosen unit's parts take its place. An empty choice would mean every unit.
     const parts = chosen.every((id) => kept.has(id)) ? [] : [...kept].filter((id) => !statuses.has(id));

@@ -7,7 +7,7 @@ import type { SourceIndex } from "../../artifacts/source-index.js";
 import { namesOn, type Surface } from "../../artifacts/surface.js";
 import { loadAbi, loadSurface } from "../../checks/surface.js";
 import { exemptNamesOf, gateOf } from "../../engine/sight.js";
-import type { Snapshot, Transaction } from "../../engine/snapshot.js";
+import { type Snapshot, type Transaction, takesAnyOriginal } from "../../engine/snapshot.js";
 import type { Halt } from "../../engine/stops.js";
 import { holdForPerson } from "../../engine/units.js";
 import { storeIndex } from "../../seats/evidence.js";
@@ -23,6 +23,8 @@ import { Gate, isBlocking } from "../../wall/gate.js";
 import { hashFolder, hashOfFile, readRegularFile } from "../../wall/safe-files.js";
 import { corpusFor } from "../../wall/task-wall.js";
 import type { Ending, Step } from "../step.js";
+import { awaitTables } from "./table-origins.js";
+import { surveyData } from "./training-data.js";
 
 /** Indexes the source, then puts what the user wrote or chose for the clean side through the gate. */
 export const survey: Step<Snapshot> = async (view) => {
@@ -59,6 +61,8 @@ function passContext(tx: Transaction): Ending {
       `Reword it in ${tx.roots.contaminated}, or approve a name with --public-name.`;
     return { result: "again", halt: { id: "leakage-scan-failed", message, command: ["amend"] } };
   }
+  const waiting = awaitTables(tx);
+  if (waiting) return waiting;
   tx.state.progress.surveyed = true;
   tx.emit({
     type: "gate.crossed",
@@ -79,10 +83,11 @@ async function withExports(view: Snapshot, index: SourceIndex, surface?: Surface
   return name ? [{ name, ...own }, ...earned] : earned;
 }
 
-const indexSource: Step<Snapshot> = async ({ roots, config, options }) => {
+const indexSource: Step<Snapshot> = async ({ roots, config, options, state }) => {
   const { buildIndex } = await import("../../source/build-index.js");
   const scanned = await buildIndex(roots.sources, {
     ...patternsOf(config),
+    tables: takesAnyOriginal(state),
     onProgress: options.onIndexing,
     signal: options.signal,
   });
@@ -106,7 +111,7 @@ function nothingIn(folders: string) {
 
 /** A copy of a source file's code, or of the denylist, is never a reference. Any other overlap is for a person to approve. */
 function surveyReferences(view: Snapshot, index: SourceIndex): ReferenceIndex {
-  if (view.roots.references.length === 0) return { roots: [], overlaps: [] };
+  if (view.roots.references.length === 0 && !view.config.training_data) return { roots: [], overlaps: [] };
   const denylist = readDenylist(process.env);
   const gate = new Gate(corpusFor(index, [], denylist.terms), exemptNamesOf(view));
   const code = [...index.files, ...index.guarded_files].filter(
@@ -126,5 +131,6 @@ function surveyReferences(view: Snapshot, index: SourceIndex): ReferenceIndex {
     });
     return { files: Object.fromEntries(files) };
   });
-  return { roots, overlaps };
+  const trained = surveyData(view, index, gate, forbidden);
+  return { roots, ...trained, overlaps: [...overlaps, ...trained.overlaps] };
 }

@@ -23,6 +23,7 @@ import { draftRef, driverRef, REFS } from "../../task/layout.js";
 import { groundworkOf, laysFoundationToo } from "../groundwork.js";
 import { goalInput, userRules } from "../ledger-inputs.js";
 import { urgentLeads } from "../scope/decompose.js";
+import { tablesForAnalyst } from "../table-briefs.js";
 import { driverProblems } from "./driver-checks.js";
 import { specProblems } from "./spec-checks.js";
 
@@ -72,6 +73,7 @@ export const analyse: SeatStep<Handed, Handed & { driver?: string }> = {
         "It is the only unit, so it covers the package's shape too, in a few claims": laysFoundationToo(work)
           ? outline("foundation")
           : [],
+        Tables: tablesForAnalyst(work),
         "Its public surface": surface.lines,
         "How the port will be compared with the original": portSection(work),
         "How the new code will be compared with the original": strictSection(work),

@@ -22,6 +22,7 @@ const KINDS: Record<string, string> = {
   words: "the same words",
   "private-name": "a private name of the original",
   "source-path": "a path of the original",
+  table: "the values of a table",
   unreadable: "a file that could not be read",
 };
 

@@ -19,7 +19,7 @@ const HARMLESS =
   /^(Todo(Write|Read)|Task(Create|Get|List|Update)|AskUserQuestion|(Enter|Exit)PlanMode|ToolSearch|update_plan|request_user_input)$/;
 /** A seat's own tools apply the wall themselves. Those of the monitor and the lead are left out on purpose. */
 const SEAT_TOOL =
-  /^mcp__cleanroom[\w-]*?__(take_seat|read_document|(list_files|read_file|search|view_image|probe)|(write|edit|delete|format)_file|run_check|submit|block)$/;
+  /^mcp__cleanroom[\w-]*?__(take_seat|read_document|(list_files|read_file|search|view_image|probe)|(write|edit|delete|format)_file|run_check|generate|submit|block)$/;
 const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)$/gm;
 const FORBIDDEN = "No role may use a decompiler, a disassembler or anything on the task's blocklist.";
 

@@ -51,6 +51,7 @@ export type Corpus = {
   wholeFiles: Record<"own" | "installed", () => WholeFiles>;
   /** References and licences. */
   exempt: Channels;
+  exemptWith(texts: string[]): Channels;
   builtInKeys: () => ReadonlySet<string>;
   privateNames: () => PrivateNames;
   deniedTerms: DeniedTerms;
@@ -92,6 +93,11 @@ export function buildCorpus(input: CorpusInput): Corpus {
   const supporting = filesOf("test", "doc", "config");
   const programs = (among: typeof files) =>
     among.filter(({ path, category }) => category === "code" || isProgram(path));
+  const exemptWith = (texts: string[]) =>
+    channelsOf(() => [
+      ...filesOf("licence"),
+      ...[...references, ...texts.map(foldLookAlikes)].map((text) => ({ path: "", text })),
+    ]);
   return {
     code: channelsOf(() => filesOf("code", "other")),
     supporting: channelsOf(() => supporting),
@@ -102,7 +108,8 @@ export function buildCorpus(input: CorpusInput): Corpus {
       own: lazy(() => new WholeFiles(programs(own), references)),
       installed: lazy(() => new WholeFiles(programs(filesOf("installed")), references)),
     },
-    exempt: channelsOf(() => [...filesOf("licence"), ...references.map((text) => ({ path: "", text }))]),
+    exempt: exemptWith([]),
+    exemptWith,
     builtInKeys,
     publicNames: new WeakMap(),
     privateNames: lazy(() => indexPrivateNames(declaredNames, builtInKeys(), references)),
