@@ -85,13 +85,8 @@ export function openBuild(backend: string, language: Language, tree: Setup, { fo
       const built = subjectOf({ ...setup, root: folder }, backend, later).root;
       const adapter = result.adapter?.(built) ?? [];
       const subject = subjectOf(setup, backend, later);
-      const coverage = language.coverage?.({
-        folder: tree.root,
-        root: subject.root,
-        command: tree.buildCommand,
-        built,
-        name,
-      });
+      const at = { folder: tree.root, root: subject.root, command: tree.buildCommand, built };
+      const coverage = language.coverage?.(at, result);
       return {
         ...subject,
         command: result.command?.(built),

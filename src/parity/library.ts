@@ -8,6 +8,7 @@ import { headAndTail, shellLine } from "../support/text.js";
 import { hasRealFolders, readRegularFile } from "../wall/safe-files.js";
 import type { CommandResult } from "../wall/sandbox/sandbox.js";
 import { areSound } from "./details.js";
+import { lastWordsIn } from "./languages/endings.js";
 import { renamedCall } from "./mapping/renames.js";
 import type { Library, Subject } from "./subject.js";
 import { valueProblem } from "./values.js";
@@ -15,8 +16,8 @@ import { valueProblem } from "./values.js";
 export const NOT_LOADED = "The library does not load";
 
 const SHIPPED = { node: ["node", "main.mjs"], python: ["python3", "main.py"] } as const;
-const MOST_STARTS = 25;
-const MOST_TIME_OUTS = 10;
+/** After how many the other cases are not run. Compiled code crashes more readily, and starts sooner. */
+const PATIENCE = { usual: { starts: 25, timeOuts: 10 }, compiled: { starts: 200, timeOuts: 50 } };
 const MOST_REPLY_CHARACTERS = 1_100_000;
 const MOST_FILE_BYTES = 64 * 1024 * 1024;
 
@@ -34,9 +35,10 @@ export async function runLibraryCases(subject: Subject, library: Library, inputs
     classes: library.classes?.get(JSON.stringify({ calls })),
   }));
   const withRest = (no_answer: string) => inputs.map((_, id) => outcomes[id] ?? { no_answer });
+  const most = PATIENCE[library.scripts ? "compiled" : "usual"];
   let timeOuts = 0;
   for (let starts = 0; outcomes.length < inputs.length; starts++) {
-    if (starts === MOST_STARTS || timeOuts >= MOST_TIME_OUTS) {
+    if (starts === most.starts || timeOuts >= most.timeOuts) {
       return withRest("Not run: too many earlier cases crashed or timed out.");
     }
     const pending = requests.slice(outcomes.length);
@@ -53,9 +55,12 @@ export async function runLibraryCases(subject: Subject, library: Library, inputs
     for (const found of answered) outcomes.push(outcomeOf(found));
     if (answered.at(-1)?.[0]?.timed_out === true) timeOuts++;
     else if (answered.length > 0 && lines.at(-1)?.paused === true) starts--;
-    else if (outcomes.length < inputs.length) outcomes.push({ no_answer: endOf(result) });
+    else if (outcomes.length < inputs.length) {
+      const lastWords = library.scripts && lastWordsIn(result.output);
+      outcomes.push({ no_answer: lastWords ? `${endOf(result)} ${lastWords}` : endOf(result) });
+    }
     // The sandbox's own limit is far longer than a case's, so it is waited for only twice.
-    if (result.timedOut) timeOuts += MOST_TIME_OUTS / 2;
+    if (result.timedOut) timeOuts += most.timeOuts / 2;
   }
   return outcomes;
 }

@@ -17,8 +17,8 @@ export interface Language<Facts = unknown> {
   nameOf(folder: string): string;
   /** Builds it under `name`, which is the original's on both sides. A failure has the end of the log, and the remedy. */
   build(site: Site, name: string): Promise<Made<Facts> | { failure: string }>;
-  /** How the lines that cases run are counted. `root` and `built` are paths from the scratch of a later run. */
-  coverage?(at: Pick<Site, "folder" | "root" | "command"> & { built: string; name: string }): Coverage;
+  /** How the lines that cases run are counted. Nothing is run. */
+  coverage?(at: Whereabouts, library: Built): Coverage;
   /** The means to use a build of the library in `folder`, which an earlier process may have made. Nothing is run. */
   open(made: Made<Facts>, folder: string): Built;
   /** Whether a user's build command replaces its own way. Otherwise that runs first, and `build` gets the tree that it leaves. */
@@ -45,6 +45,11 @@ export interface Site extends Pick<Subject, "scratch" | "execute"> {
   fetched?: string;
   /** The user's own shell line that builds it, for a language that `takesCommand`. */
   command?: string;
+}
+
+/** Where a library and its build are. `root` and `built` are paths from the scratch of a later run. */
+export interface Whereabouts extends Pick<Site, "folder" | "root" | "command"> {
+  built: string;
 }
 
 /** What a build found out. It is stored as JSON. */

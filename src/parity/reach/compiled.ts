@@ -12,7 +12,7 @@ import { type CodeFile, LOADING, type Meter, reachOf, rowOf, unmeasured } from "
 
 /** Whether each line ran, by file and line. */
 type Marks = Map<string, Map<number, boolean>>;
-type Run = { marks: Marks; answered: CaseInput[] } | { obstacle: string };
+type Run = { marks: Marks; answered: CaseInput[]; reasons: string[] } | { obstacle: string };
 
 /** The meter of a compiled library. It builds the library with counters when it is first used. */
 export function compiledMeter(subject: Subject, library: Library, coverage: Coverage, files: CodeFile[]): Meter {
@@ -22,17 +22,17 @@ export function compiledMeter(subject: Subject, library: Library, coverage: Cove
     const runner = await ready;
     if ("obstacle" in runner) return unmeasured(runner.obstacle);
     let run = await runner.run(inputs);
+    if ("marks" in run && run.answered.length === 0 && inputs.length > 0)
+      return unmeasured(`No case was answered by the build that counts lines: ${run.reasons[0]?.slice(0, 300)}`);
     // An input without an answer tests nothing.
     if ("marks" in run && run.answered.length < inputs.length) run = await runner.run(run.answered);
     if ("obstacle" in run) return unmeasured(run.obstacle);
-    if (inputs.length > 0 && run.answered.length === 0)
-      return unmeasured("No case was answered by the build that counts lines.");
     return reachIn(files, coverage, run.marks, runner.loaded);
   };
 }
 
 async function runnerOf(subject: Subject, library: Library, coverage: Coverage) {
-  const folder = basename(mkdtempSync(join(subject.scratch, ".cleanroom-reach-")));
+  const folder = `./${basename(mkdtempSync(join(subject.scratch, ".cleanroom-reach-")))}`;
   const counted = await coverage.instrument(subject, folder);
   if ("obstacle" in counted) return counted;
   const run = (inputs: CaseInput[]) => runCounted(subject, library, counted, folder, inputs);
@@ -60,7 +60,8 @@ async function runCounted(
     if ("obstacle" in reading) return reading;
     for (const mark of reading) add(marks, mark);
   }
-  return { marks, answered: inputs.filter((_, at) => !("no_answer" in (outcomes[at] ?? {}))) };
+  const reasons = outcomes.flatMap((outcome) => ("no_answer" in outcome ? outcome.no_answer : []));
+  return { marks, reasons, answered: inputs.filter((_, at) => !("no_answer" in (outcomes[at] ?? {}))) };
 }
 
 function add(marks: Marks, { file, line, hasRun }: Mark): void {
@@ -70,7 +71,11 @@ function add(marks: Marks, { file, line, hasRun }: Mark): void {
 
 async function reachIn(files: CodeFile[], coverage: Coverage, marks: Marks, loaded: Marks): Promise<Reach> {
   const own = new Set(coverage.files());
-  const placed = files.map((entry) => ({ ...entry, file: relative(realPath(coverage.folder), realPath(entry.host)) }));
+  const placed = files.map((entry) => {
+    // What was built may be a copy of the source.
+    const file = relative(realPath(coverage.folder), realPath(entry.host));
+    return { ...entry, file: file.startsWith("../") ? entry.path : file };
+  });
   const rows: Reach["files"] = [];
   for (const { path, spans, file } of placed.filter((entry) => own.has(entry.file))) {
     const [ran, atLoading, text] = [marks.get(file), loaded.get(file), linesIn(coverage.folder, file)];

@@ -11,7 +11,7 @@ export interface Coverage {
   files(): string[];
   /** The functions of a file, where the tool may know nothing of some. Those count as unreached. */
   bodiesIn?(file: string): Promise<Body[]>;
-  /** Builds it again with counters, in the folder `counted` of the scratch, which exists. An obstacle has the remedy. */
+  /** Builds it again with counters, in the empty folder `counted`, a path from the scratch that starts with `./`. An obstacle has the remedy. */
   instrument(place: Place, counted: string): Promise<Counted | { obstacle: string }>;
 }
 

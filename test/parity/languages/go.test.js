@@ -27,7 +27,9 @@ func Sum(numbers ...int) (sum int) { for _, n := range numbers { sum += n }; ret
 func Divide(a, b int) (int, int, error) { if b == 0 { return 0, 0, ErrZero }; return a / b, a % b, nil }
 func At(text string, at int) byte { return text[at] }
 func Same[T any](value T) T { return value }
-func Spare(int) {}`,
+func Spare(int) {
+  println()
+}`,
 });
 const CALLS = [
   { call: "Sum", args: [1, 2, 3] },
@@ -91,6 +93,7 @@ describe.skipIf(!hasGo)("Go", { timeout: 300_000 }, () => {
       matched: 6,
       constants: { total: 3, matched: 3 },
       dropped: [{ reason: expect.stringMatching(/The script does not compile: .*undefined: absent/s) }],
+      reach: { lines: { reached: 6, total: 7 }, files: [{ path: "tally.go", unreached: [14] }] },
     });
   });
 
@@ -105,6 +108,9 @@ describe.skipIf(!hasGo)("Go", { timeout: 300_000 }, () => {
     const report = await parity(code, CALLS);
     expect(report).toMatchObject({ exit: 1, total: 5, matched: 3 });
     expect(report.mismatches.map(({ input }) => input.calls[0].call).sort()).toEqual(["Divide", "Most", "Sum"]);
+    expect(report.mismatches).toContainEqual(
+      expect.objectContaining({ candidate: { no_answer: expect.stringContaining("panic: 0") } }),
+    );
     expect(report.missing).toEqual([
       "value example.com/tally:Huge is missing",
       "example.com/tally:Spare is func(int64), not func(int)",

@@ -50,6 +50,8 @@ test.skipIf(!hasJava)(
       expect.stringContaining("exit code 3"),
       expect.stringContaining("The script does not compile: "),
     ]);
+    // Only the case that was dropped runs `quit`.
+    expect(report.reach.files).toEqual([{ path: FILE, reached: 5, total: 6, unreached: [10] }]);
   },
 );
 

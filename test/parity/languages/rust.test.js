@@ -5,6 +5,9 @@ import { tempFolder } from "../../support/files.js";
 import { machine } from "../../support/scripted.js";
 
 const hasRust = spawnSync("cargo", ["--version"]).status === 0;
+const FIND_LLVM_COV = `[ -x "$(rustc --print target-libdir)/../bin/llvm-cov" ] ||
+  [ -x "/usr/bin/llvm-cov-$(rustc -vV | sed -n 's/^LLVM version: \\([0-9]*\\).*/\\1/p')" ]`;
+const hasLlvmTools = spawnSync("sh", ["-c", FIND_LLVM_COV]).status === 0;
 
 const ORIGINAL = {
   "Cargo.toml": `[package]
@@ -47,6 +50,8 @@ describe.skipIf(!hasRust)("Rust", { timeout: 120_000 }, () => {
     expect(report.dropped.map(({ reason }) => reason)).toEqual([
       expect.stringContaining("The script does not compile: "),
     ]);
+    if (!hasLlvmTools) expect(report.reach.obstacle).toContain("rustup component add llvm-tools");
+    else expect(report.reach.files).toEqual([{ path: "src/inner.rs", reached: 1, total: 2, unreached: [3] }]);
   });
 
   test("a wrong result and missing names are found", async () => {

@@ -22,7 +22,7 @@ function languageCalled(language: "C" | "C++"): Language<Facts> {
     nameOf: (folder) => nameOf(layoutOf(folder)),
     takesCommand: true,
     toolsFor: (folder) => systemsOf(layoutOf(folder), "")[0]?.programs ?? [],
-    coverage: ({ folder, root, command }) => coverageOf(layoutOf(folder), root, command),
+    coverage: coverageOf,
     async build(site, name) {
       const layout = layoutOf(site.folder);
       if (layout.headers.length === 0) return { failure: "It has no header. Put the library's headers into the tree." };

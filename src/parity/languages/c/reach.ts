@@ -1,11 +1,20 @@
 import { join, posix } from "node:path";
 import { z } from "zod";
 import { shellLine } from "../../../support/text.js";
-import { knowing, LACKS_A_TOOL, obstacleTo, reportOf } from "../../reach/counting.js";
+import {
+  knowing,
+  LACKS_A_TOOL,
+  obstacleTo,
+  reportOf,
+  standIn,
+  WITH_STAND_INS,
+  withStandIns,
+} from "../../reach/counting.js";
 import type { Coverage, Mark } from "../../reach/coverage.js";
+import type { Whereabouts } from "../language.js";
 import { buildArchive } from "./archive.js";
 import { scriptKit } from "./compiler.js";
-import { CPP_SOURCE, HEADER, type Layout, textOf } from "./layout.js";
+import { CPP_SOURCE, HEADER, layoutOf, textOf } from "./layout.js";
 
 const GcovReport = z.object({
   current_working_directory: z.string().default("/"),
@@ -31,31 +40,28 @@ const COMPILER = `for word; do
 done
 exec "$real" --coverage "$@" \${CLEANROOM_LINKED:+"$CLEANROOM_LINKED"}`;
 
+const GCOV = 'gcov=$(command -v "gcov-$(cc -dumpversion)" || command -v gcov || :)';
 const PREPARATION = `cd "$counted"
-gcov=$(command -v "gcov-$(cc -dumpversion)" || command -v gcov || :)
+${GCOV}
 if cc --version | grep -qi clang || ! "$gcov" --help 2>&1 | grep -q json-format; then
   echo "Lines of C and C++ are counted by gcov. Install GCC 9 or later as cc and c++, with its gcov."
   exit ${LACKS_A_TOOL}
 fi
 mkdir bin
-ln -s "$gcov" bin/gcov
 printf '%s\\n' ${shellLine([ON_ABORT])} | cc -fPIC -x c -c - -o bin/on-abort
-for name in cc gcc c++ g++; do
-  real=$(command -v $name) || continue
-  printf '#!/bin/sh\\nreal="%s"\\n%s\\n' "$real" ${shellLine([COMPILER])} >bin/$name
-  chmod +x bin/$name
-done`;
-const UNDER_COUNTERS = 'export PATH="$counted/bin:$PATH"';
+${["cc", "gcc", "c++", "g++"].map((tool) => standIn(tool, COMPILER)).join("\n")}`;
 const FORGET = "find . -name '*.gcda' -exec rm -f {} +";
 /** A script has notes of its own, for the code that it took from headers. */
-const REPORT = `find . -name '*.gcno' -exec "$counted/bin/gcov" -j -t {} + 2>/dev/null || :\n${FORGET}`;
+const REPORT = `${GCOV}
+find . -name '*.gcno' -exec "$gcov" -j -t {} + 2>/dev/null || :
+${FORGET}`;
 
-/** `root` is the library's folder as a path from the scratch. */
-export function coverageOf(layout: Layout, root: string, command?: string): Coverage {
+export function coverageOf({ folder, root, command }: Whereabouts): Coverage {
+  const layout = layoutOf(folder);
   const isCode = (file: string) =>
     HEADER.test(file) || file.endsWith(".c") || (layout.language === "C++" && CPP_SOURCE.test(file));
   return {
-    folder: layout.folder,
+    folder,
     files: () => layout.files.filter(isCode),
     // A compiler leaves out a header's function that nothing calls.
     bodiesIn: async (file) => (HEADER.test(file) ? (await import("./bodies.js")).bodiesIn(textOf(layout, file)) : []),
@@ -63,27 +69,22 @@ export function coverageOf(layout: Layout, root: string, command?: string): Cove
       const lack = await obstacleTo(place, counted, PREPARATION);
       if (lack) return lack;
       const site = {
-        folder: layout.folder,
+        folder,
         command,
         root: posix.join("..", root),
         scratch: join(place.scratch, counted),
         execute: (argv: string[]) =>
-          place.execute(knowing(counted, `${UNDER_COUNTERS}\ncd "$counted" && exec "$@"`, argv)),
+          place.execute(knowing(counted, `${WITH_STAND_INS}\ncd "$counted" && exec "$@"`, argv)),
       };
       const archive = await buildArchive(site, layout);
       if ("failure" in archive) return { obstacle: `It does not build with gcov's counters. ${archive.failure}` };
       const scripts = scriptKit(layout, counted, false);
       return (
         (await obstacleTo(place, counted, FORGET)) ?? {
-          scripts: {
-            ...scripts,
-            compile: (folder, numbers) => `counted=$(pwd -P)/${counted}
-${UNDER_COUNTERS} CLEANROOM_LINKED="$counted/bin/on-abort"
-${scripts.compile(folder, numbers)}`,
-          },
+          scripts: withStandIns(scripts, 'export CLEANROOM_LINKED="$counted/bin/on-abort"'),
           async read() {
             const reports = await reportOf(place, counted, REPORT);
-            return typeof reports === "string" ? gcovMarks(reports, `/${counted}/tree/`) : reports;
+            return typeof reports === "string" ? gcovMarks(reports, `${counted.slice(1)}/tree/`) : reports;
           },
         }
       );

@@ -7,6 +7,7 @@ import { entries } from "../../../wall/sandbox/system.js";
 import type { Built, Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
 import { needOf } from "./need.js";
+import { coverageOf } from "./reach.js";
 import { buildScript, scriptKit, WARM_UP } from "./shell.js";
 
 const SOURCE = /^[^._].*(?<!_test)\.go$/;
@@ -22,6 +23,7 @@ export const GO: Language<Facts> = {
   holds: (folder) => existsSync(join(folder, "go.mod")) || entries(folder, SOURCE).length > 0,
   nameOf,
   build,
+  coverage: coverageOf,
   open,
   needOf,
   warmUp: { adapters: { "tools/go.mod": "go/go.mod", "tools/describe": "go/describe" }, script: WARM_UP },

@@ -3,15 +3,15 @@ import type { ScriptKit } from "../kit.js";
 import type { Site } from "../language.js";
 
 /** Every build has the same flags, and no path in its keys, so that the cache holds from any scratch. */
-const SET_UP = `top=$(pwd -P)
+export const SET_UP = `top=$(pwd -P)
 export GOCACHE="$top/cache" GOWORK=off GOFLAGS='-trimpath -buildvcs=false -gcflags=all=-dwarf=false -ldflags=-w'`;
 /** What scripts often import. Later runs cannot add to the cache. */
 const USUAL = "bufio bytes context encoding/hex encoding/json log math/big math/rand regexp sort unicode/utf16";
 const AT_ONCE = 4;
 const TOOLS = `(cd tools; go build -o "$top/describe" ./describe; go build ${USUAL})`;
 
-/** Leaves `describe`, and the usual standard packages in Go's `cache`. */
-export const WARM_UP = `${SET_UP}\n${TOOLS}`;
+/** Leaves `describe`, `covdata`, and the usual standard packages in Go's `cache`. */
+export const WARM_UP = `${SET_UP}\n${TOOLS}\ngo build -o covdata cmd/covdata && go build runtime/coverage || :`;
 
 /**
  * Leaves the module in `module`, Go's `cache`, `surface.json`, the `adapter`, and a `program` if the root package is one.

@@ -8,6 +8,7 @@ import type { Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
 import { type Layout, layoutOf } from "./layout.js";
 import { needOf } from "./need.js";
+import { coverageOf } from "./reach.js";
 import { classPathOf, JVM_FLAGS, scriptsFor, toolIn } from "./run.js";
 
 const JAVAC = ["javac", ...JVM_FLAGS.map((flag) => `-J${flag}`), "-encoding", "UTF-8", "-proc:none", "-nowarn"];
@@ -24,6 +25,7 @@ export const JAVA: Language<null> = {
   nameOf,
   build,
   needOf,
+  coverage: coverageOf,
   open: ({ facts: _, ...made }) => ({
     ...made,
     scripts: scriptsFor,

@@ -9,6 +9,7 @@ import type { Built, Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
 import { crateNameOf, holdsCrate, libraryManifestOf } from "./manifest.js";
 import { needOf } from "./need.js";
+import { coverageOf } from "./reach.js";
 import { Crate } from "./rustdoc.js";
 import { surfaceOf } from "./surface.js";
 
@@ -22,7 +23,15 @@ interface Facts {
   file: string;
 }
 
-export const RUST: Language<Facts> = { name: "Rust", holds: holdsCrate, nameOf: crateNameOf, needOf, build, open };
+export const RUST: Language<Facts> = {
+  name: "Rust",
+  holds: holdsCrate,
+  nameOf: crateNameOf,
+  needOf,
+  build,
+  coverage: coverageOf,
+  open,
+};
 
 function open({ facts: { file }, ...made }: Made<Facts>): Built {
   return { ...made, scripts: (built) => kitOf(built, made.surface.name, file) };
