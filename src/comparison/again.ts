@@ -22,8 +22,11 @@ export function lineFor(request: ParityRequest, inputs: CaseInput[] = []): strin
 }
 
 export function lineWith(request: ParityRequest, words: string[]): string {
-  const { source, code, sameAbi, messages, unsafeNoSandbox, consent, fetchCommand, buildCommand } = request;
+  const { source, code, service, sameAbi, messages, unsafeNoSandbox, consent, fetchCommand, buildCommand } = request;
   const flags = [
+    ...(source ? ["--source", source] : []),
+    ...(code ? ["--code", code] : []),
+    ...(service?.flags ?? []),
     ...(consent?.isGiven ? ["--fetch"] : []),
     ...(fetchCommand ? ["--fetch-command", fetchCommand] : []),
     ...(buildCommand ? ["--build-command", buildCommand] : []),
@@ -31,5 +34,5 @@ export function lineWith(request: ParityRequest, words: string[]): string {
     ...(messages ? ["--messages"] : []),
     ...(unsafeNoSandbox ? ["--unsafe-no-sandbox"] : []),
   ];
-  return shellLine(["cleanroom", "parity", "--source", source, "--code", code, ...flags, ...words]);
+  return shellLine(["cleanroom", "parity", ...flags, ...words]);
 }

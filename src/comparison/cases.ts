@@ -11,8 +11,8 @@ export interface TreeCase {
 
 const CASE_FORMS =
   'Write one JSON object on each line: {"call": "parse", "args": ["a=1"]}, {"calls": […]}, {"script": "…"} or ' +
-  '{"argv": ["-n"]}. Leave out results: the original supplies them.';
-const KINDS = ["call", "script", "argv"] as const;
+  '{"argv": ["-n"]}, or for a service {"requests": [{"path": "/a"}]}. Leave out results: the original supplies them.';
+const KINDS = ["call", "script", "argv", "requests"] as const;
 
 const Fields = InputDraft.omit({ before: true }).extend({ calls: LibraryInput.shape.calls.optional(), ...LABELS });
 type Fields = z.infer<typeof Fields>;
@@ -46,7 +46,8 @@ function problemOf(fields: Fields): string | undefined {
   const draft = draftOf(fields);
   const stray = fields.calls && Object.keys(fields).find((key) => key !== "calls" && !(key in LABELS));
   if (stray) return `\`${stray}\` does not go with \`calls\``;
-  if (KINDS.filter((kind) => kind in draft).length !== 1) return "give one of `call`, `calls`, `script` and `argv`";
+  if (KINDS.filter((kind) => kind in draft).length !== 1)
+    return "give one of `call`, `calls`, `script` and `argv`, or for a service `requests`";
   return inputProblem(draft) ?? positionProblem(inputOf(draft));
 }
 

@@ -9,18 +9,26 @@ import { lineFor } from "./again.js";
 import { readTreeCases, type TreeCase } from "./cases.js";
 import { compareCases } from "./compare-cases.js";
 import { examIn, examResultOf } from "./exam.js";
+import { findingsOf } from "./findings.js";
 import { compareNames } from "./names.js";
 import { openPair, type Pair, setupsOf } from "./pair.js";
-import type { ParityRequest, Report } from "./report.js";
+import type { ParityRequest, Report, ServiceRequest } from "./report.js";
 import { inRoom } from "./room.js";
+import { openServices, serviceSidesOf } from "./services.js";
+import { standardOf } from "./standard.js";
 import { folderOf, type Tree } from "./tree.js";
 
 /** Finds out whether one tree is a drop-in for another. Throws a UserError for bad input, and where the original cannot be run. */
 export async function compareTrees(request: ParityRequest): Promise<Report> {
+  if (request.service) return compareServices(request, request.service);
   const { onStage = () => {} } = request;
   const setups = setupsOf(folderOf("--source", request.source), folderOf("--code", request.code));
   const written = await readTreeCases(request.casesFile, request.cases ?? []);
   const sameAbi = isSameAbi(request, setups);
+  if (written.some(({ input }) => "requests" in input))
+    throw new UserError("BAD_CASES", "Cases with `requests` are for services.", {
+      remedy: "Give --service-command or --service-url, and --code-command or --code-url.",
+    });
   const exam = examIn(request, setups);
   return inRoom(Object.values(setups), request, async (room) => {
     onStage("Packing and loading both sides");
@@ -35,20 +43,37 @@ export async function compareTrees(request: ParityRequest): Promise<Report> {
     const cases = [...written, ...corpus.cases];
     onStage(`Running ${plural(cases.length, "case")}`);
     const findings = await compareCases(pair, cases, request);
-    const { surface } = pair.candidate;
-    const found = {
-      ...findings,
-      ...compareNames(pair),
-      undefined_behaviour: findings.dropped.filter(({ reason }) => isUndefinedBehaviour(reason)).length,
-      exam: sat,
-      not_loaded: "not_loaded" in surface ? surface.not_loaded : null,
-      notes: [...pair.notes, ...corpus.notes, ...notesOn(findings, request)],
-      command: lineFor(request),
-      original: titleOf(pair.original),
-      candidate: titleOf(pair.candidate),
-    };
-    return { verdict: verdictOf(found), ...found };
+    return reportOf(request, pair, { ...findings, exam: sat }, corpus.notes);
   });
+}
+
+async function compareServices(request: ParityRequest, service: ServiceRequest): Promise<Report> {
+  const cases = await readTreeCases(request.casesFile, request.cases ?? []);
+  const sides = serviceSidesOf(request, service, cases);
+  return inRoom([sides.original.setup, sides.candidate.setup], request, async (room) => {
+    request.onStage?.(`Running ${plural(cases.length, "case")}`);
+    const pair = await openServices(room, sides, cases, request.signal);
+    const { compared: _, matching: __, ...findings } = await findingsOf(pair, await standardOf(pair, cases), request);
+    const reach = { lines: null, obstacle: "That of a service cannot be.", files: [] };
+    return reportOf(request, pair, { ...findings, reach, speed: null, exam: null }, []);
+  });
+}
+
+type Measured = Awaited<ReturnType<typeof compareCases>> & Pick<Report, "exam">;
+
+function reportOf(request: ParityRequest, pair: Pair, findings: Measured, notes: string[]): Report {
+  const { surface } = pair.candidate;
+  const found = {
+    ...findings,
+    ...compareNames(pair),
+    undefined_behaviour: findings.dropped.filter(({ reason }) => isUndefinedBehaviour(reason)).length,
+    not_loaded: "not_loaded" in surface ? surface.not_loaded : null,
+    notes: [...pair.notes, ...notes, ...notesOn(findings, request)],
+    command: lineFor(request),
+    original: titleOf(pair.original),
+    candidate: titleOf(pair.candidate),
+  };
+  return { verdict: verdictOf(found), ...found };
 }
 
 /** Each kind of evidence that was given must have shown something. With none, the names alone are compared. */

@@ -1,13 +1,17 @@
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
 import type { Speed } from "../artifacts/examination.js";
+import type { Stated } from "../artifacts/partial.js";
 import type { Reach } from "../artifacts/reach.js";
+import type { ServiceSettings } from "../artifacts/service.js";
 import type { Consent } from "../original/fetching.js";
 import type { RoomOptions } from "./room.js";
 
 /** Paths are as the user typed them. */
 export interface ParityRequest extends RoomOptions {
-  source: string;
-  code: string;
+  /** Each is left out only for a service that already runs. */
+  source?: string;
+  code?: string;
+  service?: ServiceRequest;
   casesFile?: string;
   /** Single cases, as JSON. */
   cases?: string[];
@@ -26,6 +30,16 @@ export interface ParityRequest extends RoomOptions {
   /** Whether reach is measured on all cases, however long they take. */
   fullReach?: boolean;
   onStage?(words: string): void;
+}
+
+/** Both sides are HTTP services. `settings` has the original's address. */
+export interface ServiceRequest {
+  settings: Stated<ServiceSettings>;
+  command?: string;
+  codeCommand?: string;
+  codeUrl?: string;
+  /** The flags that say all this. */
+  flags: string[];
 }
 
 /** Where a case comes from. */

@@ -2,6 +2,7 @@ import type { CaseInput, Outcome, ProgramOutcome } from "../artifacts/cases.js";
 import { guidedBy } from "../parity/details.js";
 import { agrees, differencesOf } from "../parity/outcomes.js";
 import { runCases, UNANSWERED } from "../parity/run-cases.js";
+import { demandedResponses } from "../parity/service/demands.js";
 import type { Subject } from "../parity/subject.js";
 import { contrast } from "../parity/value-differences.js";
 import type { Pair } from "./pair.js";
@@ -41,6 +42,7 @@ export function sidesOf({ original, candidate, isSameLanguage }: Pair, messages 
 
 /** Whether two outcomes that match have errors in other words. */
 export function isReworded(expected: Outcome, actual: Outcome): boolean {
+  if ("responses" in expected) return !agrees(expected, actual, "same-language");
   return wordingOf(expected) !== wordingOf(actual);
 }
 
@@ -88,6 +90,7 @@ function runDifferences(expected: ProgramOutcome, actual: ProgramOutcome): strin
 }
 
 function withoutWording(outcome: Outcome): Outcome {
+  if ("responses" in outcome) return demandedResponses(outcome, () => false);
   if ("raises" in outcome) return { ...outcome, message: undefined };
   return "exit_code" in outcome ? { ...outcome, stderr: undefined } : outcome;
 }

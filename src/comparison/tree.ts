@@ -33,7 +33,11 @@ export interface Tree {
   withSubject<T>(work: (subject: OriginalSubject) => Promise<T>): Promise<T>;
 }
 
-export function folderOf(flag: string, path: string): string {
+export function folderOf(flag: string, path: string | undefined): string {
+  if (path === undefined)
+    throw new UserError("MISSING_FLAGS", `${flag} is missing.`, {
+      remedy: "Give --source and --code, each with a folder.",
+    });
   try {
     opendirSync(expandPath(path)).closeSync();
     return realPath(expandPath(path));

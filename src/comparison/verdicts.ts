@@ -105,6 +105,8 @@ export function timedOut(outcome: Outcome = UNANSWERED): boolean {
 }
 
 function repeatsOf(batch: CaseInput[]): number {
+  // Each repeat costs a start of the service, or changes one that runs.
+  if (batch.some((input) => "requests" in input)) return 1;
   const most = batch.every(isCalls) ? MOST_REPEATED.calls : MOST_REPEATED.processes;
   return Math.max(1, Math.min(MOST_REPEATS, Math.floor(most / batch.length)));
 }

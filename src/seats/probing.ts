@@ -76,15 +76,10 @@ export function probingTools(view: Snapshot): Tool[] {
 /** A black box stays shut, even if the program can be made to print its own code. */
 function shown(view: Snapshot, outcome: Outcome): string {
   const isShut = view.config.original.evidence === "black-box";
-  const showsCode = (value: unknown) => {
-    const kinds = gateOf(view)
-      .text(textsIn(value).join("\n"))
-      .filter(isBlocking)
-      .map(({ kind }) => kind);
-    return kinds.includes("exact") && kinds.includes("code-shape");
-  };
-  const open = isShut ? withheldBodies(outcome, showsCode) : outcome;
-  if (isShut && showsCode(open)) return "Withheld: it shows the program's own code.";
+  const findingsIn = (value: unknown) => (isShut ? gateOf(view).text(textsIn(value).join("\n")) : []);
+  const open = isShut ? withheldBodies(outcome, findingsIn) : outcome;
+  const kinds = findingsIn(open).filter(isBlocking).map(({ kind }) => kind);
+  if (kinds.includes("exact") && kinds.includes("code-shape")) return "Withheld: it shows the program's own code.";
   return headAndTail(JSON.stringify(open), MAX_ANSWER_CHARS).replaceAll("\n", " ");
 }
 

@@ -1,17 +1,24 @@
 import type { Outcome } from "../artifacts/cases.js";
-import { ServiceOutcome } from "../artifacts/service.js";
+import { isBlocking } from "../wall/gate.js";
+import type { Finding } from "../wall/leak/finding.js";
+import { type HttpResponse, ServiceOutcome } from "../artifacts/service.js";
 import { showsStack } from "../parity/service/demands.js";
 
-/** A black box's responses, without the bodies that show a stack trace or its code. */
-export function withheldBodies(outcome: Outcome, showsCode: (value: unknown) => boolean): unknown {
+const WITHHELD = "The body shows a stack trace, or a file of the service's own.";
+
+/** A black box's responses, without the bodies that show a stack trace or its code. `findingsIn` is the gate's check. */
+export function withheldBodies(outcome: Outcome, findingsIn: (value: unknown) => Finding[]): unknown {
   if (!("responses" in outcome)) return outcome;
+  const showsCode = ({ body, json }: HttpResponse) => {
+    const findings = findingsIn([body, json]);
+    // Its data is there to be seen, and may share a name with its code.
+    const signs = body === undefined ? ["code-shape"] : ["code-shape", "private-name"];
+    return findings.some((it) => isBlocking(it) && it.kind === "exact") && findings.some(({ kind }) => signs.includes(kind));
+  };
   return {
     responses: outcome.responses.map((response) => {
-      const { status, headers, body, json } = response;
-      const isShut = showsStack(response) || showsCode([body, json]);
-      return isShut
-        ? { status, headers, withheld: "The body shows a stack trace or the service's own code." }
-        : response;
+      const { status, headers } = response;
+      return showsStack(response) || showsCode(response) ? { status, headers, withheld: WITHHELD } : response;
     }),
   };
 }

@@ -16,11 +16,11 @@ const CHUNK_BYTES = 1 << 20;
  * The index as a task with this original keeps it. Unless the evidence is source, no file is left for a role to read:
  * all text is guarded, and the screenshots or the program's files are pinned by their hashes.
  */
-export function indexFor(index: SourceIndex, { evidence, command }: Config["original"]): SourceIndex {
+export function indexFor(index: SourceIndex, { evidence, command, service }: Config["original"]): SourceIndex {
   if (evidence === "source" || index.sealed) return index;
   const files = pinsOf(index, evidence);
   // A library is called by the names that it exports.
-  const callable = new Set(command || evidence === "screenshots" ? [] : index.files.flatMap((file) => file.exports));
+  const callable = new Set(command || service || evidence === "screenshots" ? [] : index.files.flatMap((file) => file.exports));
   const guarded = index.files.map(({ root_id, path, category, declarations, sha256 }) => ({
     root_id,
     path,

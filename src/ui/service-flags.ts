@@ -32,6 +32,13 @@ interface Given {
   "mask-pattern"?: string[];
 }
 
+/** The flags about services, as they could be typed again. */
+export function serviceWords(flags: Record<string, unknown>): string[] {
+  return [...Object.keys(serviceFlags), "code-command", "code-url"].flatMap((name) =>
+    flags[name] === true ? `--${name}` : [flags[name] ?? []].flat().map((value) => `--${name}=${value}`),
+  );
+}
+
 /** Undefined where none of the flags is given. */
 export function statedService(flags: Given): Stated<ServiceSettings> | undefined {
   if (!Object.keys(serviceFlags).some((name) => flags[name as keyof Given] !== undefined)) return undefined;

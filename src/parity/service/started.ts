@@ -30,7 +30,9 @@ const Reply = z.union([
 ]);
 
 /** Cases that only read share one start of the service. Each of the others has its own. */
-export async function askStarted(subject: Subject, command: string[], inputs: ServiceInput[]): Promise<Exchanged[]> {
+export async function askStarted(subject: Subject, command: string[], given: ServiceInput[]): Promise<Exchanged[]> {
+  // Results are found by identity, and an input may be given twice.
+  const inputs = given.map((input) => ({ ...input }));
   const reading = inputs.filter((input) => !changesState(input));
   const batches = [...split(reading, MOST_CASES.reading), ...split(inputs.filter(changesState), MOST_CASES.writing)];
   // All must have ended before the scratch folder goes.
