@@ -25,7 +25,7 @@ const NO_RESET =
 const ENTRY =
   "The new code is an HTTP service. The skeleton's entry.command starts it, in a fresh, writable copy of code/, anew for each case that writes, so it should start quickly. " +
   "It must stay in the foreground and listen on 127.0.0.1, at the port in the variable PORT, which also replaces {port} in the command. " +
-  "It gets no file of the original's: the data that it starts with must be in code/.";
+  "It gets no file of the original's: the data that it starts with must be in code/. Your own tests may use loopback too.";
 
 /** For every role that writes requests. */
 export function requestLines(service: ServiceSettings): string[] {

@@ -36,8 +36,11 @@ export function serviceSidesOf(request: ParityRequest, service: ServiceRequest, 
       "The new service needs either a command or an address.",
       "Give one of --code-command and --code-url.",
     );
-  if (cases.length === 0 || request.corpus || request.exam)
-    throw badUsage("Services are compared on cases alone.", "Give --cases, and neither --corpus nor --exam.");
+  if (cases.length === 0 || request.corpus || request.exam || request.sameAbi)
+    throw badUsage(
+      "Services are compared on cases alone.",
+      "Give --cases, and none of --corpus, --exam and --same-abi.",
+    );
   const sides = {
     original: sideOf("--source", request.source, command, {
       ...rules,
@@ -95,6 +98,7 @@ export async function openServices(
     original: original.tree,
     candidate: candidate.obstacle ? { ...candidate.tree, surface: { not_loaded: candidate.obstacle } } : candidate.tree,
     isSameLanguage: false,
+    isSameAbi: false,
     notes: ruleLines(sides.original.settings).slice(0, 2),
   };
 }

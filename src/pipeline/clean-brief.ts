@@ -50,6 +50,7 @@ export function cleanBrief(work: Work): {
   const spec = specOf(work, covered);
   const tickets = openTickets(work, unit.unit_id).filter((ticket) => ticket.handed_off);
   const adapter = isThorough(work.state) && !isSpecOnly(work.goal) ? shippedAdapter(work) : undefined;
+  const shipping = adapter ? [SHIPPING[adapter]] : isSpecOnly(work.goal) ? [] : compiledForBuilders(work);
   return {
     sections: {
       "The unit": [
@@ -64,7 +65,7 @@ export function cleanBrief(work: Work): {
           ]
         : [],
       "A port": portLines(work),
-      Shipping: adapter ? [SHIPPING[adapter]] : isSpecOnly(work.goal) ? [] : compiledForBuilders(work),
+      Shipping: work.config.original.service ? [] : shipping,
       Tables: isSpecOnly(work.goal) ? [] : tablesForBuilder(work),
       "Tickets to meet": tickets.map(({ ticket_id }) => describeTicket(work.read(ticketRef(ticket_id)))),
       Cases: isSpecOnly(work.goal) ? [] : casesSection(work),

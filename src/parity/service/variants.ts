@@ -11,8 +11,11 @@ export function editRequests(input: ServiceInput, donors: HttpRequest[], random:
   const at = random.below(input.requests.length);
   const request = input.requests[at];
   if (!request) return input;
-  const topOf = ({ path }: HttpRequest) => path.split(/[/?]/)[1];
-  const kin = donors.filter((other) => topOf(other) === topOf(request) && other.method === request.method);
+  const familyOf = ({ method = "GET", path }: HttpRequest) => {
+    const steps = partsOf(path).route.split("/");
+    return `${method} ${steps[1]} ${steps.length}`;
+  };
+  const kin = donors.filter((other) => familyOf(other) === familyOf(request));
   const edits: Edit[] = [
     editRoute,
     editQuery,
