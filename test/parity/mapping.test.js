@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { CUSTOMS } from "../../src/checks/port/customs.js";
 import { lackingIn } from "../../src/checks/port/expected.js";
+import { changesTo } from "../../src/checks/port/mapping-checks.js";
 import { agreesInPort, loosenessOf } from "../../src/parity/mapping/agreement.js";
 import { renamedCall } from "../../src/parity/mapping/renames.js";
 import { runCases } from "../../src/parity/run-cases.js";
@@ -93,4 +94,11 @@ test("a port lacks its manifest, its tests, or a README that tells the mapping",
     "a manifest (Cargo.toml)",
     "tests (#[test] functions)",
   ]);
+});
+
+test("a later unit may add renames to the mapping, and change nothing else", () => {
+  const changed = (fields) =>
+    changesTo(mappingWith({ renames: { a: "B" } }), mappingWith(fields)).map(({ path }) => path);
+  expect(changed({ renames: { c: "D", a: "B" } })).toEqual([]);
+  expect(changed({ renames: {}, absent: ["zero-value"] })).toEqual(["$.mapping.names", "$.mapping.absent"]);
 });

@@ -44,7 +44,7 @@ export function lacksErrorKinds(view: Snapshot): boolean {
 }
 
 /** Code has been written to the landed mapping, so a later unit may only add renames. */
-function changesTo(landed: Mapping, mapping: Mapping): Problem[] {
+export function changesTo(landed: Mapping, mapping: Mapping): Problem[] {
   const renames = Object.entries(mapping.names.renames).filter(([name]) => Object.hasOwn(landed.names.renames, name));
   const kept = { ...mapping, names: { ...mapping.names, renames: Object.fromEntries(renames) } };
   return (["names", "errors", "options", "absent"] as const).flatMap((part) =>

@@ -1,4 +1,3 @@
-// Each language's formatter and linter, in the real sandbox: npx vitest run --dir bench
 import { expect, test } from "vitest";
 import { CUSTOMS } from "../../src/checks/port/customs.js";
 import { findToolchain } from "../../src/wall/sandbox/toolchain.js";

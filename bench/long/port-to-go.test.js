@@ -1,4 +1,3 @@
-// Too slow for the suite, since each fresh check compiles Go's standard library: npx vitest run --dir bench
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { peekState } from "../../src/engine/peek.js";
