@@ -19,7 +19,7 @@ const TO_MANAGER = [
   "trained: the authors measured, tuned or chose the values. A builder writes a generator that makes new ones from the user's data. Say in the purpose what is to be learnt, for which languages or classes.",
   "exact: nothing but these very values is compatible, and they cannot be derived. A person must approve it, so choose it last.",
   "unused: the new code needs nothing like it.",
-  "Builders see an entry's id, origin and purpose. Its unit must be one that the units which use it depend on, or is the only one that does.",
+  "Builders see an entry's id, origin and purpose. Give it to the unit that uses it, or to one that all its users depend on.",
 ];
 const TO_ANALYST =
   "Never list their values or describe their layout. Say what each is for: name the standard that it follows, or for a trained one, " +
@@ -34,7 +34,7 @@ const TO_BUILDER = {
 const GENERATORS =
   "A generator is a program in code/, such as tools/…, that ships with the rest and always gives the same output. The implementer runs it with the " +
   "generate tool, which copies its outputs (text or binary, 20 MB each) into code/. It has no network, spec/, tests or docs, and the time of one check. " +
-  "The plan lists it and its outputs as target paths, and no check runs it. Outputs are not edited, and their data has no line limit.";
+  "The plan lists it and its outputs as target paths, no check runs it, and no other unit shares it. Outputs are not edited, and their data has no line limit.";
 
 /** For the manager's split. */
 export function tablesToPlace(view: Snapshot) {

@@ -7,10 +7,11 @@ import { placeOf, ready } from "../engine/schedule.js";
 import { gateOf } from "../engine/sight.js";
 import { type Snapshot, workflowOf } from "../engine/snapshot.js";
 import { transcriptOf } from "../engine/spending.js";
-import { approvalOf, originsOf } from "../engine/tables.js";
+import { approvalOf, membersOf, originsOf } from "../engine/tables.js";
 import { snapshotOf } from "../engine/transaction.js";
 import { recordedSessionFile } from "../models/replay.js";
 import { decodeArguments } from "../session/tool.js";
+import { tableRef } from "../source/tables/tables.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { expandPath } from "../support/paths.js";
 import { someOf } from "../support/text.js";
@@ -79,7 +80,9 @@ export function exportRecording(
 
 /** What a person approved at a stop, a replay's goal approves up front. */
 function approvedTables(view: Snapshot): { exact_tables?: string[] } {
-  const refs = originsOf(view).flatMap((entry) => (approvalOf(view, entry) === "person" ? entry.refs : []));
+  const refs = originsOf(view)
+    .filter((entry) => approvalOf(view, entry) === "person")
+    .flatMap((entry) => membersOf(view, entry).map((table) => tableRef(view.read(REFS.index), table)));
   return refs.length > 0 ? { exact_tables: [...(view.goal.exact_tables ?? []), ...refs] } : {};
 }
 

@@ -9,7 +9,7 @@ import type { Mount } from "../wall/mounts.js";
 import { readBlob } from "./restore.js";
 import { hashIn } from "./tree.js";
 
-const SAMPLE_CHARS = 160;
+const SAMPLE_CHARS = 100;
 /** A generated file may hold many small tables. */
 const LEAST_ENTRIES = 4;
 

@@ -4,6 +4,7 @@ import { buildIndex } from "../../src/source/build-index.js";
 import { classify } from "../../src/source/file-kinds.js";
 import { findTables } from "../../src/source/tables/find.js";
 import { carriedForm } from "../../src/source/tables/tables.js";
+import { unpromisedNames } from "../../src/source/tables/unpromised.js";
 import { TableCopies } from "../../src/wall/leak/table-copies.js";
 import { logicOf } from "../../src/workspace/generated.js";
 import { tempFolder, writeTree } from "../support/files.js";
@@ -96,4 +97,10 @@ test("finds a table of few distinct values in any form, and none in a fresh or a
 
 test("the code of a generated file still counts as code", () => {
   expect(logicOf("a.py", `T = [\n${each(String, ",\n")}\n]\ndef f():\n  pass\n`)).toBe("T = []\ndef f():\n  pass\n");
+});
+
+test("a Python table's name is promised only where users are told of it", async () => {
+  const code = ["HIDDEN", "LISTED", "TOLD", "GRANTED"].map((name) => `${name} = [${VALUES}]\n`).join("");
+  const root = writeTree(tempFolder(), { "a.py": `__all__ = ["LISTED"]\n${code}`, "README.md": "Use `a.TOLD`." });
+  expect(unpromisedNames(await buildIndex([root], { tables: true }), ["GRANTED"])).toEqual(new Set(["HIDDEN"]));
 });

@@ -12,6 +12,7 @@ import type { Halt } from "../../engine/stops.js";
 import { holdForPerson } from "../../engine/units.js";
 import { storeIndex } from "../../seats/evidence.js";
 import { hasEvidence, indexFor } from "../../source/sealed.js";
+import { unpromisedNames, withIncidental } from "../../source/tables/unpromised.js";
 import { patternsOf } from "../../source/withheld.js";
 import { decodeText } from "../../support/encoding.js";
 import { digestOf } from "../../support/hash.js";
@@ -32,9 +33,10 @@ export const survey: Step<Snapshot> = async (view) => {
   if (!index) return indexSource(view);
   // Loaded once, since no two loads need be alike.
   const stored = view.find(REFS.surface);
-  const surface = stored ?? (await loadSurface(view));
+  const unpromised = unpromisedNames(index, view.goal.public_names);
+  const surface = stored ?? withIncidental(await loadSurface(view), unpromised);
   const declarations = stored ? undefined : (await loadAbi(view))?.declarations;
-  const names = await withExports(view, index, surface);
+  const names = await withExports(view, index, unpromised, surface);
   const isListed = surface === stored && digestOf(names) === digestOf(view.read(REFS.publicNames).names);
   if (isListed && view.find(REFS.references)) return passContext;
   return (tx) => {
@@ -73,8 +75,13 @@ function passContext(tx: Transaction): Ending {
 }
 
 /** One entry of the ledger holds them all, and is made anew whenever the source may have changed. */
-async function withExports(view: Snapshot, index: SourceIndex, surface?: Surface): Promise<PublicNames["names"]> {
-  const declared = await exportedNames(index);
+async function withExports(
+  view: Snapshot,
+  index: SourceIndex,
+  unpromised: ReadonlySet<string>,
+  surface?: Surface,
+): Promise<PublicNames["names"]> {
+  const declared = [...(await exportedNames(index))].filter((name) => !unpromised.has(name));
   const exports = [...new Set([...declared, ...namesOn(surface)])];
   const name = index.package_names[0] ?? exports[0];
   const compatibility_reason = "The original's users can reach these names.";
