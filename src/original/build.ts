@@ -45,31 +45,15 @@ export function compilerOf({ language }: Pick<Setup, "language">): Language | un
   return LANGUAGES.find(({ name }) => name === language);
 }
 
-/** Builds the tree in the workshop's own folder, under `name` or else its own. */
-export async function buildTree(
-  workshop: Workshop,
-  language: Language,
-  tree: Setup,
-  name = language.nameOf(tree.root),
-): Promise<Build | Failure> {
-  const made = await makeTree(workshop, language, tree, name);
-  return "failure" in made
-    ? made
-    : openBuild(workshop.backend, language, tree, { folder: workshop.place.scratch, ...made });
-}
-
-/** The half of a build that runs. A mount called `fetched` holds the tree's dependencies. */
+/** Builds the tree under `name`. A mount called `fetched` holds the tree's dependencies. */
 export async function makeTree(
   { backend, place, signal }: Workshop,
   language: Language,
   tree: Setup,
   name: string,
 ): Promise<{ note: Made } | Failure> {
-  const pathTo = (root: string) => subjectOf({ ...tree, root }, backend, place).root;
-  const fetched = tree.mounts.fetched && pathTo(tree.mounts.fetched);
   const isWarm = await warm(language, place.scratch, backend, signal);
-  const site = { ...place, root: pathTo(tree.root), folder: tree.root, fetched, isWarm, command: tree.buildCommand };
-  const note = await language.build(site, name);
+  const note = await language.build({ ...place, ...sourceOf(tree, backend, place), isWarm }, name);
   return "failure" in note ? note : { note };
 }
 
@@ -82,11 +66,11 @@ export function openBuild(backend: string, language: Language, tree: Setup, { fo
     surface: result.surface,
     unchecked: result.unchecked,
     subjectIn(later) {
-      const built = subjectOf({ ...setup, root: folder }, backend, later).root;
+      const built = pathTo(folder, setup, backend, later);
       const adapter = result.adapter?.(built) ?? [];
       const subject = subjectOf(setup, backend, later);
-      const at = { folder: tree.root, root: subject.root, command: tree.buildCommand, built };
-      const coverage = language.coverage?.(at, result);
+      const source = sourceOf(tree, backend, later);
+      const coverage = language.coverage?.({ ...source, built }, result);
       return {
         ...subject,
         command: result.command?.(built),
@@ -97,9 +81,20 @@ export function openBuild(backend: string, language: Language, tree: Setup, { fo
           spelling: "same",
           scripts: result.scripts(built),
           coverage,
-          source: { language, folder: tree.root, root: subject.root },
+          source: { ...source, language },
         },
       };
     },
   };
+}
+
+/** One of the tree's mounts, as a path from the place's scratch. */
+export function pathTo(folder: string, tree: Setup, backend: string, place: Place): string {
+  return subjectOf({ ...tree, root: folder }, backend, place).root;
+}
+
+function sourceOf(tree: Setup, backend: string, place: Place) {
+  const { root, mounts, buildCommand: command } = tree;
+  const fetched = mounts.fetched && pathTo(mounts.fetched, tree, backend, place);
+  return { folder: root, root: pathTo(root, tree, backend, place), fetched, command };
 }

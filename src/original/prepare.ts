@@ -6,13 +6,12 @@ import { isInside } from "../support/paths.js";
 import { shellLine } from "../support/text.js";
 import type { Toolchain } from "../wall/sandbox/sandbox.js";
 import { stackOf } from "../wall/sandbox/stacks.js";
-import { type Build, makeTree, openBuild, type Place } from "./build.js";
+import { type Build, makeTree, openBuild, type Place, pathTo } from "./build.js";
 import { cached, type Entry, type Failure, type Fill } from "./cache.js";
 import { fetchedFolder, fetchingOf, howToApprove, type Recipe } from "./fetching.js";
 import { npmBuildOf } from "./needs/npm.js";
 import type { Setup } from "./setup.js";
 import { productStamp, toolchainStamp, treeStamp } from "./stamps.js";
-import { subjectOf } from "./subject.js";
 
 /** The sandbox in which one tree is prepared. */
 export interface Bench {
@@ -101,11 +100,11 @@ async function afterCommand(bench: Bench, keep: Keep, tree: Setup, command: stri
   const name = basename(tree.root);
   const entry = await keep(tree, command, async (folder) => {
     const place = bench.placeFor(tree, folder);
-    const pathTo = (root: string) => shellLine([subjectOf({ ...tree, root }, bench.backend, place).root]);
+    const quoted = (host: string) => shellLine([pathTo(host, tree, bench.backend, place)]);
     const { fetched } = tree.mounts;
     const script = [
-      ...(fetched ? [`fetched=$(cd ${pathTo(fetched)}; pwd -P)`, WITH_FETCHED] : []),
-      `cp -RPp ${pathTo(tree.root)}/. ${shellLine([`./${name}`])}; chmod -R u+w .; cd ${shellLine([`./${name}`])}`,
+      ...(fetched ? [`fetched=$(cd ${quoted(fetched)}; pwd -P)`, WITH_FETCHED] : []),
+      `cp -RPp ${quoted(tree.root)}/. ${shellLine([`./${name}`])}; chmod -R u+w .; cd ${shellLine([`./${name}`])}`,
       'exec sh -c "$1"',
     ];
     const { exitCode, output } = await place.execute(["sh", "-ec", script.join("\n"), "sh", command]);

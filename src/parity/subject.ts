@@ -42,7 +42,7 @@ export interface Library {
   scripts?: ScriptKit;
   coverage?: Coverage;
   /** What it can be built anew from. */
-  source?: Pick<Site, "folder" | "root"> & { language: Language };
+  source?: Pick<Site, "folder" | "root" | "fetched" | "command"> & { language: Language };
   /** In Node, the condition of `exports` to prefer. Left out: the one that comes first. */
   way?: "require" | "import";
   /** Whether a shipped adapter repeats the cases, and replies with times instead of results. */

@@ -22,6 +22,7 @@ export function showDiagnosis(diagnosis: Diagnosis): Outcome {
     ...section("Models", checks.models),
     ...section("Sandboxes", checks.sandboxes),
     ...section("Toolchains, tried in the sandbox", checks.toolchains),
+    ...(checks.original.length > 0 ? section("To prepare the original", checks.original) : []),
     verdict,
   ];
   return { json: diagnosis, lines, exit: ok ? EXIT.done : EXIT.failed };

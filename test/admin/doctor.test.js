@@ -39,4 +39,5 @@ test("without a task, missing git is a fault and a missing toolchain is not", as
   const diagnosis = await diagnose();
   expect(faults(diagnosis).map(({ name }) => name)).toEqual(["git"]);
   expect(diagnosis.checks.toolchains.find(({ name }) => name === "Rust")).toMatchObject({ status: "absent" });
+  expect(diagnosis.checks.original).toMatchObject([{ status: "absent", detail: expect.stringContaining("mvn") }]);
 });

@@ -58,7 +58,7 @@ echo 'module.exports = 2;' >index.js; echo '{"name": "'$name'", "version": "1.0.
   test("an original that runs as it lies raises no question, and new code cannot have the original fetched", async () => {
     standInNpm();
     const source = tempFolder({ ...needing, "index.js": "exports.twice = (n) => n * 2;" });
-    const code = tempFolder({ "package.json": manifest("new", "twice"), "index.js": 'require("twice");' });
+    const code = tempFolder({ "package.json": manifest("new", "twice"), "index.js": 'require("twice/absent");' });
     const ask = vi.fn(async () => true);
     const { not_loaded } = await compareTrees({ source, code, machine, consent: { ask } });
     expect(ask.mock.calls).toEqual([[expect.arrayContaining([expect.stringContaining("of the new code asks")])]]);

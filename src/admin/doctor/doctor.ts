@@ -14,6 +14,7 @@ import { readDenylist } from "../../wall/denylist.js";
 import { ask } from "../../wall/sandbox/stacks/host.js";
 import { checkedModel } from "../init/models.js";
 import { type Check, check, type Finding } from "./check.js";
+import { checkPreparing } from "./original.js";
 import { checkSandboxes, checkToolchains } from "./sandbox.js";
 
 export interface Diagnosis {
@@ -22,7 +23,7 @@ export interface Diagnosis {
   task_id: string | null;
   /** The back end that a run would use. */
   backend: string | null;
-  checks: Record<"machine" | "models" | "sandboxes" | "toolchains", Check[]>;
+  checks: Record<"machine" | "models" | "sandboxes" | "toolchains" | "original", Check[]>;
 }
 
 const KEYS = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "CLEAN_ROOM_COMPATIBLE_API_KEY"];
@@ -45,6 +46,7 @@ export async function diagnose(task?: Task): Promise<Diagnosis> {
     models: [...checkKeys(view === undefined), ...(view ? await checkModels(view.config) : [])],
     sandboxes,
     toolchains: await checkToolchains(sandbox, view),
+    original: await checkPreparing(view),
   };
   const ok = Object.values(checks).every((group) => group.every(({ status }) => status !== "failed"));
   return { ok, task_id: task?.id ?? null, backend: sandbox?.backend ?? null, checks };

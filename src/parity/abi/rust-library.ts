@@ -8,6 +8,7 @@ import { type Layout, layoutOf } from "../languages/c/layout.js";
 import type { Language, Made, Site } from "../languages/language.js";
 import { endOfLog } from "../languages/leavings.js";
 import { crateNameOf, holdsCrate, libraryManifestOf, offersCLibrary } from "../languages/rust/manifest.js";
+import { withFetched } from "../languages/rust/need.js";
 
 const SHARED = process.platform === "darwin" ? "dylib" : "so";
 const NOT_FOR_C =
@@ -56,13 +57,14 @@ async function build(site: Site, name: string): Promise<Made<Facts> | { failure:
 }
 
 /** Rust's sanitizer is unstable, so the crate is first checked without the switch that allows it. */
-function buildScript({ root, isTimed }: Site): string {
+function buildScript({ root, fetched, isTimed }: Site): string {
   const cargo = "cargo rustc --lib --offline --quiet --target-dir ../target";
   const library = (flags: string, more = "") => `${cargo} ${flags} --crate-type cdylib -- --cap-lints allow ${more}`;
   const keep = (profile: string) => `cp ../target/${profile}/librebuilt.${SHARED} ..`;
   const prepare = `mkdir tree
 tar -C ${shellLine([root])} --exclude=./target --exclude=./.git -cf - . | tar -C tree --no-same-owner -xf - || exit
 chmod -R u+w tree
+${withFetched(fetched, "tree")}
 cd tree
 rm -f Cargo.toml rust-toolchain rust-toolchain.toml
 cp ../library.toml Cargo.toml`;

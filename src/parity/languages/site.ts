@@ -7,7 +7,7 @@ import type { Site } from "./language.js";
 export function siteWithin(
   place: Pick<Subject, "scratch" | "execute">,
   folder: string,
-  library: Pick<Site, "folder" | "root">,
+  library: Pick<Site, "folder" | "root" | "fetched" | "command">,
 ): Site {
   const scratch = join(place.scratch, folder);
   mkdirSync(scratch);
@@ -16,5 +16,7 @@ export function siteWithin(
     execute: (argv) => place.execute(["/bin/sh", "-c", 'cd "$0" && exec "$@"', folder, ...argv]),
     folder: library.folder,
     root: posix.join("..", library.root),
+    fetched: library.fetched && posix.join("..", library.fetched),
+    command: library.command,
   };
 }

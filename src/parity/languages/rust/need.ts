@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { stringify } from "smol-toml";
+import { shellLine } from "../../../support/text.js";
 import { INSTALLERS } from "../../../wall/dependencies/installers/installers.js";
 import { readCargoToml } from "../../../wall/dependencies/manifests/compiled.js";
 import { canonicalName } from "../../../wall/dependencies/names.js";
@@ -31,6 +32,13 @@ export function needOf(folder: string): Need | undefined {
     holds: (into, other) =>
       INSTALLERS.cargo.arrived(into).some(({ name }) => canonicalName("cargo", name) === crate(other)),
   };
+}
+
+/** Shell code that lets Cargo find what was fetched, from a copy of the crate in the folder `copy`. */
+export function withFetched(fetched: string | undefined, copy: string): string {
+  if (!fetched) return "";
+  const from = shellLine([fetched]);
+  return `rm -f ${copy}/Cargo.lock; cp ${from}/crate/Cargo.lock ${copy}; cp -R ${from}/cargo .cargo`;
 }
 
 /** The build says what is wrong with a manifest that cannot be read. */

@@ -8,7 +8,7 @@ import type { ScriptKit } from "../kit.js";
 import type { Built, Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
 import { crateNameOf, holdsCrate, libraryManifestOf } from "./manifest.js";
-import { needOf } from "./need.js";
+import { needOf, withFetched } from "./need.js";
 import { coverageOf } from "./reach.js";
 import { Crate } from "./rustdoc.js";
 import { surfaceOf } from "./surface.js";
@@ -65,7 +65,7 @@ function buildScript({ root, fetched }: Site, name: string): string {
 mkdir crate
 tar -C ${shellLine([root])} --exclude=./target --exclude=./.git -cf - . | tar -C crate --no-same-owner -xf -
 chmod -R u+w crate
-${fetched ? `rm -f crate/Cargo.lock; cp ${shellLine([fetched])}/crate/Cargo.lock crate; cp -R ${shellLine([fetched])}/cargo .cargo` : ""}
+${withFetched(fetched, "crate")}
 cd crate
 rm -f Cargo.toml rust-toolchain rust-toolchain.toml
 cp ../library.toml Cargo.toml

@@ -41,7 +41,7 @@ export async function whereIs(name: string, path = process.env.PATH ?? ""): Prom
 }
 
 export function notInstalled(program: string, product: string): UserError {
-  return new UserError("TOOLCHAIN_MISSING", `The target language needs ${program}, and no working one is on PATH.`, {
+  return new UserError("TOOLCHAIN_MISSING", `This needs ${program}, and no working one is on PATH.`, {
     remedy: `Install ${product}, or put it on PATH, and try again.`,
     exit: EXIT.stopped,
   });
