@@ -21,7 +21,7 @@ export function pryingIn(dialect: Dialect, input: ScriptInput, headers: string[]
   const code = compiledTokensOf(script)
     .map(({ 0: text, groups }) => (groups?.string ? '""' : text))
     .join(" ");
-  const names = [...compiledNamesIn(script), ...(code.match(/\w+ !/g) ?? []).map((name) => name.replace(" ", ""))];
+  const names = [...compiledNamesIn(script), ...(code.match(/\w+ !(?!=)/g) ?? []).map((name) => name.replace(" ", ""))];
   const texts = [...names, ...Object.values(input.env ?? {}), typeof input.stdin === "string" ? input.stdin : ""];
   return (
     names.find((name) => PRYING[dialect].test(name)) ??

@@ -46,9 +46,12 @@ export async function measure(subject: Subject, probe: Probe): Promise<string[][
   return found;
 }
 
-/** The facts that the compiler or the linker objects to are taken out, until the rest build. */
+/**
+ * The facts that the compiler or the linker objects to are taken out, until the rest build. Optimising drops what a
+ * header defines as static, which would pass for a symbol.
+ */
 const PROBING = `round=0
-until linked -w probe.c -o probe >log 2>&1; do
+until linked -w -O1 -fPIC probe.c -o probe >log 2>&1; do
   { grep -o 'probe\\.c:[0-9][0-9]*' log | sed 's|.*:\\(.*\\)|\\1s/^__attribute__.*//|'
     grep -o 'fact_[0-9][0-9]*' log | sed 's|.*|s/^__attribute__.* &(.*//|'; } | sort -u >drop.sed
   sed -f drop.sed probe.c >fewer.c
