@@ -1,10 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { Exam } from "../parity/exam/exam.js";
 import { manifestIn } from "../parity/exam/manifest.js";
 import { UserError } from "../support/errors.js";
 import { isInside, realPath } from "../support/paths.js";
-import { compilerOf } from "./build.js";
+import { compiledSetupOf, compilerOf } from "./build.js";
 import { pythonImports } from "./python-imports.js";
 import type { Setup } from "./setup.js";
 
@@ -22,7 +22,7 @@ export function examOf(setup: Setup | undefined, named: string[], command?: stri
     );
   }
   const root = realPath(setup.root);
-  const paths = named.map((path) => realPath(resolve(root, path)));
+  const paths = named.flatMap((path) => testsAt(realPath(resolve(root, path)), root));
   const absent = paths.find((path) => !existsSync(path));
   if (absent) {
     throw new UserError("BAD_EXAM", `The exam's ${absent} does not exist.`, {
@@ -37,7 +37,7 @@ export function examOf(setup: Setup | undefined, named: string[], command?: stri
         root,
         paths,
         packages: [{ name: library.module, path: root }],
-        installed: [],
+        installed: setup.mounts.fetched ? [setup.mounts.fetched] : [],
       };
     throw new UserError("BAD_EXAM", `Tests in ${setup.language} are built and started with no command.`, {
       remedy: "Leave out --exam-command.",
@@ -64,4 +64,18 @@ export function examOf(setup: Setup | undefined, named: string[], command?: stri
     packages: [own, ...packages.filter((other) => other !== own && !isInside(own.path, other.path))],
     installed: library.paths.map(realPath).filter(isInstalled),
   };
+}
+
+/** Where tests lie among the code, as in Go, a folder of the source stands for the tests in it. */
+export function testsAt(path: string, root: string): string[] {
+  const setup = isInside(root, path) ? compiledSetupOf(root) : undefined;
+  const pattern = setup && compilerOf(setup)?.examiner?.amidCode;
+  const below = (place: string): string[] => {
+    if (pattern?.test(basename(place))) return [place];
+    const isOpen = lstatSync(place, { throwIfNoEntry: false })?.isDirectory();
+    const names = isOpen ? readdirSync(place).filter((name) => !/^[._]|^vendor$/.test(name)) : [];
+    return names.sort().flatMap((name) => below(join(place, name)));
+  };
+  const found = pattern ? below(path) : [];
+  return found.length > 0 ? found : [path];
 }

@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, readdirSync, statSync } from "node:f
 import { isAbsolute, relative } from "node:path";
 import type { Config } from "../../artifacts/config.js";
 import type { Stated } from "../../artifacts/partial.js";
+import { testsAt } from "../../original/exam.js";
 import { systemCode, UserError } from "../../support/errors.js";
 import { expandPath, isInside, realPath } from "../../support/paths.js";
 import type { Roots } from "../../task/task.js";
@@ -14,11 +15,13 @@ type Flag = "--exam" | "--corpus";
 export function withOwnEvidence(original: Original, request: InitRequest, roots: Roots): Original {
   const first = realPath(roots.sources[0] ?? "");
   const stored = (flag: Flag, typed: string[] | undefined, stated: string[] | undefined) =>
-    (typed?.map((path) => locate(path, first)) ?? stated?.map((path) => expandPath(path, first)))?.map((path) => {
-      const real = realPath(path);
-      check(flag, real, roots);
-      return isInside(first, real) ? relative(first, real) : real;
-    });
+    (typed?.map((path) => locate(path, first)) ?? stated?.map((path) => expandPath(path, first)))
+      ?.map(realPath)
+      .flatMap((path) => (flag === "--exam" ? testsAt(path, first) : path))
+      .map((real) => {
+        check(flag, real, roots);
+        return isInside(first, real) ? relative(first, real) : real;
+      });
   const listed = (path: string | undefined) => (path === undefined ? undefined : [path]);
   const exam = stored("--exam", request.exam, original.exam);
   const [corpus] = stored("--corpus", listed(request.corpus), listed(original.corpus)) ?? [];

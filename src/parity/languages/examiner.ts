@@ -1,5 +1,8 @@
 import type { Node } from "web-tree-sitter";
 
+/** The folder of the tests, in the room. Its other files start with `_`, or are the examiner's. */
+export const TREE = "cleanroom_exam";
+
 /** How a compiled language's own tests are built against a library, and run. Its paths are from the source root. */
 export interface Examiner {
   /** The names of its code files. */
@@ -8,6 +11,8 @@ export interface Examiner {
   isOwn(file: string, text: string): boolean;
   /** Whether tests may need this file, though it lies in no folder of tests. */
   isLent?(file: string): boolean;
+  /** Where tests lie among the code: the names of their files and folders. */
+  amidCode?: RegExp;
   /** The runner's name, for people. */
   runnerOf(suite: Suite): string;
   /** The tests' code as it is compiled: on the same lines, and with no way to the library's private parts. */
@@ -28,6 +33,8 @@ export interface Suite {
   /** What it is imported as, and the import paths of its surface. */
   name: string;
   imports: string[];
+  /** Host folders into which its dependencies were fetched. */
+  installed: string[];
   /** The files that the user named. */
   named: string[];
   /** The text of those and of their helpers, before it is adapted. */
@@ -38,8 +45,10 @@ export interface Suite {
 
 /** Shell code runs in `$room`, after the script kit's `linking`. The tests lie in `$tree`, one folder below. */
 export interface Desk {
-  /** `$room` on the host. Only `furnish` may write there, and only before it runs anything. */
+  /** `$room` on the host. It may be written only before anything is run. */
   home: string;
+  /** Replaces a file, by its path from `$room`. One that is blank is removed. */
+  write(path: string, text: string): void;
   shell(code: string): Promise<{ isDone: boolean; log: string }>;
 }
 
@@ -85,8 +94,8 @@ export interface Trial {
   name?: string;
   /** Whether it runs many tests, and so may take longer. */
   isLong?: boolean;
-  /** With no findings, its one test has failed. */
-  read(output: string, status: number): Finding[];
+  /** Undefined: it did not report, and has failed. */
+  read(output: string, status: number): Finding[] | undefined;
 }
 
 export interface Finding {

@@ -1,6 +1,6 @@
-import { normalize } from "node:path";
+import { join, normalize } from "node:path";
 import { limited } from "../../../support/serial.js";
-import type { Examiner, Fault, TestProgram } from "../../languages/examiner.js";
+import { type Examiner, type Fault, type TestProgram, TREE } from "../../languages/examiner.js";
 import { endOfLog } from "../../languages/leavings.js";
 import type { Draft } from "./draft.js";
 import { fromTheTree, type Hall } from "./hall.js";
@@ -22,12 +22,12 @@ export async function buildAll(
   draft: Draft,
   programs: TestProgram[],
 ): Promise<Attempt[]> {
-  const attempts = programs.map((program, at): Attempt => ({ program, enter: `out=$room/built-${at}` }));
+  const attempts = programs.map((program, at): Attempt => ({ program, enter: `out=$room/_built-${at}` }));
   const inTurn = limited(AT_ONCE);
   const written = new Map<string, string>();
   let open = attempts;
   for (let round = 0; round < MOST_ROUNDS && open.length > 0; round++) {
-    for (const [file, text] of draft.texts) if (written.get(file) !== text) hall.rewrite(file, text);
+    for (const [file, text] of draft.texts) if (written.get(file) !== text) hall.write(join(TREE, file), text);
     for (const [file, text] of draft.texts) written.set(file, text);
     const faults = await Promise.all(open.map((attempt) => inTurn(() => faultsOf(examiner, hall, attempt))));
     const remedies = open.map(({ program }, at) =>

@@ -2,18 +2,14 @@ import { chmodSync, copyFileSync, lstatSync, mkdirSync, rmSync, statSync, writeF
 import { dirname, join } from "node:path";
 import { makeWritable, removeTree } from "../../../support/remove-tree.js";
 import { hasRealFolders, readRegularFile } from "../../../wall/safe-files.js";
-import type { Desk, Examiner, Suite } from "../../languages/examiner.js";
+import { type Desk, type Examiner, type Suite, TREE } from "../../languages/examiner.js";
 import type { Subject } from "../../subject.js";
 import { ROOM } from "../room.js";
 
-/** In the room. No library is likely to have a folder of this name. */
-export const TREE = "cleanroom_exam";
 const MOST_BYTES = 8 * 1024 * 1024;
 
 /** The room of an exam in a compiled language. Its paths are from there. */
-export interface Hall extends Pick<Desk, "shell"> {
-  /** Replaces one of the tests' files. One that is blank is removed. */
-  rewrite(file: string, text: string): void;
+export interface Hall extends Omit<Desk, "home"> {
   read(path: string): string | undefined;
 }
 
@@ -28,16 +24,16 @@ export async function inHall<T>(
     makeWritable(scratch);
     removeTree(home);
   };
-  const replace = (path: string, text: string) => {
+  const write = (path: string, text: string) => {
     if (!hasRealFolders(scratch, join(ROOM, path))) return;
     rmSync(join(home, path), { force: true, recursive: true });
     if (text.trim()) writeFileSync(join(home, path), text, { flag: "wx" });
   };
   let [steps, setUp] = [0, ""];
   const shell: Desk["shell"] = async (code) => {
-    const step = `step-${steps++}.sh`;
+    const step = `_step-${steps++}.sh`;
     const enter = `room=$(pwd -P)/${ROOM}; tree=$room/${TREE}; cd "$room" || exit`;
-    replace(step, [library?.scripts?.linking, enter, setUp, code, ""].join("\n"));
+    write(step, [library?.scripts?.linking, enter, setUp, code, ""].join("\n"));
     const { exitCode, output, timedOut } = await execute(["/bin/sh", `${ROOM}/${step}`]);
     return { isDone: exitCode === 0, log: timedOut ? `${output}\nThe time ran out.` : output };
   };
@@ -55,8 +51,8 @@ export async function inHall<T>(
       copyFileSync(host, target);
       chmodSync(target, statSync(host).mode | 0o600);
     }
-    setUp = await examiner.furnish(suite, { home, shell });
-    return await work({ shell, read, rewrite: (file, text) => replace(join(TREE, file), text) });
+    setUp = await examiner.furnish(suite, { home, shell, write });
+    return await work({ shell, read, write });
   } finally {
     clear();
   }

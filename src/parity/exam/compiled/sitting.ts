@@ -1,5 +1,5 @@
 import type { ExamPaper } from "../../../artifacts/examination.js";
-import type { Examiner, Fault, Finding, Suite, TestProgram } from "../../languages/examiner.js";
+import type { Examiner, Fault, Finding, Suite, Trial } from "../../languages/examiner.js";
 import type { Subject } from "../../subject.js";
 import type { Cut } from "../bindings.js";
 import { contentsOf } from "../contents.js";
@@ -34,15 +34,16 @@ export async function inSitting<T>(
   { imports = [], cuts = [], wanted }: Pick<ExamPaper, "imports" | "cuts"> & { wanted?: ExamTest[] },
   work: (sitting: Sitting) => Promise<T>,
 ): Promise<T> {
-  const { examiner, root, packages, patienceSeconds = PATIENCE_SECONDS } = exam;
+  const { examiner, root, packages, installed, patienceSeconds = PATIENCE_SECONDS } = exam;
   const { named, code, product, carried } = contentsOf(exam);
-  const suite: Suite = { root, name: packages[0]?.name ?? "", imports, named, code, product };
+  const suite: Suite = { root, name: packages[0]?.name ?? "", imports, installed, named, code, product };
   const programs = examiner
     .programsOf(suite)
     .filter(({ files }) => wanted?.some(({ file = "" }) => files.includes(file)) ?? true);
   const draft = await Draft.of(examiner, suite, programs);
   for (const cut of cuts) draft.cut(cut);
-  const ids = wanted && new Set(wanted.map(({ id }) => id));
+  const isWanted = ({ file, name }: Trial) =>
+    wanted?.some((test) => (name ? test.id === idOf(file, name) : test.file === file)) ?? named.includes(file);
 
   return inHall({ examiner, suite, carried }, subject, async (hall) => {
     const attempts = await buildAll(examiner, hall, draft, programs);
@@ -50,20 +51,20 @@ export async function inSitting<T>(
     const run = async () => {
       const results = new Map<string, Result>();
       for (const attempt of attempts) {
-        const found = attempt.fault ? [] : await findingsOf(hall, attempt, patienceSeconds, ids);
+        const found = attempt.fault ? [] : await findingsOf(hall, attempt, patienceSeconds, isWanted);
         addResults(results, { draft, faultOf, attempt }, found);
       }
-      return results;
+      return new Map([...results].filter(([, { file }]) => named.includes(file)));
     };
     const runner = examiner.runnerOf(suite);
     return work({ runner, run, faultOf, cuts: draft.cuts.map(({ fault: _, ...cut }) => cut) });
   });
 }
 
-async function findingsOf(hall: Hall, attempt: Attempt, seconds: number, ids?: Set<string>) {
+async function findingsOf(hall: Hall, attempt: Attempt, seconds: number, isWanted: (trial: Trial) => boolean) {
   const { program, enter } = attempt;
   const listed = program.list ? (await hall.shell(`${enter}\n${program.list}`)).log : "";
-  const trials = program.trials(listed).filter(({ file, name }) => !name || (ids?.has(idOf(file, name)) ?? true));
+  const trials = program.trials(listed).filter(isWanted);
   const tried = await runTrials(hall, attempt, trials, seconds);
   return tried.flatMap(({ trial, findings }) => findings.map((finding) => ({ ...finding, file: trial.file })));
 }
@@ -73,7 +74,7 @@ function addResults(
   { draft, faultOf, attempt }: { draft: Draft; faultOf: Sitting["faultOf"]; attempt: Attempt },
   found: (Finding & { file: string })[],
 ): void {
-  const { files, helpers }: TestProgram = attempt.program;
+  const { files, helpers } = attempt.program;
   const sourceOf = (test: string, file: string) => {
     const definition = draft.definitionOf(test, file, [...files, ...helpers]);
     return definition && draft.linesOf(definition);
@@ -85,7 +86,7 @@ function addResults(
   }
   for (const file of files) {
     const defined = draft.testsIn(file);
-    for (const test of defined.length > 0 ? defined : [""]) {
+    for (const test of defined.length > 0 || files.length > 1 ? defined : [""]) {
       const source = sourceOf(test, file);
       const fault = faultOf({ file, source });
       const hasRun = found.some((it) => it.file === file && (test === "" || (it.definedBy ?? it.name) === test));

@@ -11,15 +11,15 @@ const MESSAGE_CHARACTERS = 3000;
 
 /** macOS has no `timeout`. The sandbox ends whatever a trial leaves running. */
 const TRY = `try() {
-  seconds=$2; [ "$(wc -l <"$room/stalls")" -lt ${MOST_STALLS} ] || seconds=$3
+  seconds=$2; [ "$(wc -l <"$room/_stalls")" -lt ${MOST_STALLS} ] || seconds=$3
   (cd "$tree/$4" && ulimit -f 200000 && eval "exec $5") </dev/null >"$out/output" 2>&1 &
   job=$!
   (trap 'kill -9 $!; exit' TERM; sleep $seconds & wait $! && { : >"$out/late"; kill -9 $job; }) >/dev/null &
   timer=$!
   wait $job; status=$?
   kill $timer; wait $timer
-  if [ -e "$out/late" ]; then status=late; rm "$out/late"; echo >>"$room/stalls"; fi
-  { echo $status; tail -c 4000000 "$out/output"; } >"$room/results/$1"
+  if [ -e "$out/late" ]; then status=late; rm "$out/late"; echo >>"$room/_stalls"; fi
+  { echo $status; tail -c 4000000 "$out/output"; } >"$room/_results/$1"
 } 2>/dev/null`;
 
 /** Runs each trial in a process of its own, so that one which crashes or hangs fails alone. */
@@ -28,10 +28,10 @@ export async function runTrials(hall: Hall, { enter }: Attempt, trials: Trial[],
     const [patient, hasty] = [seconds, Math.min(seconds, HASTY_SECONDS)].map((time) => time * (isLong ? LONG : 1));
     return `try ${at} ${patient} ${hasty} ${shellLine([folder, line])}`;
   });
-  const resultOf = (at: number) => hall.read(`results/${at}`);
+  const resultOf = (at: number) => hall.read(`_results/${at}`);
   // The sandbox's own time may run out between two trials.
   for (let next = 0; next < trials.length; ) {
-    const fresh = next === 0 ? "rm -rf results; mkdir results; : >>stalls" : "";
+    const fresh = next === 0 ? "rm -rf _results; mkdir _results; : >>_stalls" : "";
     await hall.shell([enter, fresh, TRY, ...lines.slice(next)].join("\n"));
     do next++;
     while (next < trials.length && resultOf(next) !== undefined);
@@ -49,7 +49,7 @@ function findingsOf(trial: Trial, result: string): Finding[] {
         ? `It was ended by signal ${Number(status) - 128}.`
         : `It exited with ${status}.`;
   const failure: Finding = { name: trial.name ?? "", outcome: "failed" };
-  return (found.length > 0 ? found : [failure]).map((finding) => {
+  return (found ?? [failure]).map((finding) => {
     const said = finding.message ?? (finding.outcome === "failed" ? `${ending}\n${output}` : "");
     const message = steady(fromTheTree(said.slice(0, MESSAGE_CHARACTERS)))
       .replace(/==\d+==/g, "")

@@ -73,7 +73,7 @@ int cleanroom_wants(const char *name) {
           const lines = [...output.matchAll(new RegExp(`:${name}:\\W*(?:\\d+m)?(PASS|FAIL|IGNORE).*`, "g"))];
           const line = lines.find(([, word]) => word !== "PASS");
           if (line) return [{ name, outcome: line[1] === "FAIL" ? "failed" : "skipped", message: line[0].slice(1) }];
-          return lines.length > 0 && status === 0 ? [{ name, outcome: "passed" }] : [];
+          return lines.length > 0 && status === 0 ? [{ name, outcome: "passed" }] : undefined;
         },
       })),
   }),
@@ -106,7 +106,7 @@ const PROGRAM: Framework = {
 };
 
 /** By its TAP lines, or else by its exit code, where 77 is Automake's for a skip. */
-function readProgram(output: string, status: number): Finding[] {
+function readProgram(output: string, status: number): Finding[] | undefined {
   const points =
     /^1\.\.\d/m.test(output) || /^(not )?ok 1\b/m.test(output) ? output.matchAll(/^(not )?ok (\d+)\b.*(\n#.*)*/gm) : [];
   const findings = [...points].map(([message, not, number]): Finding => {
@@ -114,7 +114,7 @@ function readProgram(output: string, status: number): Finding[] {
     return { name: `#${number}`, definedBy: "", outcome, message };
   });
   if (findings.length > 0 && (status === 0 || findings.some(({ outcome }) => outcome === "failed"))) return findings;
-  return status === 0 || status === 77 ? [{ name: "", outcome: status === 0 ? "passed" : "skipped" }] : [];
+  return status === 0 || status === 77 ? [{ name: "", outcome: status === 0 ? "passed" : "skipped" }] : undefined;
 }
 
 function trialOf(file: string, command: string): Pick<Trial, "file" | "folder" | "line"> {

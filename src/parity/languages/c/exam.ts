@@ -23,8 +23,8 @@ export const C_EXAMINER: Examiner = {
   adapt: (suite) => adapted(suite).texts,
   itemsIn: (_, text) => itemsIn(text),
   async furnish(suite, { home }) {
-    mkdirSync(join(home, "stand-ins"));
-    for (const [file, text] of adapted(suite).standIns) writeFileSync(join(home, "stand-ins", file), text);
+    mkdirSync(join(home, "_stand-ins"));
+    for (const [file, text] of adapted(suite).standIns) writeFileSync(join(home, "_stand-ins", file), text);
     return "export LC_ALL=C";
   },
   programsOf,
@@ -96,7 +96,7 @@ function programsOf(suite: Suite): TestProgram[] {
     );
     const support = [...bundled, ...partners, ...near].filter((it) => !included.has(it));
     const folders = [...included.values(), ...bundled.flatMap((it) => [join(it, "../.."), join(it, "../../include")])];
-    const paths = ['-I "$room/stand-ins"', ...[...new Set(folders)].map((folder) => `-I ${inTree(folder)}`)].join(" ");
+    const paths = ['-I "$room/_stand-ins"', ...[...new Set(folders)].map((folder) => `-I ${inTree(folder)}`)].join(" ");
     const libraries = [
       ...(isGoogle
         ? googleLibraries([file, ...included.keys()].map((it) => suite.code.get(it)).join("\n"), bundled)
@@ -106,7 +106,7 @@ function programsOf(suite: Suite): TestProgram[] {
     // From an archive the linker takes only what is needed, so a helper that does not compile harms only its users.
     const compile = `rm -f "$out/support.a"
 support() {
-  object=$room/support-$1.o
+  object=$room/_support-$1.o
   [ -e "$object" ] || { linked ${paths} -c "$2" -o "$out/one.o" 2>/dev/null && mv "$out/one.o" "$object"; } || return
   ar rcs "$out/support.a" "$object"
 }

@@ -8,6 +8,7 @@ import type { Built, Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
 import { needOf } from "./need.js";
 import { coverageOf } from "./reach.js";
+import { GO_EXAMINER } from "./exam.js";
 import { buildScript, scriptKit, WARM_UP } from "./shell.js";
 
 const SOURCE = /^[^._].*(?<!_test)\.go$/;
@@ -26,6 +27,7 @@ export const GO: Language<Facts> = {
   coverage: coverageOf,
   open,
   needOf,
+  examiner: GO_EXAMINER,
   warmUp: { adapters: { "tools/go.mod": "go/go.mod", "tools/describe": "go/describe" }, script: WARM_UP },
 };
 

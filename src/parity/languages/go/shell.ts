@@ -47,6 +47,7 @@ export function scriptKit(built: string): ScriptKit {
   const from = shellLine([built]);
   return {
     file: "main.go",
+    linking: `${SET_UP}\nbuilt=$(cd ${from} && pwd -P)`,
     compile: (folder, numbers) => `${SET_UP}
 export GOCACHE="$top"/${shellLine([folder])}/cache
 cp -R ${from}/cache "$GOCACHE"; chmod -R u+w "$GOCACHE"

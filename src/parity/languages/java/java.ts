@@ -6,6 +6,7 @@ import { shellLine } from "../../../support/text.js";
 import { readRegularFile } from "../../../wall/safe-files.js";
 import type { Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
+import { JAVA_EXAMINER } from "./exam.js";
 import { type Layout, layoutOf } from "./layout.js";
 import { needOf } from "./need.js";
 import { coverageOf } from "./reach.js";
@@ -26,6 +27,7 @@ export const JAVA: Language<null> = {
   build,
   needOf,
   coverage: coverageOf,
+  examiner: JAVA_EXAMINER,
   open: ({ facts: _, ...made }) => ({
     ...made,
     scripts: scriptsFor,

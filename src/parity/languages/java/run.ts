@@ -19,6 +19,7 @@ export function toolIn(built: string, tool: string): string[] {
 export function scriptsFor(built: string): ScriptKit {
   return {
     file: "Script.java",
+    linking: `built=$(cd ${shellLine([built])} && pwd -P)`,
     compile(folder, numbers) {
       const places = shellLine(numbers.map((number) => `${folder}/${number}`));
       // The JVM tells standard error of JAVA_TOOL_OPTIONS. A program lies two folders below the scratch, and may be a link.

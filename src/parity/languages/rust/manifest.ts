@@ -34,15 +34,18 @@ export function crateNameOf(folder: string): string {
 
 /**
  * The manifest as a crate that depends on this one sees it: the library alone, under `name`, with its default features.
- * So nothing else that it names has to be there. A string says why there is none.
+ * So nothing else that it names has to be there. `withTests` keeps what its tests need from the registry. A string says why there is none.
  */
-export function libraryManifestOf(folder: string, name: string): (Table & { lib: Table }) | string {
+export function libraryManifestOf(folder: string, name: string, withTests = false): (Table & { lib: Table }) | string {
   const manifest = manifestOf(folder);
   if (typeof manifest === "string") return manifest;
   if (!manifest.package) return "Cargo.toml has no [package]. In a workspace, give the folder of one crate.";
   if (!manifest.lib && !existsSync(join(folder, "src/lib.rs")))
     return "The crate has no library. Add src/lib.rs, or compare programs with `cleanroom compare`.";
 
+  const forTests = Object.entries(tableOf(manifest["dev-dependencies"])).filter(
+    ([, how]) => typeof how === "string" || !["path", "git", "workspace"].some((key) => key in tableOf(how)),
+  );
   const targets = tableOf(manifest.target);
   const features = tableOf(manifest.features);
   const wanted = enabledBy(features);
@@ -60,6 +63,7 @@ export function libraryManifestOf(folder: string, name: string): (Table & { lib:
   }
   const isThere = (part: string) => kept.has(subjectOf(part)) || part in features;
   for (const [feature, parts] of Object.entries(features)) features[feature] = textsOf(parts).filter(isThere);
+  if (withTests) manifest["dev-dependencies"] = Object.fromEntries(forTests);
   const workspace = tableOf(manifest.workspace);
   for (const key of ["members", "default-members"]) delete workspace[key];
   // In a workspace, a dependency by path is a member, whose dev-dependencies Cargo resolves too.
@@ -99,10 +103,10 @@ function subjectOf(part: string): string {
   return part.replace(/^dep:|\??\/.*/g, "");
 }
 
-function tableOf(value: unknown): Table {
+export function tableOf(value: unknown): Table {
   return typeof value === "object" && value !== null ? (value as Table) : {};
 }
 
-function textsOf(value: unknown): string[] {
+export function textsOf(value: unknown): string[] {
   return Array.isArray(value) ? value.map(String) : [];
 }

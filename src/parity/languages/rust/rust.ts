@@ -7,6 +7,7 @@ import { shellLine } from "../../../support/text.js";
 import type { ScriptKit } from "../kit.js";
 import type { Built, Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
+import { RUST_EXAMINER } from "./exam.js";
 import { crateNameOf, holdsCrate, libraryManifestOf } from "./manifest.js";
 import { needOf, withFetched } from "./need.js";
 import { coverageOf } from "./reach.js";
@@ -25,6 +26,7 @@ interface Facts {
 
 export const RUST: Language<Facts> = {
   name: "Rust",
+  examiner: RUST_EXAMINER,
   holds: holdsCrate,
   nameOf: crateNameOf,
   needOf,
@@ -80,9 +82,11 @@ function kitOf(built: string, name: string, file: string): ScriptKit {
 rustc main.rs -o program --edition 2021 --cap-lints allow --error-format short -C codegen-units=1 -C strip=symbols \\
   -L "dependency=$built/target/debug/deps" --extern ${shellLine([name])}="$built"/target/debug/${shellLine([file])} >log 2>&1 ||
   { printf "The script does not compile: "; cat log; } >refusal`;
+  const linking = `built=$(cd ${shellLine([built])} && pwd); export built`;
   return {
     file: "main.rs",
-    compile: (folder, numbers) => `built=$(cd ${shellLine([built])} && pwd); export built
+    linking,
+    compile: (folder, numbers) => `${linking}
 cd ${shellLine([folder])} && echo ${numbers.join(" ")} | xargs -n 1 -P ${availableParallelism()} ${shellLine(["/bin/sh", "-c", one, "sh"])}`,
   };
 }
