@@ -1,11 +1,14 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Suite } from "../examiner.js";
+import { blank, masked } from "../masked.js";
 import { PRIVATE } from "./layout.js";
+import { PLUMBING } from "./surface.js";
 
 const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*(["<])([^">\n]+)[">].*$/gm;
 /** Code for C89 defines these itself. They are the language's names, and no secret of the library. */
 const OWN_BOOLEANS = /#\s*define\s+true\b/;
+const EMPTY_MACRO = /^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t\r]*$/gm;
 const CODE = /\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|ipp)$/;
 
 /** The tests' own files that `file` includes, however indirectly, each with the folder in which it was found. */
@@ -36,6 +39,18 @@ export function withPublicIncludes(file: string, suite: Suite, standIn: (text: s
     const spelling = spellingOf(target, suite);
     return spelling ? `#include <${spelling}>` : `#include <${standIn(standInFor(target, suite))}>`;
   });
+}
+
+/**
+ * Its function blanks the macros that the public headers define as nothing, such as one for a calling convention. No
+ * surface promises those, so the new code need not have them.
+ */
+export function withoutEmptyMacros(suite: Suite): (text: string) => string {
+  const headers = ownFiles(suite).filter((file) => spellingOf(file, suite));
+  const text = headers.map((file) => masked(readFileSync(suite.product.get(file) ?? "", "utf8"))).join("\n");
+  const empty = new Set([...text.matchAll(EMPTY_MACRO)].map(([, name]) => name));
+  const isIdle = (word: string) => empty.has(word) && PLUMBING.test(word);
+  return (code) => code.replace(/^[ \t]*#.*|"(?:[^"\\\n]|\\.)*"|\w+/gm, (word) => (isIdle(word) ? blank(word) : word));
 }
 
 function standInFor(file: string, suite: Suite): string {

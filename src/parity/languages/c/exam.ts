@@ -5,7 +5,7 @@ import { shellLine } from "../../../support/text.js";
 import type { Examiner, Fault, Item, Suite, TestProgram } from "../examiner.js";
 import { masked } from "../masked.js";
 import { type Framework, frameworkOf, MAIN, testFinder } from "./exam-frameworks.js";
-import { includedBy, withPublicIncludes } from "./exam-includes.js";
+import { includedBy, withoutEmptyMacros, withPublicIncludes } from "./exam-includes.js";
 import { definitionsIn } from "./exam-items.js";
 import { CPP_SOURCE, isBeside } from "./layout.js";
 
@@ -52,9 +52,10 @@ function adapted(suite: Suite) {
     standIns.set(file, text);
     return file;
   };
+  const plain = withoutEmptyMacros(suite);
   const own = [...suite.code.keys()].filter((file) => !FRAMEWORK.test(file));
   const texts = own.map((file): [string, string] => {
-    const text = withPublicIncludes(file, suite, standIn);
+    const text = plain(withPublicIncludes(file, suite, standIn));
     return [file, tests.get(file)?.adapt?.(text) ?? text];
   });
   return { texts: new Map(texts), standIns };

@@ -13,7 +13,7 @@ import { type Layout, PRIVATE, publicHeaders, textOf } from "./layout.js";
 type Seen = Omit<Declared, "row"> & { file: string };
 
 /** Macros that serve the header itself. */
-const PLUMBING =
+export const PLUMBING =
   /(^|_)(API|EXPORTS?|IMPORT|PUBLIC|EXTERN|INLINE|CDECL|STDCALL|DECLS?|NOEXCEPT|CONSTEXPR|OVERRIDE|INCLUDED|H|HPP)$/;
 const UNDERSCORED = /(^|\.)_|_($|\.)/;
 /** Names in C, which the grammar of C++ would refuse. */
