@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { compareTrees } from "../../../src/comparison/compare-trees.js";
 import { showParity } from "../../../src/ui/parity.js";
 import { findProgram, SYSTEM_PATH } from "../../../src/wall/sandbox/system.js";
+import { C_TESTS } from "../../support/compiled-exams.js";
 import { tempFolder } from "../../support/files.js";
 import { machine } from "../../support/scripted.js";
 
@@ -9,9 +10,9 @@ const lacks = (...programs) => programs.some((name) => !findProgram(name, SYSTEM
 const script = (body) => `#include <stdio.h>\n#include "lib.h"\nint main(void) { ${body}; return 0; }`;
 const printing = (value) => script(`printf("%d", ${value})`);
 
-async function parity(source, code, scripts = []) {
+async function parity(source, code, scripts = [], more = {}) {
   const cases = scripts.map((text) => JSON.stringify({ script: text }));
-  const report = await compareTrees({ source: tempFolder(source), code: tempFolder(code), cases, machine });
+  const report = await compareTrees({ source: tempFolder(source), code: tempFolder(code), cases, machine, ...more });
   return { ...report, exit: showParity(report).exit };
 }
 
@@ -73,7 +74,16 @@ describe.skipIf(lacks("cc", "ar", "nm", "make"))("C", () => {
 
   test("a fault and missing names exit 1", async () => {
     const faulty = { "lib.h": header.replace("LIMIT", "MOST").replace(", new", ""), "lib.c": twice.replace("2", "3") };
-    const report = await parity(original, faulty, [printing("twice(2)")]);
+    const source = { ...original, ...C_TESTS, "lib.h": `#define LIB_CDECL\n${header}` };
+    source["lib.c"] += "#include <string.h>\nstatic int hidden(void) { return 1; }\n";
+    const report = await parity(source, faulty, [printing("twice(2)")], { exam: ["tests"] });
+    expect(report.exam).toMatchObject({ passed: 2, total: 6, set_apart: 1, runner: "test programs and Unity" });
+    expect(report.exam.failures).toEqual([
+      { id: "tests/tap.c::#2", message: "not ok 2" },
+      { id: "tests/unit.c::aborts", message: "It was ended by signal 6." },
+      { id: "tests/unit.c::doubles", message: "doubles:FAIL" },
+      { id: "tests/unit.c::reads", message: expect.stringMatching(/^It does not compile: .*\bat'/) },
+    ]);
     expect(report).toMatchObject({ exit: 1, total: 1, matched: 0 });
     expect(report.missing.map((text) => /:(\S+)/.exec(text)[1])).toEqual(["point.new", "at", "LIMIT"]);
   });

@@ -7,6 +7,7 @@ import { GO } from "../../../src/parity/languages/go/go.js";
 import { limited } from "../../../src/support/serial.js";
 import { showParity } from "../../../src/ui/parity.js";
 import { findProgram } from "../../../src/wall/sandbox/system.js";
+import { GO_TESTS } from "../../support/compiled-exams.js";
 import { tempFolder } from "../../support/files.js";
 import { machine } from "../../support/scripted.js";
 
@@ -52,8 +53,9 @@ function edited(files, changes) {
   return { ...files, "tally.go": text };
 }
 
-async function parity(code, cases) {
-  const trees = { source: tempFolder(library("example.com/tally")), code: tempFolder(code) };
+async function parity(code, cases, tests) {
+  const source = tempFolder({ ...library("example.com/tally"), ...tests });
+  const trees = { source, code: tempFolder(code), exam: tests && [source] };
   const lines = cases.map((it) => JSON.stringify(it));
   const report = await compareTrees({ ...trees, cases: lines, machine, unsafeNoSandbox: true });
   return { ...report, exit: showParity(report).exit };
@@ -105,7 +107,13 @@ describe.skipIf(!hasGo)("Go", { timeout: 300_000 }, () => {
       ["Spare(int)", "Spare(int64)"],
       ["const Huge", "const huge"],
     ]);
-    const report = await parity(code, CALLS);
+    const report = await parity(code, CALLS, GO_TESTS);
+    expect(report.exam).toMatchObject({ passed: 2, total: 5, set_apart: 2 });
+    expect(report.exam.failures).toEqual([
+      { id: "tally_test.go::TestHuge", message: expect.stringMatching(/^It does not compile: .*undefined: Huge/) },
+      { id: "tally_test.go::TestMost", message: expect.stringContaining("it is 11") },
+      { id: "tally_test.go::TestSum", message: expect.stringContaining("panic") },
+    ]);
     expect(report).toMatchObject({ exit: 1, total: 5, matched: 3 });
     expect(report.mismatches.map(({ input }) => input.calls[0].call).sort()).toEqual(["Divide", "Most", "Sum"]);
     expect(report.mismatches).toContainEqual(

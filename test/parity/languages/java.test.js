@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { compareTrees } from "../../../src/comparison/compare-trees.js";
+import { findingsIn } from "../../../src/parity/languages/java/exam-report.js";
 import { layoutOf } from "../../../src/parity/languages/java/layout.js";
 import { showParity } from "../../../src/ui/parity.js";
 import { tempFolder } from "../../support/files.js";
@@ -71,4 +72,22 @@ test("a folder is Java's by its sources or its one jar, and not by a binding", (
   expect(layout("a.jar", "a-sources.jar")).toEqual({ jar: "a.jar" });
   expect(layout("a.jar", "b.jar")).toBeUndefined();
   expect(layout("a.c", "a.h", "java/A.java")).toBeUndefined();
+});
+
+test("JUnit's report gives each test's outcome, and tells a refused private name from a failure", () => {
+  const testCase = (name, body = "", owner = "a.T") => `<testcase name="${name}" classname="${owner}" time="0">${body}</testcase>`;
+  const report = [
+    '<testsuite name="JUnit Jupiter">',
+    testCase("each(int)[1]", "<system-out><![CDATA[said]]></system-out>", "a.T$Inner"),
+    testCase("wrong()", '<failure message="no"><![CDATA[no\n\tat org.junit.Assert.fail(Assert.java:1)\n]]></failure>'),
+    testCase("pries", '<error type="E"><![CDATA[java.lang.IllegalAccessError]]></error>'),
+    testCase("off()", "<skipped/>"),
+  ];
+  expect(findingsIn(report.join("\n"))).toMatchObject([
+    { name: "Inner.each(int)[1]", definedBy: "each", outcome: "passed" },
+    { name: "wrong", outcome: "failed", message: "no\n" },
+    { name: "pries", outcome: "private" },
+    { name: "off", outcome: "skipped" },
+  ]);
+  expect(findingsIn("The JVM has ended.")).toBeUndefined();
 });

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { compareTrees } from "../../../src/comparison/compare-trees.js";
+import { RUST_TESTS } from "../../support/compiled-exams.js";
 import { tempFolder } from "../../support/files.js";
 import { machine } from "../../support/scripted.js";
 
@@ -59,7 +60,12 @@ describe.skipIf(!hasRust)("Rust", { timeout: 120_000 }, () => {
       .replace("Clone, ", "")
       .replace("pub total", "total")
       .replace("MOST", "MAX");
-    const report = await compare(ORIGINAL, { "src/lib.rs": faulty }, ["7", "0"].map(halfOf));
+    const report = await compare({ ...ORIGINAL, ...RUST_TESTS }, { "src/lib.rs": faulty }, ["7", "0"].map(halfOf), { exam: ["tests"] });
+    expect(report.exam).toMatchObject({ passed: 1, total: 3, set_apart: 1 });
+    expect(report.exam.failures).toEqual([
+      { id: "tests/sums.rs::halves", message: expect.stringContaining("left: 2") },
+      { id: "tests/sums.rs::most", message: expect.stringMatching(/^It does not compile: .*MOST/) },
+    ]);
     expect(report).toMatchObject({ verdict: "different", total: 2, matched: 1 });
     expect(report.missing.toSorted()).toEqual([
       "property tiny_sums::limits:MOST is missing",
