@@ -21,6 +21,8 @@ export async function paperOf(view: Snapshot): Promise<ExamPaper | undefined> {
   const exam = examIn(view);
   const earlier = view.find(REFS.examPaper);
   if (earlier?.digest === digestOfExam(exam)) return earlier;
+  const obstacle = exam.examiner && (await view.original.obstacle());
+  if (obstacle) throw new UserError("BAD_EXAM", obstacle, { remedy: "Mend the original's build first." });
   const built = exam.examiner && (await view.original.build()).surface;
   const paper = await view.original.withSubject((original) => setExam(exam, original, built));
   return splitPaper(paper, view.state.manifest.seed, earlier);

@@ -54,7 +54,7 @@ export function nothingCounts(runner: string, tests: ExamTest[], cause?: string)
       : `${runner} ran no test of the exam on the original`;
   return new UserError("EXAM_EMPTY", `${what}.${cause ? `\n${cause.slice(0, 500)}` : ""}`, {
     remedy:
-      "Install what the tests need and build the original, or correct --exam and --exam-command. " +
+      "Install what the tests need (--fetch does that) and build the original, or correct --exam and --exam-command. " +
       "Tests outside the source must import the original by its name.",
   });
 }

@@ -75,7 +75,8 @@ test("a folder is Java's by its sources or its one jar, and not by a binding", (
 });
 
 test("JUnit's report gives each test's outcome, and tells a refused private name from a failure", () => {
-  const testCase = (name, body = "", owner = "a.T") => `<testcase name="${name}" classname="${owner}" time="0">${body}</testcase>`;
+  const testCase = (name, body = "", owner = "a.T") =>
+    `<testcase name="${name}" classname="${owner}" time="0">${body}</testcase>`;
   const report = [
     '<testsuite name="JUnit Jupiter">',
     testCase("each(int)[1]", "<system-out><![CDATA[said]]></system-out>", "a.T$Inner"),

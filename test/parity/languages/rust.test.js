@@ -60,7 +60,9 @@ describe.skipIf(!hasRust)("Rust", { timeout: 120_000 }, () => {
       .replace("Clone, ", "")
       .replace("pub total", "total")
       .replace("MOST", "MAX");
-    const report = await compare({ ...ORIGINAL, ...RUST_TESTS }, { "src/lib.rs": faulty }, ["7", "0"].map(halfOf), { exam: ["tests"] });
+    const report = await compare({ ...ORIGINAL, ...RUST_TESTS }, { "src/lib.rs": faulty }, ["7", "0"].map(halfOf), {
+      exam: ["tests"],
+    });
     expect(report.exam).toMatchObject({ passed: 1, total: 3, set_apart: 1 });
     expect(report.exam.failures).toEqual([
       { id: "tests/sums.rs::halves", message: expect.stringContaining("left: 2") },

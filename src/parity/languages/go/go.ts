@@ -6,9 +6,9 @@ import { readRegularFile } from "../../../wall/safe-files.js";
 import { entries } from "../../../wall/sandbox/system.js";
 import type { Built, Language, Made, Site } from "../language.js";
 import { endOfLog, readLeft } from "../leavings.js";
+import { GO_EXAMINER } from "./exam.js";
 import { needOf } from "./need.js";
 import { coverageOf } from "./reach.js";
-import { GO_EXAMINER } from "./exam.js";
 import { buildScript, scriptKit, WARM_UP } from "./shell.js";
 
 const SOURCE = /^[^._].*(?<!_test)\.go$/;

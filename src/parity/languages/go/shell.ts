@@ -6,7 +6,8 @@ import type { Site } from "../language.js";
 export const SET_UP = `top=$(pwd -P)
 export GOCACHE="$top/cache" GOWORK=off GOFLAGS='-trimpath -buildvcs=false -gcflags=all=-dwarf=false -ldflags=-w'`;
 /** What scripts and tests often import. Later runs cannot add to the cache. */
-const USUAL = "bufio bytes context encoding/hex encoding/json log math/big math/rand regexp sort testing testing/internal/testdeps unicode/utf16";
+const USUAL =
+  "bufio bytes context encoding/hex encoding/json log math/big math/rand regexp sort testing testing/internal/testdeps unicode/utf16";
 const AT_ONCE = 4;
 const TOOLS = `(cd tools; go build -o "$top/describe" ./describe; go build ${USUAL})`;
 

@@ -8,7 +8,7 @@ import { entries } from "../../../wall/sandbox/system.js";
 import type { Examiner, Fault, Item, Suite, TestProgram } from "../examiner.js";
 import { masked } from "../masked.js";
 import { findingsIn } from "./exam-report.js";
-import { classPathOf, JVM_FLAGS } from "./run.js";
+import { JVM_FLAGS } from "./run.js";
 
 const LAUNCHER = /^junit-platform-console-standalone.*\.jar$/;
 /** The launcher holds its own version of these. */
@@ -16,7 +16,8 @@ const PART_OF_JUNIT = /^junit(-\d|-(jupiter|platform|vintage))/;
 const TEST =
   /@([\w.]*\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b|\bpublic\s+void\s+test\w*\s*\(\s*\)/;
 const VITAL = /@(Before|After|Override|Rule|ClassRule|RegisterExtension)|\b(setUp|tearDown)\s*\(/;
-const CLASS_PATH = `"${classPathOf("$built")}:$room/_lent/*:$room/_junit.jar"`;
+/** The library's own jars come last, since the original's hold another version of JUnit. */
+const CLASS_PATH = `"$built/classes:$room/_lent/*:$room/_junit.jar:$built/lib/*"`;
 const TIME_OUT = ["default=30s", "thread.mode.default=SEPARATE_THREAD"].map(
   (it) => `--config=junit.jupiter.execution.timeout.${it}`,
 );

@@ -6,6 +6,7 @@ import { entries } from "../../../wall/sandbox/system.js";
 import { gradleDependencies } from "./gradle.js";
 
 const COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies";
+const LAUNCHER = { groupId: "org.junit.platform", artifactId: "junit-platform-console-standalone", version: "1.13.4" };
 const STAND_IN = { groupId: "cleanroom", artifactId: "library", version: "0" };
 
 const Text = z.string().optional();
@@ -39,10 +40,15 @@ export function needOf(folder: string, withTests: boolean): Need | undefined {
   const wanted = project.dependencies.dependency
     .filter(({ scope }) => scope !== "system" && (withTests || scope !== "test"))
     .map((one) => ({ ...one, scope: "compile" }));
-  if (wanted.length === 0) return undefined;
-  const ours = { ...STAND_IN, artifactId: "fetching", dependencies: { dependency: [{ ...STAND_IN, type: "pom" }] } };
+  const runner = withTests ? [LAUNCHER] : [];
+  if (wanted.length + runner.length === 0) return undefined;
+  const ours = {
+    ...STAND_IN,
+    artifactId: "fetching",
+    dependencies: { dependency: [{ ...STAND_IN, type: "pom" }, ...runner] },
+  };
   return {
-    packages: wanted.map(({ groupId, artifactId }) => `${groupId}:${artifactId}`),
+    packages: [...wanted, ...runner].map(({ groupId, artifactId }) => `${groupId}:${artifactId}`),
     files: {
       "pom.xml": pomOf(ours),
       "repository/cleanroom/library/0/library-0.pom": pomOf({ ...project, dependencies: { dependency: wanted } }),

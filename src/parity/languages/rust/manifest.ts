@@ -34,7 +34,8 @@ export function crateNameOf(folder: string): string {
 
 /**
  * The manifest as a crate that depends on this one sees it: the library alone, under `name`, with its default features.
- * So nothing else that it names has to be there. `withTests` keeps what its tests need from the registry. A string says why there is none.
+ * So nothing else that it names has to be there. `withTests` keeps what its tests need from the registry.
+ * A string says why there is none.
  */
 export function libraryManifestOf(folder: string, name: string, withTests = false): (Table & { lib: Table }) | string {
   const manifest = manifestOf(folder);

@@ -10,8 +10,8 @@ import { crateNameOf, libraryManifestOf } from "./manifest.js";
 const SETTINGS = "cargo/config.toml";
 
 /** Cargo is given the manifests, each with an empty library. It never sees the tree's code or its `.cargo`. */
-export function needOf(folder: string): Need | undefined {
-  const manifest = libraryManifestOf(folder, crateNameOf(folder));
+export function needOf(folder: string, withTests: boolean): Need | undefined {
+  const manifest = libraryManifestOf(folder, crateNameOf(folder), withTests);
   if (typeof manifest === "string" || /replace-with/.test(textIn(folder, ".cargo/config.toml"))) return undefined;
   const manifests = { ...manifestsIn(folder, ["Cargo.toml"]), "Cargo.toml": stringify(manifest) };
   const own = manifests["Cargo.toml"];
