@@ -1,4 +1,4 @@
-// Prepares 17 real originals through the CLI, with no flag but --fetch: npm run bench -- preparing [--keep DIR] [NAME...]
+// Prepares 17 real originals with `init --fetch`: npm run bench -- preparing [--keep DIR] [NAME...]
 // One counts if it has a surface and a script that calls it prints the right answer. --keep saves getting them again.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -6,9 +6,13 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { snapshotOf } from "../dist/src/engine/transaction.js";
+import { readSurface } from "../dist/src/parity/surface/read.js";
+import { loadTask } from "../dist/src/task/task.js";
 import { ORIGINALS } from "./preparing-originals.js";
 
 const BIN = fileURLToPath(new URL("../bin/run.js", import.meta.url));
+const STATED = ["--language", "python", "--success", "Same", "--requester", "bench", "--authorization", "Its licence"];
 const MOST_FAILURES = 3;
 
 const { values, positionals } = parseArgs({ options: { keep: { type: "string" } }, allowPositionals: true });
@@ -20,17 +24,18 @@ if (unknown) {
 const chosen = ORIGINALS.filter(({ name }) => positionals.length === 0 || positionals.includes(name));
 const work = mkdtempSync(join(tmpdir(), "cleanroom-preparing-"));
 try {
-  mkdirSync(join(work, "empty"));
-  const prepared = chosen.filter((original) => {
+  process.env.CLEAN_ROOM_CACHE = join(work, "cache");
+  const prepared = [];
+  for (const original of chosen) {
     const source = sourceOf(original);
     const start = Date.now();
-    const { isPrepared, words } = tried(original, source);
+    const { isPrepared, words } = await tried(original, source);
     const seconds = Math.round((Date.now() - start) / 1000);
     console.log(
       `${isPrepared ? "prepared" : "FAILED  "} ${original.name} ${original.version} (${seconds} s): ${words}`,
     );
-    return isPrepared;
-  });
+    if (isPrepared) prepared.push(original);
+  }
   console.log(`\n${prepared.length} of ${chosen.length} were prepared.`);
   process.exitCode = chosen.length - prepared.length > (positionals.length === 0 ? MOST_FAILURES : 0) ? 1 : 0;
 } finally {
@@ -48,16 +53,16 @@ function sourceOf({ name, get }) {
   return readFileSync(note, "utf8");
 }
 
-/** Against no code at all, the script is a mismatch, which shows what the original answered. */
-function tried({ script, prints }, source) {
-  const args = ["parity", "--source", source, "--code", join(work, "empty"), "--case", JSON.stringify({ script })];
-  const { stdout } = spawnSync(process.execPath, [BIN, ...args, "--fetch", "--json"], {
-    env: { ...process.env, CLEAN_ROOM_CACHE: join(work, "cache") },
-    maxBuffer: 2 ** 28,
-  });
-  const { error, surface, mismatches, dropped } = JSON.parse(stdout);
-  if (error) return { isPrepared: false, words: `${error.message}\n${error.remedy}` };
-  const answer = mismatches.find(({ from }) => from === "case")?.original;
-  const isPrepared = surface > 0 && answer?.exit_code === 0 && answer.stdout.trimEnd() === prints;
-  return { isPrepared, words: `${surface} names${isPrepared ? "" : `, ${JSON.stringify(answer ?? dropped)}`}` };
+/** The script runs in this process, on what `init` left in the cache. */
+async function tried({ script, prints }, source) {
+  const args = ["init", "--yes", "--json", ...STATED, "--base", join(work, "tasks"), "--source", source, "--fetch"];
+  const { error, original: trial, task_dir } = JSON.parse(spawnSync(process.execPath, [BIN, ...args]).stdout);
+  if (!trial?.loads) return { isPrepared: false, words: trial?.problem ?? error?.message };
+  const { original } = snapshotOf(loadTask(task_dir));
+  const { entries = [] } = original.compiler
+    ? (await original.build()).surface
+    : await original.withSubject(readSurface);
+  const [answer] = await original.answer([{ script }]);
+  const isPrepared = entries.length > 0 && answer.exit_code === 0 && answer.stdout.trimEnd() === prints;
+  return { isPrepared, words: `${entries.length} names${isPrepared ? "" : `, ${JSON.stringify(answer)}`}` };
 }

@@ -2,7 +2,7 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import type { Build } from "../original/build.js";
 import { type Consent, fetchedFolder, fetchingOf, type Recipe, withFetching } from "../original/fetching.js";
-import { type Bench, prepare, withWayOn } from "../original/prepare.js";
+import { type Bench, BUILD_SECONDS, prepare, withWayOn } from "../original/prepare.js";
 import type { Setup } from "../original/setup.js";
 import type { Language } from "../parity/languages/language.js";
 import type { Room } from "./room.js";
@@ -45,7 +45,7 @@ async function preparedTree(room: Room, setup: Setup, opening: Opening): Promise
   const bench: Bench = {
     backend: room.backend,
     toolchain: room.toolchainOf(setup),
-    placeFor: (tree, scratch) => room.placeFor(tree, hidden)(scratch),
+    placeFor: (tree, scratch) => room.placeFor(tree, hidden, BUILD_SECONDS)(scratch),
     // New code changes from one comparison to the next.
     temporary: replaces ? () => mkdtempSync(join(room.folder, "side-")) : undefined,
     signal: room.signal,

@@ -20,7 +20,11 @@ export interface Room {
   signal: AbortSignal;
   toolchainOf(setup: Setup): Toolchain;
   /** The means to run one side from a scratch folder, in a sandbox that shows it nothing of the other. */
-  placeFor(setup: Setup, hidden: string[]): (scratch: string) => Pick<Subject, "scratch" | "execute">;
+  placeFor(
+    setup: Setup,
+    hidden: string[],
+    timeoutSeconds?: number,
+  ): (scratch: string) => Pick<Subject, "scratch" | "execute">;
 }
 
 export interface RoomOptions {
@@ -38,7 +42,6 @@ export async function inRoom<T>(setups: Setup[], options: RoomOptions, work: (ro
     ...languages.map((language) => findToolchain({ language }).catch(asBadInput)),
   ]);
   const { timeout_seconds, memory_mb, processes } = ExecutionPolicy.parse({}).resource_limits;
-  const limits = { timeoutSeconds: timeout_seconds, memoryMb: memory_mb, processes };
   const closing = new AbortController();
   const signal = AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]);
   const inTurn = limited(availableParallelism());
@@ -50,7 +53,8 @@ export async function inRoom<T>(setups: Setup[], options: RoomOptions, work: (ro
     if (!toolchain) throw new Error(`The room was not opened for ${language}.`);
     return toolchain;
   };
-  const placeFor: Room["placeFor"] = (setup, hidden) => {
+  const placeFor: Room["placeFor"] = (setup, hidden, timeoutSeconds = timeout_seconds) => {
+    const limits = { timeoutSeconds, memoryMb: memory_mb, processes };
     const [readOnly, toolchain] = [setup.mounts, toolchainOf(setup)];
     return (scratch) => ({
       scratch,

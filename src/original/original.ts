@@ -18,7 +18,7 @@ import { type Build, compilerOf } from "./build.js";
 import type { Failure } from "./cache.js";
 import { compiledSetupFor } from "./compiled-setup.js";
 import { type Fetching, fetchingOf, type Recipe } from "./fetching.js";
-import { type Prepared, prepare, withDependencies, withWayOn } from "./prepare.js";
+import { BUILD_SECONDS, type Prepared, prepare, withDependencies, withWayOn } from "./prepare.js";
 import { abiObstacle } from "./same-abi.js";
 import { type Setup, setupOf } from "./setup.js";
 import { type OriginalSubject, subjectOf } from "./subject.js";
@@ -121,7 +121,7 @@ export class Original {
     const toolchain = await this.toolchainFor(setup);
     const { backend } = await commands.sandbox();
     return commands.inTrialFolder(async (scratch) => {
-      const place = this.placeFor(build?.setup ?? setup, toolchain, scratch, hidden);
+      const place = this.placeFor(build?.setup ?? setup, toolchain, scratch, { hidden });
       const plain = build?.subjectIn(place) ?? subjectOf(setup, backend, place);
       const { library, ...subject } = this.isSameAbi ? withAbi(plain) : plain;
       return work({
@@ -178,9 +178,14 @@ export class Original {
     return this.toolchain;
   }
 
-  private placeFor({ mounts: readOnly }: Setup, toolchain: Toolchain, scratch: string, hidden: string[] = []) {
+  private placeFor(
+    { mounts: readOnly }: Setup,
+    toolchain: Toolchain,
+    scratch: string,
+    terms: { hidden: string[]; timeoutSeconds?: number },
+  ) {
     const { commands } = this.needs;
-    const execute = (argv: string[]) => commands.executeOriginal({ argv, scratch, readOnly, toolchain, hidden });
+    const execute = (argv: string[]) => commands.executeOriginal({ argv, scratch, readOnly, toolchain, ...terms });
     return { scratch, execute };
   }
 
@@ -194,7 +199,8 @@ export class Original {
     if (!tree) throw new Error("The original has no setup. Ask for its obstacle first.");
     if (!recipe) return { setup: tree };
     const [toolchain, { backend }] = await Promise.all([this.toolchainFor(tree), this.needs.commands.sandbox()]);
-    const placeFor = (setup: Setup, scratch: string) => this.placeFor(setup, toolchain, scratch);
+    const placeFor = (setup: Setup, scratch: string) =>
+      this.placeFor(setup, toolchain, scratch, { hidden: [], timeoutSeconds: BUILD_SECONDS });
     return prepare({ backend, toolchain, placeFor, signal: this.needs.signal }, tree, recipe, language && { language });
   }
 

@@ -13,6 +13,9 @@ import { npmBuildOf } from "./needs/npm.js";
 import type { Setup } from "./setup.js";
 import { productStamp, toolchainStamp, treeStamp } from "./stamps.js";
 
+/** For each command of a build. A large library in C++ takes longer than a test may. */
+export const BUILD_SECONDS = 20 * 60;
+
 /** The sandbox in which one tree is prepared. */
 export interface Bench {
   backend: string;

@@ -26,7 +26,7 @@ import type { CommandResult, Sandbox, SandboxCommand, Toolchain } from "./sandbo
 import { systemPaths } from "./sandbox/system.js";
 import { findToolchain } from "./sandbox/toolchain.js";
 
-type Confined = Omit<SandboxCommand, "limits" | "signal"> & { isUrgent?: boolean };
+type Confined = Omit<SandboxCommand, "limits" | "signal"> & { isUrgent?: boolean; timeoutSeconds?: number };
 
 export interface Premises {
   task: Task;
@@ -147,7 +147,7 @@ export class Confinement {
     return this.start({ ...command, hidden: [...command.hidden, ...Object.values(this.premises.task.roots)] });
   }
 
-  private async start({ isUrgent, ...command }: Confined): Promise<CommandResult> {
+  private async start({ isUrgent, timeoutSeconds, ...command }: Confined): Promise<CommandResult> {
     const { goal, config, signal } = this.premises;
     const limits = executionPolicyOf(goal, config).resource_limits;
     const sandbox = await this.sandbox();
@@ -156,7 +156,11 @@ export class Confinement {
         sandbox.run({
           ...command,
           hidden: [...command.hidden, ...this.withheld(), ...decompilerPaths(command.toolchain)],
-          limits: { timeoutSeconds: limits.timeout_seconds, memoryMb: limits.memory_mb, processes: limits.processes },
+          limits: {
+            timeoutSeconds: timeoutSeconds ?? limits.timeout_seconds,
+            memoryMb: limits.memory_mb,
+            processes: limits.processes,
+          },
           signal,
         }),
       isUrgent,
