@@ -4,7 +4,7 @@ import { createReplayTask } from "../../src/admin/replay.js";
 import { claimsOf } from "../../src/report/claims.js";
 import { exportRecording } from "../../src/runner/recording.js";
 import { runTask } from "../../src/runner/run.js";
-import { driverRef, REFS } from "../../src/task/layout.js";
+import { driverRef, REFS, reachRef } from "../../src/task/layout.js";
 import { findProgram, SYSTEM_PATH } from "../../src/wall/sandbox/system.js";
 import { COUNTING, call, handIn, machine, readTree, scriptedTask, tries } from "../support/scripted.js";
 import { SENTENCES } from "../support/scripted-roles.js";
@@ -19,6 +19,8 @@ const ORIGINAL = {
 int countWords(const char *text) {
   int total = 0, inside = 0;
 ${COPIED}
+  if (text[0] == '#')
+    return 0;
   return text[0] == '!' ? total + 2147483647 : total;
 }
 `,
@@ -73,6 +75,9 @@ const script = {
       adding({ argv: ["counting", "--ask"], stdout: "" }, { ...run("!a"), stdout: "has 1\n" }),
     )(files);
   },
+  widen(files) {
+    files["out/widening.json"] = { inputs: [run("# a remark")] };
+  },
   plan(files) {
     files["out/skeleton-draft.json"].entry = { command: ["node", "./checks/driver.js"] };
     files["out/skeleton-draft.json"].areas[0].owned_path_prefixes.push("README.md");
@@ -86,7 +91,8 @@ const script = {
   },
   implement(files) {
     files["code/package.json"] = { name: "wordtally", version: "1.0.0", type: "module", main: "src/counting.js" };
-    files["code/src/counting.js"] = "export const countWords = (s) => s.match(/[^ \\t]+/g)?.length ?? 0;\n";
+    files["code/src/counting.js"] =
+      "export const countWords = (s) => s.replace(/^#.*/s, '').match(/[^ \\t]+/g)?.length ?? 0;\n";
     files["code/checks/driver.js"] =
       'import { countWords } from "../src/counting.js";\n\nconsole.log("has", countWords(process.argv[4]));\n';
   },
@@ -120,7 +126,10 @@ test.skipIf(["cc", "ar", "nm"].some((name) => !findProgram(name, SYSTEM_PATH)))(
 
     const [called, outside] = said("cases.unit-counting.2", "submit");
     expect(called).toContain("with the driver's name first: counting");
-    expect(outside).toMatch(/Keep to its contract.*\n.*does what is undefined/);
+    expect(outside).toMatch(/Keep to its contract.*\n.*has undefined behaviour/);
+
+    expect(room.brief("widen.unit-counting.1")).toContain("source/wordtally.c: 1 of 8");
+    expect(room.read(reachRef(COUNTING)).lines).toEqual({ reached: 8, total: 8 });
 
     expect(room.read(driverRef(COUNTING)).source).toBe(DRIVER);
     expect(room.sentToDenied() + JSON.stringify(readTree(room.task.roots.clean))).not.toContain("strcmp");
