@@ -77,7 +77,7 @@ function offersCode(root: string): boolean {
   return /"(main|exports|bin)"\s*:/.test(manifest) || existsSync(join(root, "index.js"));
 }
 
-function virtualEnvironments(root: string): string[] {
+export function virtualEnvironments(root: string): string[] {
   return [".venv", "venv"]
     .flatMap((name) => entries(join(root, name, "lib"), /^python/))
     .map((lib) => join(lib, "site-packages"));

@@ -1,7 +1,7 @@
 import { dirname, join, relative } from "node:path";
 import type { Subject } from "../parity/subject.js";
 import { isInside } from "../support/paths.js";
-import type { Setup } from "./setup.js";
+import { type Setup, virtualEnvironments } from "./setup.js";
 
 const WITHOUT_MOUNTS = ["none", "seatbelt"];
 
@@ -12,7 +12,7 @@ export interface OriginalSubject extends Subject {
 
 /** The original as `sandbox` shows it. Its `execute` must mount the setup's folders. */
 export function subjectOf(
-  { mounts, root, command, library }: Setup,
+  { language, mounts, root, command, library }: Setup,
   backend: string,
   sandbox: Pick<Subject, "scratch" | "execute">,
 ): OriginalSubject {
@@ -23,8 +23,11 @@ export function subjectOf(
     return mount ? join("..", mount[0], relative(mount[1], host)) : join("..", dirname(Object.keys(mounts)[0] ?? ""));
   };
   const placed = (argv: string[]) => argv.map((part) => (part.startsWith("./") ? fromScratch(join(root, part)) : part));
+  const beside = Object.values(mounts).filter((folder) => folder !== root);
   return {
     ...sandbox,
+    ...(command &&
+      /python/i.test(language) && { packages: [...virtualEnvironments(root), ...beside].map(fromScratch) }),
     root: fromScratch(root),
     command: command && placed(command),
     library: library && {

@@ -19,6 +19,8 @@ export interface Subject {
   command?: string[];
   /** For cases that make requests. `command` then starts the service. */
   service?: Service;
+  /** For a service in Python: the folders of its dependencies, as paths from `scratch`. */
+  packages?: string[];
   /** For cases that give arguments to a compiled library. */
   drivers?: Drivers;
   /** Whether a program's outcome keeps every byte, and has `entries`. A script's always does. */

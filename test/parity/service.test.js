@@ -101,6 +101,17 @@ test("a running service is asked only within what the user allowed, and its cred
   expect([own.seen, other.seen]).toEqual([["DELETE /api/1", "GET /api/away", "GET /api", "GET /api/large"], []]);
 });
 
+test("a Python service finds the packages of its virtual environment", async () => {
+  const side = tempFolder({
+    ".venv/lib/python3/site-packages/front.py": "from http.server import HTTPServer, SimpleHTTPRequestHandler as Files",
+    "app.py": 'import front, os\nfront.HTTPServer(("127.0.0.1", int(os.environ["PORT"])), front.Files).serve_forever()',
+    "a.json": "[1]",
+  });
+  const service = { settings: {}, command: "python3 ./app.py", codeCommand: "python3 ./app.py", flags: [] };
+  const cases = [JSON.stringify(one({ path: "/a.json" }))];
+  expect(await compareTrees({ source: side, code: side, cases, service })).toMatchObject({ verdict: "same", total: 1 });
+});
+
 test("parity starts each side afresh for a case that writes, and a crash fails its case alone", async () => {
   const source = tempFolder(NOTES_FILES);
   const faulty = NOTES_SERVICE.replace("2 * Number(wanted)", 'wanted === "7" ? process.exit(9) : 2 * wanted')

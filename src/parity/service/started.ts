@@ -47,7 +47,7 @@ export async function askStarted(subject: Subject, command: string[], given: Ser
 }
 
 async function runBatch(subject: Subject, command: string[], inputs: ServiceInput[]) {
-  const { scratch, service, root = "." } = subject as Subject & { root?: string };
+  const { scratch, service, packages = [], root = "." } = subject as Subject & { root?: string };
   const top = mkdtempSync(join(scratch, ".service-"));
   const folder = basename(top);
   try {
@@ -55,7 +55,7 @@ async function runBatch(subject: Subject, command: string[], inputs: ServiceInpu
     for (const name of CLIENT)
       copyFileSync(packagePath("dist/src/parity/service/client", `${name}.js`), join(top, "client", `${name}.js`));
     writeFileSync(join(top, "client/package.json"), '{"type": "module"}');
-    writeFileSync(join(top, "job.json"), JSON.stringify({ command, root, inputs } satisfies Job));
+    writeFileSync(join(top, "job.json"), JSON.stringify({ command, root, packages, inputs } satisfies Job));
     const { timedOut, output } = await subject.execute([OWN_NODE, `${folder}/client/main.js`, folder]);
     const lost = {
       no_answer: timedOut ? "the time for all cases ran out" : "the run ended without a result",

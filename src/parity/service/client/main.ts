@@ -10,6 +10,7 @@ import { type Instance, startService } from "./instance.js";
 export interface Job {
   command: string[];
   root: string;
+  packages: string[];
   inputs: ServiceInput[];
 }
 
@@ -17,7 +18,8 @@ export interface Job {
 export type Reply = Exchanged & { log?: string };
 
 const folder = resolve(process.argv[2] ?? "");
-const { command, root, inputs }: Job = JSON.parse(readFileSync(join(folder, "job.json"), "utf8"));
+const { command, root, packages, inputs }: Job = JSON.parse(readFileSync(join(folder, "job.json"), "utf8"));
+if (packages.length > 0) process.env.PYTHONPATH = packages.map((path) => resolve(path)).join(":");
 let instance: Instance | undefined;
 let hasComeUp = false;
 
