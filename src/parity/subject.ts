@@ -1,11 +1,12 @@
 import type { Classes } from "../artifacts/details.js";
 import type { Mapping } from "../artifacts/mapping.js";
+import type { ServiceInput, ServiceRules } from "../artifacts/service.js";
 import type { CommandResult } from "../wall/sandbox/sandbox.js";
 import type { Drivers } from "./drivers.js";
 import type { ScriptKit } from "./languages/kit.js";
 import type { Language, Site } from "./languages/language.js";
 import type { Coverage } from "./reach/coverage.js";
-import type { Service } from "./service/service.js";
+import type { Exchanged } from "./service/client/exchange.js";
 
 /** One side of a comparison: the original or the new code, and the means to run it. */
 export interface Subject {
@@ -25,6 +26,14 @@ export interface Subject {
   drivers?: Drivers;
   /** Whether a program's outcome keeps every byte, and has `entries`. A script's always does. */
   thorough?: boolean;
+}
+
+/** How one side takes requests. */
+export interface Service extends ServiceRules {
+  /** For one that already runs. Else the subject's command starts it. */
+  ask?(inputs: ServiceInput[]): Promise<Exchanged[]>;
+  /** Whether a failure comes with the end of what it printed, which may hold its code. */
+  showsLog?: boolean;
 }
 
 export interface Library {

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -14,6 +15,7 @@ import { tempFolder } from "../support/files.js";
 import { NOTES_FILES, NOTES_SERVICE, post } from "../support/notes-service.js";
 
 const [A, B] = ["a", "b"].map((digit) => "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replaceAll("x", digit));
+const hasPython = spawnSync("python3", ["--version"]).status === 0;
 const one = (request) => ({ requests: [request] });
 
 async function loopback(answer) {
@@ -101,7 +103,7 @@ test("a running service is asked only within what the user allowed, and its cred
   expect([own.seen, other.seen]).toEqual([["DELETE /api/1", "GET /api/away", "GET /api", "GET /api/large"], []]);
 });
 
-test("a Python service finds the packages of its virtual environment", async () => {
+test.skipIf(!hasPython)("a Python service finds the packages of its virtual environment", async () => {
   const side = tempFolder({
     ".venv/lib/python3/site-packages/front.py": "from http.server import HTTPServer, SimpleHTTPRequestHandler as Files",
     "app.py": 'import front, os\nfront.HTTPServer(("127.0.0.1", int(os.environ["PORT"])), front.Files).serve_forever()',

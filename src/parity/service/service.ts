@@ -1,18 +1,9 @@
 import type { Outcome } from "../../artifacts/cases.js";
 import type { ServiceInput, ServiceRules, ServiceSettings } from "../../artifacts/service.js";
-import type { Subject } from "../subject.js";
-import type { Exchanged } from "./client/exchange.js";
+import type { Service, Subject } from "../subject.js";
 import { masked } from "./masks.js";
 import { askerOf, boundsOf } from "./running.js";
 import { askStarted } from "./started.js";
-
-/** How one side takes requests. */
-export interface Service extends ServiceRules {
-  /** For one that already runs. Else the subject's command starts it. */
-  ask?(inputs: ServiceInput[]): Promise<Exchanged[]>;
-  /** Whether a failure comes with the end of what it printed, which may hold its code. */
-  showsLog?: boolean;
-}
 
 export function serviceOf(settings: ServiceSettings, signal?: AbortSignal): Service {
   const { headers, masks, address } = settings;
