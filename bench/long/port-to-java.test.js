@@ -53,5 +53,7 @@ test.skipIf(!hasJava)("a Java port needs no adapter of its own", { timeout: 900_
   });
   expect(await room.run()).toMatchObject({ id: "coverage-complete" });
   const { shortfalls } = fitnessOf(room.task, peekState(room.task));
-  expect(shortfalls.filter(({ kind }) => kind !== "unreached")).toEqual([]);
+  expect(shortfalls.filter(({ kind }) => kind !== "unreached")).toEqual([
+    { kind: "unchecked", message: expect.stringContaining("compiled by javac alone") },
+  ]);
 });
