@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { CaseInput, Outcome } from "../artifacts/cases.js";
 import type { SkeletonDraft } from "../artifacts/plan.js";
-import type { Surface } from "../artifacts/surface.js";
 import { isThorough, type Snapshot } from "../engine/snapshot.js";
 import { guidedBy } from "../parity/details.js";
 import { manifestIn } from "../parity/exam/manifest.js";
@@ -19,7 +18,7 @@ import { skeletonOf } from "../workspace/skeleton.js";
 import { specMount } from "../workspace/spec-folder.js";
 import { currentTree } from "../workspace/tree.js";
 import { warmScratch } from "../workspace/warm-scratch.js";
-import { compiledDropIn, isCompiledDropIn } from "./compiled-candidate.js";
+import { type BuiltCode, compiledDropIn, isCompiledDropIn } from "./compiled-candidate.js";
 import { usesDrivers } from "./drivers.js";
 import { agreementOf, customsOf, mappingOf } from "./port/port.js";
 import { buildTypedPort, typedPortOf } from "./port/typed-port.js";
@@ -31,8 +30,9 @@ export type Marker = <T extends { input: CaseInput; expected: Outcome }>(
   cases: T[],
 ) => Promise<(T & { actual: Outcome; passed: boolean })[]>;
 
-/** The new code, ready for cases, or why it is not. A compiled library's build tells its `surface`. */
-export type Candidate = (Omit<Shipped, "subject"> & { subject: Subject; surface?: Surface }) | { failure: string };
+/** The new code, ready for cases, or why it is not. */
+export type Candidate =
+  (Omit<Shipped, "subject"> & { subject: Subject; offer?: BuiltCode["offer"] }) | { failure: string };
 
 export async function prepareCandidate(view: Snapshot): Promise<Marker> {
   return markerOf(view, await shippedSubject(view));

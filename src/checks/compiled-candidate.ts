@@ -1,10 +1,9 @@
 import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Surface } from "../artifacts/surface.js";
 import type { Snapshot } from "../engine/snapshot.js";
 import { compilerOf } from "../original/build.js";
 import { warm } from "../original/warm.js";
-import { type Abi, offerOf } from "../parity/abi/abi.js";
+import { type Abi, type Offer, offerOf } from "../parity/abi/abi.js";
 import { withAbi } from "../parity/abi/kit.js";
 import { RUST_FOR_C } from "../parity/abi/rust-library.js";
 import type { Language } from "../parity/languages/language.js";
@@ -22,7 +21,8 @@ const [SOURCE, BUILT] = ["source", "built"];
 
 export interface BuiltCode {
   subject: Subject & { root: string };
-  surface: Surface;
+  /** What its users can reach. Under the same ABI, that takes more programs to find out. */
+  offer(): Promise<Offer | { failure: string }>;
   unchecked: string[];
   leftOut: string[];
 }
@@ -39,10 +39,11 @@ export async function compiledDropIn(view: Snapshot): Promise<BuiltCode | { fail
   const abi = abiOf(view);
   const built = await buildNewCode(view, abi && target.name === "Rust" ? RUST_FOR_C : target, libraryNameOf(view));
   if ("failure" in built || !abi) return built;
-  const offer = await offerOf(built.subject, built.surface, abi, true);
-  if ("failure" in offer) return offer;
-  const unchecked = [...built.unchecked, ...offer.unchecked];
-  return { ...built, subject: withAbi(built.subject, abi.declarations), surface: offer.surface, unchecked };
+  const offer = async () => {
+    const own = await built.offer();
+    return "failure" in own ? own : offerOf(built.subject, own.surface, abi, true);
+  };
+  return { ...built, subject: withAbi(built.subject, abi.declarations), offer };
 }
 
 /** Builds a copy of the tree in the builders' sandbox, apart from all that their own commands have left. */
@@ -78,7 +79,7 @@ export async function buildNewCode(
     source: { language, folder, root: SOURCE },
   };
   const subject = { scratch, execute, root: SOURCE, command: command?.(built), library };
-  return { subject, surface, unchecked, leftOut: [] };
+  return { subject, offer: async () => ({ surface, unchecked: [] }), unchecked, leftOut: [] };
 }
 
 function abiOf(view: Snapshot): Abi | undefined {

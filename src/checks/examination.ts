@@ -91,10 +91,16 @@ async function compareShipped(view: Snapshot): Promise<Compared> {
     const missing = wanted ? missingFrom(wanted, { ...wanted, entries: [] }).map(({ text }) => text) : null;
     return { missing, unchecked: [shipped.failure], byUnit: new Map() };
   }
-  const { subject, unchecked } = shipped;
+  const { subject } = shipped;
+  const offer = wanted && (await shipped.offer?.());
+  const unchecked = [...shipped.unchecked, ...(offer && "unchecked" in offer ? offer.unchecked : [])];
   const byUnit = await speedByUnit(view, subject);
   if (!wanted) return { missing: null, unchecked, byUnit };
-  const found = shipped.surface ?? (await readSurface(subject));
+  const found = !offer
+    ? await readSurface(subject)
+    : "failure" in offer
+      ? { not_loaded: offer.failure }
+      : offer.surface;
   const isLoaded = !("not_loaded" in found);
   return {
     missing: missingFrom(wanted, isLoaded ? found : { ...wanted, entries: [] }).map(({ text }) => text),

@@ -21,7 +21,7 @@ export async function checkVisibleCases(view: Snapshot): Promise<{ result: Verif
   const candidate = await shippedSubject(view);
   const failed = (await markerOf(view, candidate)(cases)).filter(({ passed }) => !passed);
   if ("subject" in candidate) unship(candidate.subject);
-  const faults = abiFaults(view, candidate);
+  const faults = await abiFaults(view, candidate);
   const notes = [...(isThorough(view.state) ? shippingNotes(view, candidate) : []), ...faults];
   const isWhole = "failure" in candidate || candidate.leftOut.length + faults.length === 0;
   const shown = "failure" in candidate && notes.length > 0 ? [] : failed.slice(0, MAX_SHOWN);
@@ -50,9 +50,12 @@ export async function checkVisibleCases(view: Snapshot): Promise<{ result: Verif
 }
 
 /** Where the code has a part of the ABI otherwise. What it lacks may be a later unit's, and the examination tells that. */
-function abiFaults(view: Snapshot, candidate: Candidate): string[] {
-  const [wanted, found] = [view.find(REFS.surface), "failure" in candidate ? undefined : candidate.surface];
-  if (!view.original.isSameAbi || !wanted || !found) return [];
+async function abiFaults(view: Snapshot, candidate: Candidate): Promise<string[]> {
+  const wanted = view.original.isSameAbi && view.find(REFS.surface);
+  if (!wanted || "failure" in candidate || !candidate.offer) return [];
+  const offer = await candidate.offer();
+  if ("failure" in offer) return [offer.failure];
+  const found = offer.surface;
   return missingFrom(wanted, found)
     .filter(({ entry }) => entry.name === "" || found.entries.some(({ name }) => name === entry.name))
     .slice(0, MAX_SHOWN)

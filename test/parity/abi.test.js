@@ -21,6 +21,7 @@ const ORIGINAL = {
 #include "shelf_internal.h"
 /* ${COMMENT} */
 #define SHELF_API __attribute__((visibility("default")))
+#define SHELF_CDECL
 #define SHELF_MASK (~0u >> 4)
 #define SHELF_NAME "a \\"shelf\\""
 #define SHELF_NONE (-1L)
@@ -56,6 +57,7 @@ describe.skipIf(!findProgram("cc", SYSTEM_PATH))("a C library's ABI", { timeout:
     const text = textOfDeclarations(declarations);
     expect(text).toBe(String.raw`// shelf.h
 #include <stdint.h>
+#define SHELF_CDECL
 #define SHELF_MASK 268435455U
 #define SHELF_NAME "a \042shelf\042"
 #define SHELF_NONE (-1LL)

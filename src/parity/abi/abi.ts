@@ -13,6 +13,12 @@ export interface Abi {
   declarations: Declarations;
 }
 
+export interface Offer {
+  surface: Surface;
+  /** What could not be checked, and why. */
+  unchecked: string[];
+}
+
 type Failure = { failure: string };
 
 const NO_HEADER =
@@ -44,7 +50,7 @@ export async function offerOf(
   own: Surface,
   { surface, declarations }: Abi,
   needsHeaders: boolean,
-): Promise<{ surface: Surface; unchecked: string[] } | Failure> {
+): Promise<Offer | Failure> {
   const shipped = new Set([...own.entries, ...(own.incidental ?? [])].map(({ path }) => path));
   const isExcused = !needsHeaders && shipped.size === 0;
   const entries = surface.entries.filter(({ path }) => isExcused || shipped.has(path));

@@ -7,7 +7,7 @@ const OF_A_TYPE = /^(__extension__ )?typedef\b|\{|^(struct|union) \w+;$/;
 
 /** What the measured `entries` need: their own declarations, and the types that those use. */
 export async function declarationsOf(text: HeaderText, entries: SurfaceEntry[]): Promise<Declarations> {
-  const { includes, macros, pieces } = text;
+  const { includes, macros, conventions, pieces } = text;
   const names = await namesOf(pieces);
   const top = new Map(entries.flatMap(({ name, signature }) => (/^\w+$/.test(name) ? [[name, signature]] : [])));
   const pieceOf = (name: string) => pieces.find((_, at) => names[at]?.includes(name));
@@ -35,7 +35,7 @@ export async function declarationsOf(text: HeaderText, entries: SurfaceEntry[]):
     /^(\(|"|\d+U?(LL)?$)/.test(value) && !declared.has(name) ? `#define ${name} ${value}` : [],
   );
   const headers = [...new Set(entries.map(({ path }) => path))];
-  return { headers, lines: [...includes, ...constants, ...kept], in_header };
+  return { headers, lines: [...includes, ...conventions, ...constants, ...kept], in_header };
 }
 
 function wordsIn(text: string): string[] {

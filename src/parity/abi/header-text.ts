@@ -6,6 +6,8 @@ export interface HeaderText {
   includes: string[];
   /** By name, with any parameters and without the body. */
   macros: Map<string, string>;
+  /** The macros for a calling convention that stand for nothing here. Users put them on their callbacks. */
+  conventions: string[];
   /** One line for each declaration, without any body or initializer. */
   pieces: string[];
 }
@@ -13,6 +15,7 @@ export interface HeaderText {
 const STRING = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
 const MARK = new RegExp(`${STRING}|^#pragma.*|[(){};=]`, "gm");
 const ATTRIBUTE = /\b__attribute(?:__)?\s*\(/;
+const CONVENTION = /^#define \w+_(CDECL|STDCALL|CALL|CALLBACK)(?= *$)/gm;
 const OF_THE_ABI = /\b_{0,2}(packed|aligned|mode|vector_size|transparent_union|ms_abi|sysv_abi)_{0,2}\b/;
 
 /** `preprocessed` is from `-E -dD -dI`. The library's own files lie in `home`. */
@@ -32,7 +35,15 @@ export function headerTextOf(preprocessed: string, home: string): HeaderText {
     else if (!line.startsWith("#") || /^#pragma pack\b/.test(line)) code.push(line);
   }
   const foreign = [...includes].filter((path) => !own.some((file) => file.endsWith(`/${path}`)));
-  return { includes: foreign.map((path) => `#include <${path}>`), macros, pieces: piecesOf(code.join("\n")) };
+  const conventions = (preprocessed.match(CONVENTION) ?? []).filter((line) =>
+    macros.has(line.slice("#define ".length)),
+  );
+  return {
+    includes: foreign.map((path) => `#include <${path}>`),
+    macros,
+    conventions,
+    pieces: piecesOf(code.join("\n")),
+  };
 }
 
 /** For each piece, the names that it declares at the top level. */

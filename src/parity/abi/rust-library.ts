@@ -56,10 +56,10 @@ async function build(site: Site, name: string): Promise<Made<Facts> | { failure:
   };
 }
 
-/** Rust's sanitizer is unstable, so the crate is first checked without the switch that allows it. */
+/** Rust's sanitizer is unstable. The switch that allows it gives the crate itself no unstable feature. */
 function buildScript({ root, fetched, isTimed }: Site): string {
-  const cargo = "cargo rustc --lib --offline --quiet --target-dir ../target";
-  const library = (flags: string, more = "") => `${cargo} ${flags} --crate-type cdylib -- --cap-lints allow ${more}`;
+  const cargo = "cargo rustc --lib --offline --quiet --target-dir ../target --crate-type cdylib";
+  const library = (flags: string, more = "") => `${cargo} ${flags} -- --cap-lints allow ${more}`;
   const keep = (profile: string) => `cp ../target/${profile}/librebuilt.${SHARED} ..`;
   const prepare = `mkdir tree
 tar -C ${shellLine([root])} --exclude=./target --exclude=./.git -cf - . | tar -C tree --no-same-owner -xf - || exit
@@ -74,9 +74,8 @@ starts() {
   echo 'int main(void) { return 0; }' | cc ${SANITIZERS} -x c - -x none "$@" -Wl,-rpath,"$built" -o ../empty &&
     ../empty && ../empty && ../empty
 } >/dev/null 2>&1
-${cargo} --profile check -- --cap-lints allow || exit
 starts && echo scripts >../sanitized &&
-  RUSTC_BOOTSTRAP=1 ${library("", "-Zsanitizer=address")} 2>/dev/null && ${keep("debug")} &&
+  RUSTC_BOOTSTRAP=1 ${library("", "-Zsanitizer=address -Zallow-features=")} 2>/dev/null && ${keep("debug")} &&
   starts -Wl,--no-as-needed "$built/librebuilt.${SHARED}" && echo whole >../sanitized && exit
 ${library("")} && ${keep("debug")}`;
 }
