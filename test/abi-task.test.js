@@ -25,7 +25,11 @@ tally *tally_of(const char *whole_text) {
   made->bytes = strlen(whole_text);
   return made;
 }
+static int hidden;
 `,
+  "tests/marmot.c": '#include "../tally.c"\nint main(void) { return tally_of("marmot burrow")->words != 2; }\n',
+  "tests/empty.c": '#include "../tally.h"\nint main(void) { return !tally_is_empty(tally_of("")); }\n',
+  "tests/prying.c": '#include "../tally.c"\nint main(void) { return hidden; }\n',
 };
 
 const scriptOf = (shown) => `#include <stdio.h>
@@ -74,6 +78,7 @@ test.skipIf(!hasTools)("a C library is rebuilt in Rust with the same ABI", { tim
     code,
     language: "Rust",
     sameAbi: true,
+    config: { pipeline: { polish: false }, original: { exam: ["tests"] } },
     names: ["tally_of", "tally", "words", "bytes", "TALLY_MOST", "tally_is_empty"],
     evidence: "source/tally.c:5-10",
     command: ["cargo", "test", "--lib"],
@@ -109,7 +114,7 @@ test.skipIf(!hasTools)("a C library is rebuilt in Rust with the same ABI", { tim
     ],
     in_header: { tally_is_empty: "#define tally_is_empty(it)" },
   });
-  expect(room.sentToDenied()).not.toMatch(/phantom|31337|1 << 6/);
+  expect(room.sentToDenied()).not.toMatch(/marmot|phantom|31337|1 << 6/);
   expect(room.results("cases.unit-counting.1", "submit")[0].text).toContain('Do without #include "tally.c"');
 
   const [{ text }] = room.results("implement.unit-counting.1", "run_check");
@@ -122,6 +127,7 @@ test.skipIf(!hasTools)("a C library is rebuilt in Rust with the same ABI", { tim
   expect(room.read(REFS.examination)).toMatchObject({
     missing: [],
     unchecked: [],
+    exam: { repair: { passed: 1, total: 1 }, held_out: { passed: 1, total: 1 }, set_apart: 1 },
     speed: { ratio: expect.any(Number) },
   });
   expect((await recheckTask(room.task, { sources: [room.source], references: [] })).findings).toEqual([]);
