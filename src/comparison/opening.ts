@@ -2,7 +2,7 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import type { Build } from "../original/build.js";
 import { type Consent, fetchedFolder, fetchingOf, type Recipe, withFetching } from "../original/fetching.js";
-import { type Bench, BUILD_SECONDS, prepare, withWayOn } from "../original/prepare.js";
+import { type Bench, BUILD_SECONDS, prepare, withDependencies, withWayOn } from "../original/prepare.js";
 import type { Setup } from "../original/setup.js";
 import type { Language } from "../parity/languages/language.js";
 import type { Room } from "./room.js";
@@ -53,7 +53,7 @@ async function preparedTree(room: Room, setup: Setup, opening: Opening): Promise
   const prepared = await prepare(bench, setup, recipe, language && { language, name });
   if ("failure" in prepared) return unloaded(room, setup, opening, prepared.failure);
   return prepared.build
-    ? builtTree(room, setup, prepared.build, hidden)
+    ? builtTree(room, withDependencies(setup, recipe), prepared.build, hidden)
     : shippedTree(room, prepared.setup, hidden, name);
 }
 
