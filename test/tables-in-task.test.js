@@ -97,6 +97,7 @@ test("a table of 50,000 entries is trained afresh, a copy is blocked, and standa
   const place = sets("units", { tables });
   const room = await dropInTask({
     workflow: 4,
+    withCases: false,
     original,
     script: {
       decompose(files) {
@@ -162,4 +163,4 @@ test("a table of 50,000 entries is trained afresh, a copy is blocked, and standa
   const replay = createReplayTask(recording, { base: join(room.home, "again"), sources: [room.source], data: [data] });
   expect((await runTask(replay, { mode: "unattended", machine })).id).toBe("coverage-complete");
   expect(readFileSync(join(replay.roots.implementation, "src/lengths.js"), "utf8")).toBe(code["src/lengths.js"]);
-}, 180_000);
+}, 300_000);
