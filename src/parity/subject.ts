@@ -1,19 +1,15 @@
 import type { Classes } from "../artifacts/details.js";
 import type { Mapping } from "../artifacts/mapping.js";
 import type { ServiceInput, ServiceRules } from "../artifacts/service.js";
-import type { CommandResult } from "../wall/sandbox/sandbox.js";
 import type { Drivers } from "./drivers.js";
 import type { ScriptKit } from "./languages/kit.js";
 import type { Language, Site } from "./languages/language.js";
+import type { Place } from "./place.js";
 import type { Coverage } from "./reach/coverage.js";
 import type { Exchanged } from "./service/client/exchange.js";
 
 /** One side of a comparison: the original or the new code, and the means to run it. */
-export interface Subject {
-  /** The host folder that commands start in, and the only one that they can write. Nothing in it is to be trusted. */
-  scratch: string;
-  /** Runs a command in this side's own sandbox. */
-  execute(argv: string[]): Promise<CommandResult>;
+export interface Subject extends Place {
   /** For cases that make calls. */
   library?: Library;
   /** For cases that give arguments: the program's argv. A part that starts with `./` or `../` is a path from `scratch`. */

@@ -1,7 +1,7 @@
 import type { Surface } from "../../artifacts/surface.js";
 import type { Need } from "../../wall/dependencies/need.js";
+import type { Place } from "../place.js";
 import type { Coverage } from "../reach/coverage.js";
-import type { Subject } from "../subject.js";
 import type { Examiner } from "./examiner.js";
 import type { ScriptKit } from "./kit.js";
 
@@ -32,7 +32,7 @@ export interface Language<Facts = unknown> {
 }
 
 /** Where a library is built: in a sandbox with no network. What is left in `scratch` is kept, and shown to each later run. */
-export interface Site extends Pick<Subject, "scratch" | "execute"> {
+export interface Site extends Place {
   /** The library's folder on the host. */
   folder: string;
   /** The same as a path from `scratch`. It is read-only. */

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { headAndTail, shellLine } from "../../support/text.js";
 import { hasRealFolders, readRegularFile } from "../../wall/safe-files.js";
 import type { ScriptKit } from "../languages/kit.js";
-import type { Place } from "./coverage.js";
+import type { Place } from "../place.js";
 
 const MOST_REPORT_BYTES = 256 * 1024 * 1024;
 /** With this exit code, shell code says that what it printed is the whole obstacle. */

@@ -1,7 +1,5 @@
 import type { ScriptKit } from "../languages/kit.js";
-import type { Subject } from "../subject.js";
-
-export type Place = Pick<Subject, "scratch" | "execute">;
+import type { Place } from "../place.js";
 
 /** How the lines of a library that is built are counted, by its language's own tool. */
 export interface Coverage {
