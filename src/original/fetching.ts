@@ -59,7 +59,7 @@ export function fetchingOf(tree: Setup, recipe: Recipe): Fetching | undefined {
       ...commands.map((command) => `  ${shellLine(command)}`),
       `It uses the network, and runs no code of ${side} or of those packages.`,
     ],
-    key: [side, files, commands, process.platform, process.arch],
+    key: [side, files, commands, need.platform, process.platform, process.arch],
     async fill(folder, signal) {
       for (const [path, text] of Object.entries(files)) {
         mkdirSync(dirname(join(folder, path)), { recursive: true });

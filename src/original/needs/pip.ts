@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { join, relative } from "node:path";
 import { parse } from "smol-toml";
 import { z } from "zod";
@@ -52,6 +53,8 @@ export function pipNeedOf(root: string, withTests: boolean): Need | undefined {
   return {
     packages,
     files: {},
+    // A wheel is made for one version of Python.
+    platform: `${spawnSync("python3", ["--version"], { cwd: "/", timeout: 20_000 }).stdout}`,
     commands: INSTALLERS.pip.commands(wanted, { offline: false, python: "python3" }),
     env: (folder) => INSTALLERS.pip.env?.(folder, false) ?? {},
     holds: (folder, other) =>

@@ -11,6 +11,8 @@ export interface Need {
   /** Written into the folder first. None is code, or a setting of the package manager that comes from the tree. */
   files: Record<string, string>;
   commands: string[][];
+  /** What else decides which packages arrive. */
+  platform?: string;
   env?(folder: string): Record<string, string>;
   /** Whether the package that the tree at `root` is has arrived in `folder`. */
   holds(folder: string, root: string): boolean;
