@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { strToU8, zipSync } from "fflate";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { tryOriginal } from "../../src/admin/init/try-original.js";
 import { compareTrees } from "../../src/comparison/compare-trees.js";
@@ -133,6 +134,35 @@ echo 'module.exports = 2;' >index.js; echo '{"name": "'$name'", "version": "1.0.
       });
       const { surface } = await compareTrees({ source, code: tempFolder(), machine, consent: APPROVED });
       expect([surface, existsSync(outside)]).toEqual([2, false]);
+    },
+  );
+
+  test.skipIf(spawnSync("go", ["version"]).status !== 0)(
+    "an old Go module is built with what it requires",
+    async () => {
+      const [at, mod] = ["example.com/two/@v/v1.0.0", "module example.com/two\n"];
+      const files = { "go.mod": strToU8(mod), "two.go": strToU8("package two\nconst Two = 2\n") };
+      const proxy = tempFolder({
+        [`${at}.mod`]: mod,
+        [`${at}.info`]: '{"Version":"v1.0.0"}',
+        [`${at}.zip`]: zipSync(
+          Object.fromEntries(Object.entries(files).map(([name, bytes]) => [`example.com/two@v1.0.0/${name}`, bytes])),
+        ),
+      });
+      vi.stubEnv("GOPROXY", `file://${proxy}`);
+      vi.stubEnv("GOSUMDB", "off");
+      const source = tempFolder({
+        "go.mod": "module example.com/twice\ngo 1.13\nrequire example.com/two v1.0.0\n",
+        "twice.go": 'package twice\nimport "example.com/two"\nconst Four = 2 * two.Two\n',
+      });
+      const { mismatches } = await compareTrees({
+        source,
+        code: tempFolder(),
+        machine,
+        consent: APPROVED,
+        cases: ['{"call": "Four", "read": true}'],
+      });
+      expect(mismatches[0].original).toMatchObject({ returns: 4 });
     },
   );
 });
