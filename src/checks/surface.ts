@@ -48,8 +48,18 @@ export function unmentioned(entries: SurfaceEntry[], values: unknown[]): string[
   const words = wordsIn(values);
   return entries
     .filter(({ name, same_as }) => !same_as && !/(^|\.)(|default|constructor|__\w+__|\[.*\])$/.test(name))
-    .filter(({ name }) => !words.has(name.match(NAME_PART)?.at(-1) ?? ""))
+    .filter(({ name }) => !/\.(new\(|<impl )/.test(name) && !words.has(lastWordOf(name)))
     .map(({ path, name }) => `${path}: ${name}`);
+}
+
+/** In Java, a member's types follow its name. */
+function lastWordOf(name: string): string {
+  return (
+    name
+      .replace(/(?<=\w)(\([\w.,[\]$ ]*\)(: .*)?)?( \(protected\))?$/, "")
+      .match(NAME_PART)
+      ?.at(-1) ?? ""
+  );
 }
 
 export function wordsIn(value: unknown): Set<string> {

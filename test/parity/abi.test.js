@@ -100,7 +100,9 @@ static const int shelf_primes[];
       "shelf.c": ORIGINAL["shelf.c"].replace("uint8_t *out", "int *out").replace("const char *shelf_last_error;", ""),
     };
     const request = { source: tempFolder(ORIGINAL), code: tempFolder(code), sameAbi: true, machine };
-    expect((await compareTrees(request)).missing).toEqual([
+    const { missing, notes } = await compareTrees(request);
+    expect(notes).toEqual([]);
+    expect(missing).toEqual([
       "shelf.h:shelf.stride is 4 bits at bit 24, not 3 bits at bit 24",
       "property shelf.h:shelf_last_error is missing",
       "shelf.h:shelf_depot is exported with another declaration or none, not exported",

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { pryingIn } from "../../src/checks/prying.js";
+import { unmentioned } from "../../src/checks/surface.js";
 import { dialectOf } from "../../src/parity/compiled-text.js";
 import { literalsOf, namesInScript, withLiteral } from "../../src/parity/script-text.js";
 
@@ -53,4 +54,10 @@ test.each([
 ])("%s: %s", (dialect, body, refused) => {
   const found = pryingIn(dialect, { script: SCRIPTS[dialect](body) }, ["lib.h"]);
   expect(found?.slice(0, refused?.length)).toBe(refused);
+});
+
+test("a spec mentions a Java member by its name, and need not list constructors or Rust's traits", () => {
+  const names = ["A.count(String,int[]): int", "A.new()", "A.size (protected)", "A.<impl Clone>", "A.spare(): int"];
+  const entries = names.map((name) => ({ path: "lib", name }));
+  expect(unmentioned(entries, ["count and size give an int"])).toEqual(["lib: A.spare(): int"]);
 });

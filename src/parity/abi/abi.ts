@@ -5,6 +5,7 @@ import type { Subject } from "../subject.js";
 import { declarationsOf } from "./declarations.js";
 import { EXPORTED, IN_HEADER, measure } from "./facts.js";
 import { headerTextOf, namesOf } from "./header-text.js";
+import { findsLeaks } from "./kit.js";
 import { includesOf, runLinked } from "./linked.js";
 
 /** A C library's ABI. Each `signature` of its surface is what was measured, such as `8 bytes at offset 16`. */
@@ -71,6 +72,7 @@ export async function offerOf(
   const unmeasured = surface.entries.flatMap(({ name, signature }) => (name && !signature ? name : []));
   const unchecked = [
     ...(isExcused ? [NO_HEADER] : []),
+    ...((await findsLeaks(candidate)) ? [] : ["LeakSanitizer does not work here, so leaks were not compared."]),
     ...(unmeasured.length > 0 ? [`These parts of the ABI could not be measured: ${someOf(unmeasured)}.`] : []),
   ];
   return { surface: { name: surface.name, entries: offered }, unchecked };

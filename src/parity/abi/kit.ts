@@ -4,6 +4,7 @@ import { packagePath } from "../../support/paths.js";
 import { shellLine } from "../../support/text.js";
 import { linkedKit } from "../languages/c/compiler.js";
 import type { ScriptKit } from "../languages/kit.js";
+import { runCases } from "../run-cases.js";
 import type { Subject } from "../subject.js";
 
 /** What is left on a stack after `main` is chance, so it keeps nothing alive. */
@@ -32,6 +33,13 @@ ${declarations ? redirecting(declarations, file, numbers) : ""}
 )
 ${kit.compile(folder, numbers)}`;
   return { ...side, library: { ...library, scripts: { ...library.scripts, compile } } };
+}
+
+/** Whether a leak shows on this side. */
+export async function findsLeaks(side: Subject): Promise<boolean> {
+  const script = "#include <stdlib.h>\nint main(void) { void *volatile lost = malloc(1); return !lost; }";
+  const [outcome] = await runCases(withAbi(side), [{ script }]);
+  return outcome !== undefined && "leaks" in outcome && outcome.leaks === true;
 }
 
 function redirecting({ headers, lines, in_header }: Declarations, file: string, numbers: number[]): string {
