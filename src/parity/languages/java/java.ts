@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { cpSync, existsSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Surface } from "../../../artifacts/surface.js";
@@ -12,8 +13,8 @@ import { needOf } from "./need.js";
 import { coverageOf } from "./reach.js";
 import { classPathOf, JVM_FLAGS, scriptsFor, toolIn } from "./run.js";
 
-const JAVAC = ["javac", ...JVM_FLAGS.map((flag) => `-J${flag}`), "-encoding", "UTF-8", "-proc:none", "-nowarn"];
-const TOOLS = `${shellLine(JAVAC)} -XDstringConcat=inline -d tools adapter/*.java`;
+const JAVAC = ["javac", ...JVM_FLAGS.map((flag) => `-J${flag}`), "-proc:none", "-nowarn"];
+const TOOLS = `${shellLine(JAVAC)} -encoding UTF-8 -XDstringConcat=inline -d tools adapter/*.java`;
 const MANIFESTS = ["pom.xml", "build.gradle", "build.gradle.kts"];
 const REMEDY =
   "It must compile and load with a JDK of version 17 or later. " +
@@ -67,15 +68,34 @@ async function build(site: Site, name: string): Promise<Made<null> | { failure: 
 }
 
 /** Shell lines that fill the folder `classes`. */
-function stepsToClasses({ root, scratch, fetched }: Site, layout: Layout): string[] {
+function stepsToClasses({ folder, root, scratch, fetched }: Site, layout: Layout): string[] {
   if ("jar" in layout) return [`(cd classes && ${shellLine(["jar", "xf", join("..", root, layout.jar)])})`];
   // javac reads the quotes and the usual escapes of JSON in a file of arguments.
   writeFileSync(join(scratch, "sources"), layout.sources.map((file) => JSON.stringify(join(root, file))).join("\n"));
   const resources = layout.resources && shellLine(["cp", "-R", `${root}/${layout.resources}/.`, "classes"]);
   const isModule = fetched && layout.sources.some((file) => basename(file) === "module-info.java");
-  const modules = isModule ? ["--module-path", "lib", "--add-modules", "ALL-MODULE-PATH"] : [];
+  const modules = isModule ? ["--module-path", "lib"] : [];
   return [
     ...(resources ? [resources, "chmod -R u+w classes"] : []),
-    shellLine([...JAVAC, ...modules, "-Xmaxerrs", "5", "-cp", classPathOf("."), "-d", "classes", "@sources"]),
+    shellLine([
+      ...JAVAC,
+      ...modules,
+      "-encoding",
+      encodingOf(folder, layout.sources),
+      "-Xmaxerrs",
+      "5",
+      "-cp",
+      classPathOf("."),
+      "-d",
+      "classes",
+      "@sources",
+    ]),
   ];
+}
+
+/** Sources that are not UTF-8 are in what the pom names, or else in the Latin-1 that older projects inherit. */
+function encodingOf(folder: string, sources: string[]): string {
+  const read = (file: string) => readRegularFile(join(folder, file)) ?? Buffer.of();
+  if (sources.every((file) => isUtf8(read(file)))) return "UTF-8";
+  return /sourceEncoding>(?!utf)([\w-]+)</i.exec(read("pom.xml").toString())?.[1] ?? "ISO-8859-1";
 }
