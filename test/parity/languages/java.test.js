@@ -43,7 +43,7 @@ async function parity(code, cases, more = {}) {
 test.skipIf(!hasJava)(
   "a library matches itself under other private names, and a broken case is dropped alone",
   async () => {
-    const code = { "Text.java": `${TEXT.replaceAll("own", "mine")} class Helper {}` };
+    const code = { "Text.java": Buffer.from(`${TEXT.replaceAll("own", "mine")} class Helper {} // é`, "latin1") };
     const scripts = [script("nonsense"), script('System.out.println(com.example.Text.shout("a"));')];
     const report = await parity(code, [{ call: "com.example.Text.quit" }, ...CALLS, ...scripts]);
     expect(report).toMatchObject({ exit: 0, total: 5, matched: 5, missing: [], constants: { total: 1, matched: 1 } });
