@@ -33,7 +33,8 @@ if [ ! -f go.mod ]; then go mod init "$own" 2>/dev/null
 elif [ -n "$modules" ]; then
   # Go passes over the vendor folder of a module that is older than 1.14.
   grep -Eq '^go 1[.](1[4-9]|[2-9][0-9])' go.mod || go mod edit -go=1.16
-  GOMODCACHE=$modules GOFLAGS=-mod=mod go mod vendor -e
+  # The listing fills in what go.sum lacks.
+  (export GOMODCACHE="$modules" GOFLAGS=-mod=mod; go list -e -deps -test ./... >/dev/null; go mod vendor -e)
 elif [ ! -d vendor ] && ! go list -deps ./... >/dev/null 2>&1; then
   version=$(grep '^go ' go.mod || :)
   rm go.mod
