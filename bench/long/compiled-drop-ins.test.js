@@ -101,7 +101,7 @@ public class Words {
 };
 
 test.for([
-  ["go", GO, "example.com/tally:Spare is func(int64) bool, not func(int) bool"],
+  ["go", GO, "example.com/tally:Spare is func(int64) (bool), not func(int) (bool)"],
   ["make", C, "function tally.h:tally_spare is missing"],
   ["javac", JAVA, "function org.tally:Words.spare(): void is missing"],
 ])("with %s, a rebuild in the same language is scored and examined", { timeout: 900_000 }, async (row, { skip }) => {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { textOfDeclarations } from "../../src/artifacts/declarations.js";
 import { compareTrees } from "../../src/comparison/compare-trees.js";
-import { builtTree } from "../../src/comparison/compiled.js";
+import { openTree } from "../../src/comparison/opening.js";
 import { inRoom } from "../../src/comparison/room.js";
 import { compiledSetupOf, compilerOf } from "../../src/original/build.js";
 import { readAbi } from "../../src/parity/abi/abi.js";
@@ -51,7 +51,12 @@ describe.skipIf(!findProgram("cc", SYSTEM_PATH))("a C library's ABI", { timeout:
   test("has the declarations that it needs, and only those pass the gate", async () => {
     const setup = compiledSetupOf(tempFolder(ORIGINAL));
     const { declarations, surface } = await inRoom([setup], { machine }, async (room) => {
-      const tree = await builtTree(room, compilerOf(setup), setup, []);
+      const tree = await openTree(room, setup, {
+        recipe: { side: "the original" },
+        language: compilerOf(setup),
+        consent: {},
+        hidden: [],
+      });
       return tree.withSubject((subject) => readAbi(subject, tree.surface));
     });
     const text = textOfDeclarations(declarations);
