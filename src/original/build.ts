@@ -11,6 +11,8 @@ import { warm } from "./warm.js";
 
 /** A Node or Python package may hold compiled parts. */
 const OF_A_PACKAGE = ["package.json", "index.js", "pyproject.toml", "setup.py", "setup.cfg", "__init__.py"];
+/** Beside one of these, a Python package without a manifest is only a tool. */
+const OF_A_BUILD = ["CMakeLists.txt", "meson.build", "configure.ac", "Cargo.toml", "go.mod", "pom.xml"];
 
 export type Place = Pick<Subject, "scratch" | "execute">;
 
@@ -31,7 +33,8 @@ export interface Build extends Pick<Built, "surface" | "unchecked"> {
 
 /** Undefined: the folder holds no library in a compiled language. */
 export function compiledSetupOf(root: string): Setup | undefined {
-  if (OF_A_PACKAGE.some((file) => existsSync(join(root, file))) || holdsPythonPackage(root)) return undefined;
+  const has = (file: string) => existsSync(join(root, file));
+  if (OF_A_PACKAGE.some(has) || (holdsPythonPackage(root) && !OF_A_BUILD.some(has))) return undefined;
   const language = LANGUAGES.find(({ holds }) => holds(root));
   return language && setupIn(language, root);
 }
