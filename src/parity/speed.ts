@@ -10,6 +10,8 @@ const MOST_CASES = 1000;
 const MOST_SCRIPTS = 30;
 /** Where even the slower side takes less over all cases, the ratio says more of the clock than of the code. */
 const LEAST_MS = 1;
+/** A compiled script is timed over many rounds, by a finer clock. */
+const LEAST_SCRIPT_MS = 0.001;
 
 /** How a case ended, and how long it took in each round. */
 type Laps = Map<number, { raised: boolean; ms: number[] }>;
@@ -59,7 +61,7 @@ async function speedOfScripts(original: Subject, candidate: Subject, inputs: Cas
     speed.original_ms += first;
     speed.new_ms += second;
   }
-  return speed.original_ms > 0 ? { ...speed, ratio: speed.new_ms / speed.original_ms } : null;
+  return speed.original_ms >= LEAST_SCRIPT_MS ? { ...speed, ratio: speed.new_ms / speed.original_ms } : null;
 }
 
 /** Shuffled, since a side stops when its time is up. */

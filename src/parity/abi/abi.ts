@@ -23,7 +23,7 @@ export interface Offer {
 type Failure = { failure: string };
 
 const NO_HEADER =
-  "It ships no header, so its layouts and constants were tried only by the cases, and a script that uses a macro does not compile.";
+  "It ships no header, so its layouts and constants were tried only by the cases. Macros, an exam and speed need one in include/.";
 
 /** From the original, in its own sandbox. */
 export async function readAbi(original: Subject, { name, entries }: Surface): Promise<Abi | Failure> {
