@@ -41,7 +41,9 @@ export function textOf({ folder }: Layout, file: string): string {
 }
 
 export function nameOf(layout: Layout): string {
-  return stemOf(publicHeaders(layout, [])[0] ?? layout.folder);
+  const [first = layout.folder, second] = publicHeaders(layout, []);
+  // Several headers in a folder of their own go by that folder.
+  return (second && /^include\/([^/]+)\//.exec(first)?.[1]) ?? stemOf(first);
 }
 
 /** The headers that users are meant to include, by the first evidence that there is. `installed` has bare file names. */
