@@ -78,7 +78,9 @@ function shown(view: Snapshot, outcome: Outcome): string {
   const isShut = view.config.original.evidence === "black-box";
   const findingsIn = (value: unknown) => (isShut ? gateOf(view).text(textsIn(value).join("\n")) : []);
   const open = isShut ? withheldBodies(outcome, findingsIn) : outcome;
-  const kinds = findingsIn(open).filter(isBlocking).map(({ kind }) => kind);
+  const kinds = findingsIn(open)
+    .filter(isBlocking)
+    .map(({ kind }) => kind);
   if (kinds.includes("exact") && kinds.includes("code-shape")) return "Withheld: it shows the program's own code.";
   return headAndTail(JSON.stringify(open), MAX_ANSWER_CHARS).replaceAll("\n", " ");
 }

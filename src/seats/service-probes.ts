@@ -1,8 +1,8 @@
 import type { Outcome } from "../artifacts/cases.js";
-import { isBlocking } from "../wall/gate.js";
-import type { Finding } from "../wall/leak/finding.js";
 import { type HttpResponse, ServiceOutcome } from "../artifacts/service.js";
 import { showsStack } from "../parity/service/demands.js";
+import { isBlocking } from "../wall/gate.js";
+import type { Finding } from "../wall/leak/finding.js";
 
 const WITHHELD = "The body shows a stack trace, or a file of the service's own.";
 
@@ -13,7 +13,9 @@ export function withheldBodies(outcome: Outcome, findingsIn: (value: unknown) =>
     const findings = findingsIn([body, json]);
     // Its data is there to be seen, and may share a name with its code.
     const signs = body === undefined ? ["code-shape"] : ["code-shape", "private-name"];
-    return findings.some((it) => isBlocking(it) && it.kind === "exact") && findings.some(({ kind }) => signs.includes(kind));
+    return (
+      findings.some((it) => isBlocking(it) && it.kind === "exact") && findings.some(({ kind }) => signs.includes(kind))
+    );
   };
   return {
     responses: outcome.responses.map((response) => {

@@ -20,7 +20,9 @@ export function indexFor(index: SourceIndex, { evidence, command, service }: Con
   if (evidence === "source" || index.sealed) return index;
   const files = pinsOf(index, evidence);
   // A library is called by the names that it exports.
-  const callable = new Set(command || service || evidence === "screenshots" ? [] : index.files.flatMap((file) => file.exports));
+  const callable = new Set(
+    command || service || evidence === "screenshots" ? [] : index.files.flatMap((file) => file.exports),
+  );
   const guarded = index.files.map(({ root_id, path, category, declarations, sha256 }) => ({
     root_id,
     path,
