@@ -7,14 +7,14 @@ import { compiledInputs } from "../checks/compiled-briefs.js";
 import { draftDrivers, usesDrivers } from "../checks/drivers.js";
 import { requestLines } from "../checks/service.js";
 import { gateOf } from "../engine/sight.js";
-import { type Snapshot, stationOf, type Transaction } from "../engine/snapshot.js";
+import { type Snapshot, stationOf, type Transaction, takesAnyOriginal } from "../engine/snapshot.js";
 import { transcriptOf } from "../engine/spending.js";
 import { inputOf, inputProblem } from "../parity/drafts.js";
 import { decodeArguments, defineTool, failed, ok, type Tool } from "../session/tool.js";
 import { headAndTail } from "../support/text.js";
 import { REFS } from "../task/layout.js";
-import { isBlocking } from "../wall/gate.js";
 import { observedIn, withheldBodies } from "./service-probes.js";
+import { textsIn, withheldFields } from "./shut-box.js";
 
 const MAX_INPUTS = 80;
 const MAX_ANSWER_CHARS = 6000;
@@ -73,16 +73,16 @@ export function probingTools(view: Snapshot): Tool[] {
   ];
 }
 
-/** A black box stays shut, even if the program can be made to print its own code. */
 function shown(view: Snapshot, outcome: Outcome): string {
-  const isShut = view.config.original.evidence === "black-box";
-  const findingsIn = (value: unknown) => (isShut ? gateOf(view).text(textsIn(value).join("\n")) : []);
-  const open = isShut ? withheldBodies(outcome, findingsIn) : outcome;
-  const kinds = findingsIn(open)
-    .filter(isBlocking)
-    .map(({ kind }) => kind);
-  if (kinds.includes("exact") && kinds.includes("code-shape")) return "Withheld: it shows the program's own code.";
-  return headAndTail(JSON.stringify(open), MAX_ANSWER_CHARS).replaceAll("\n", " ");
+  return headAndTail(JSON.stringify(openPart(view, outcome)), MAX_ANSWER_CHARS).replaceAll("\n", " ");
+}
+
+/** A black box stays shut, even if the program can be made to print its own code. */
+function openPart(view: Snapshot, outcome: Outcome): unknown {
+  if (view.config.original.evidence !== "black-box" || !takesAnyOriginal(view.state)) return outcome;
+  const gate = gateOf(view);
+  if (!("responses" in outcome)) return withheldFields(outcome, gate);
+  return withheldBodies(outcome, (value) => gate.text(textsIn(value).join("\n")));
 }
 
 /** What roles have seen the original give, in earlier sessions and in the open one. */
@@ -132,11 +132,4 @@ function outcomeIn(line: string): Record<string, unknown> {
   } catch {
     return {};
   }
-}
-
-/** The strings in a value, keys included. */
-function textsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  if (Array.isArray(value)) return value.flatMap(textsIn);
-  return Object.entries(value ?? {}).flatMap(([key, member]) => [key, ...textsIn(member)]);
 }

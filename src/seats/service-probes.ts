@@ -1,4 +1,3 @@
-import type { Outcome } from "../artifacts/cases.js";
 import { type HttpResponse, ServiceOutcome } from "../artifacts/service.js";
 import { showsStack } from "../parity/service/demands.js";
 import { isBlocking } from "../wall/gate.js";
@@ -7,8 +6,7 @@ import type { Finding } from "../wall/leak/finding.js";
 const WITHHELD = "The body shows a stack trace, or a file of the service's own.";
 
 /** A black box's responses, without the bodies that show a stack trace or its code. `findingsIn` is the gate's check. */
-export function withheldBodies(outcome: Outcome, findingsIn: (value: unknown) => Finding[]): unknown {
-  if (!("responses" in outcome)) return outcome;
+export function withheldBodies(outcome: ServiceOutcome, findingsIn: (value: unknown) => Finding[]): unknown {
   const showsCode = ({ body, json }: HttpResponse) => {
     const findings = findingsIn([body, json]);
     // Its data is there to be seen, and may share a name with its code.

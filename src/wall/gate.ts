@@ -101,6 +101,12 @@ export class Gate {
     return checkCode(this.corpus, text, { publicNames: this.publicNames, path });
   }
 
+  /** Whether `text` holds the whole of a long code file that one of its `findings` comes from. */
+  holdsFile(text: string, findings: Finding[]): boolean {
+    const suspects = new Set(findings.flatMap(({ source }) => source?.path ?? []));
+    return this.corpus.wholeFiles.own().find(text, suspects).length > 0;
+  }
+
   /**
    * Whether a command's output shows the original. What the role could already read passes, in whatever frame a test
    * runner prints it. A lone name passes too, since runtimes print their own in stack traces.

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { caseSetRef, REFS } from "../../src/task/layout.js";
 import { summarize } from "../../src/views/summary.js";
 import { cleanroom } from "../support/cli.js";
-import { call, handIn, scriptedTask, tries, unitDraft } from "../support/scripted.js";
+import { call, handIn, ORIGINAL, scriptedTask, tries, unitDraft } from "../support/scripted.js";
 
 const UNIT = "unit-lines";
 const SPEC = "out/spec-draft.json";
@@ -104,4 +104,43 @@ test("a program that may only be run is probed, rebuilt and measured, and status
   expect(stdout.replace(/\s+/g, " ")).toContain(
     "Parity visible 6 of 6 (100%) · sealed 3 of 3 (100%) · fuzz 5 of 5 (100%) holdout 8 of 8 (100%)",
   );
+});
+
+const USAGE = `Usage: show [options] <file>
+
+  --tree-depth <n>  stop if a folder lies deeper than this
+  --dry-run         print the names, and open nothing
+  --format a|b      choose a layout for each line
+  --quiet           say nothing of files that are absent
+  --help            print this text and exit
+  --version         print the version and exit
+`;
+const SHOWING = {
+  "show.sh": `#!/bin/sh\nif [ "$1" = --help ]; then cat <<END\n${USAGE}END\nelse echo "$1:"; cat "$(dirname "$0")/$1"; exit 3; fi\n`,
+  "statements.js": ORIGINAL["lib/tally-engine.js"],
+  "expressions.js":
+    "const treeDepth = (rawTree) => rawTree.kids.map(treeDepth).reduce((most, one) => most > one ? most : one, 0)\n",
+  "plain.sh": Array.from({ length: 30 }, (_, at) => `echo "step ${at}" | tee log${at}\n`).join(""),
+};
+
+test("a probe withholds the black box's own files, and shows its help and its exit code", async () => {
+  const inputs = ["statements.js", "expressions.js", "plain.sh", "--help"].map((word) => ({ argv: [word] }));
+  const room = await scriptedTask({
+    workflow: 4,
+    original: SHOWING,
+    script: { decompose: () => [[call("probe", { inputs })]] },
+    config: { original: { evidence: "black-box", command: ["./show.sh"] } },
+  });
+  chmodSync(join(room.source, "show.sh"), 0o755);
+  await room.run();
+
+  const lines = room.results("decompose.1", "probe")[0].text.split("\n");
+  const shut = { exit_code: 3, withheld: "The program's own code shows in: stdout." };
+  expect(lines.map((line) => JSON.parse(line.slice("1: ".length)))).toMatchObject([
+    shut,
+    shut,
+    shut,
+    { stdout: USAGE },
+  ]);
+  expect(JSON.stringify(room.server.requests)).not.toMatch(/keptChunks|rawTree|tee log/);
 });
