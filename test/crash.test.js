@@ -5,46 +5,13 @@ import { expect, test, vi } from "vitest";
 import { transcriptFile } from "../src/engine/spending.js";
 import { descendants } from "../src/wall/sandbox/processes.js";
 import { laneFolder } from "../src/workspace/places.js";
-import { endure, life, modelCalls, outcomeOf } from "./support/crash.js";
-import { call, handIn, readTree, scriptedTask } from "./support/scripted.js";
-import { goodFiles } from "./support/scripted-roles.js";
+import { life, modelCalls } from "./support/crash.js";
+import { expectFinished } from "./support/crashed-task.js";
+import { call, handIn, scriptedTask } from "./support/scripted.js";
 
 const IMPLEMENT = "implement.unit-foundation.1";
-const STEPS = ["analyse", "sanitize", "plan", "implement"];
-const SESSIONS = ["decompose.1", ...STEPS.map((step) => `${step}.unit-foundation.1`), "polish.1"];
-
 const soon = (check) => vi.waitFor(check, { timeout: 100_000, interval: 50 });
 const stopOf = ({ exitCode, stdout }) => [exitCode, JSON.parse(stdout).stop?.id];
-
-function expectFinished(room) {
-  expect(outcomeOf(room)).toMatchObject({
-    stop: "coverage-complete",
-    commits: expect.stringMatching(/^\w+ Build unit-foundation\n$/),
-    commitsAreJournaled: true,
-    uncommitted: "",
-    edited: [],
-    sessions: SESSIONS.map((id) => `${id} submitted`),
-  });
-  const written = goodFiles({ step: "implement", unit: "unit-foundation", brief: "" });
-  for (const [path, text] of Object.entries(readTree(room.task.roots.implementation))) {
-    if (!path.startsWith(".git/")) expect(text).toBe(written[`code/${path}`]);
-  }
-}
-
-test("a task that is killed or runs out of room, again and again, resumes to the same end", async () => {
-  const room = await scriptedTask();
-  const faults = [
-    { kind: "kill", disk: 97, torn: true },
-    { kind: "no-space", disk: 151 },
-    { kind: "kill", disk: 203, group: true },
-    { kind: "kill", underWay: true, program: 2, delayMs: 2, group: true },
-    { kind: "no-space", disk: 110 },
-    { kind: "kill", disk: 164, torn: true },
-  ];
-  const { struck, problems } = await endure(room, (at) => faults[at]);
-  expect([struck.length, problems]).toEqual([faults.length, []]);
-  expectFinished(room);
-});
 
 test("Ctrl-C stops a model call and a command, and the session goes on from a transcript that is torn", async () => {
   const room = await scriptedTask();

@@ -2,32 +2,14 @@ import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { caseSetRef, REFS, testPlanRef } from "../../src/task/layout.js";
 import { summarize } from "../../src/views/summary.js";
-import { blocks, call, handIn, INITIALS, readTree, scriptedTask, tries } from "../support/scripted.js";
+import { builds, CASES, CODE, casesOf, parityTask, RIGHT, textOf } from "../support/parity-task.js";
+import { blocks, call, handIn, INITIALS, readTree, tries } from "../support/scripted.js";
 
-const CODE = "code/src/initials.js";
-const VERDICT = "out/coverage-verdict.json";
-const CASES = "out/cases.json";
-
-const parityTask = (script, request) =>
-  scriptedTask({
-    units: [INITIALS],
-    withCases: true,
-    goal: { parity_policy: { fuzz_inputs: 60 } },
-    config: { pipeline: { polish: false } },
-    script,
-    ...request,
-  });
-const casesOf = (room, ...tiers) => room.read(caseSetRef(INITIALS)).cases.filter(({ tier }) => tiers.includes(tier));
-const textOf = ({ input }) => input.calls[0].args[0];
 const cleanSide = (room) =>
   [
     room.sentToClean(),
     ...[room.task.roots.clean, room.task.roots.implementation].map((root) => JSON.stringify(readTree(root))),
   ].join();
-const RIGHT = 's.split(/\\s+/).filter(Boolean).map((word) => word[0].toUpperCase()).join("")';
-const builds = (body) => (files) =>
-  void Object.assign(files, { [CODE]: `export const initialsOf = (s) => ${body};\n` });
-
 test("cases are confirmed and dealt, the holdout is scored once, and no sealed case reaches the clean side", async () => {
   const room = await parityTask({
     [`implement.${INITIALS}`](files) {
@@ -84,42 +66,6 @@ test("a planted bug that passes its own tests and every written case is found by
     { passed: 6, total: 6 },
     { passed: 60, total: 60 },
   ]);
-});
-
-test("the manager's counterexample is tried on both programs, and one that holds is repaired in one session", async () => {
-  const showing = (files, text) =>
-    handIn({ [VERDICT]: { ...files[VERDICT], counterexamples: [{ call: "initialsOf", args: [text] }] } });
-  const room = await parityTask({
-    [`implement.${INITIALS}.1`]: builds(`s === "9 lives" ? "" : ${RIGHT}`),
-    [`verify.${INITIALS}.1`]: (files) => [showing(files, "8 lives"), showing(files, "9 lives")],
-  });
-  expect((await room.run()).id).toBe("coverage-complete");
-
-  expect(room.results(`verify.${INITIALS}.1`, "submit")[0].text).toContain("Both programs give the same.");
-  expect(room.sessions().slice(-2)).toEqual([`verify.${INITIALS}.1`, `implement.${INITIALS}.2`]);
-  expect(room.read(testPlanRef(INITIALS, 2)).cases.at(-1).expected).toEqual({ returns: "9L" });
-});
-
-test("code that answers from a table of the visible cases is flagged, and each failed sealed case is replaced", async () => {
-  const room = await parityTask({
-    [`implement.${INITIALS}`](files, { attempt }) {
-      const { cases } = room.read(testPlanRef(INITIALS, attempt));
-      const table = Object.fromEntries([
-        ["a b", "AB"],
-        ...cases.map((entry) => [textOf(entry), entry.expected.returns]),
-      ]);
-      builds(`(${JSON.stringify(table)})[s]`)(files);
-    },
-  });
-  expect((await room.run({ maxIterations: 2 })).id).toBe("iteration-limit-reached");
-
-  const { history, holdout } = room.read(REFS.parity);
-  expect(history.map(({ sealed, gap_flagged }) => [sealed, gap_flagged])).toEqual(
-    Array(2).fill([{ passed: 0, total: 6 }, true]),
-  );
-  expect(holdout).toBeNull();
-  expect(casesOf(room, "sealed").map(({ origin }) => origin)).toEqual(Array(6).fill("mutated"));
-  expect(summarize(room.task).units[0].gaps.join("\n")).toMatch(/^src\/initials\.js:1: /m);
 });
 
 test("code that looks for the sealed cases finds none, and what it notes down or prints is gone after scoring", async () => {
@@ -198,34 +144,6 @@ test("a case that matches the source is withheld and replaced, and its writer is
   expect(replacements.length).toBeGreaterThan(0);
   expect(casesOf(room, "withheld")).toHaveLength(replacements.length);
   expect(cleanSide(room)).not.toMatch(/splitInto|IntoChunks/);
-});
-
-test("what the goal changes is not run on the original, and the manager may exclude a mismatch only on a listed ground", async () => {
-  const change = "Text of more than six words gives the word many.";
-  const goal = { feature_policy: { add_features: [change] }, parity_policy: { fuzz_inputs: 60, threshold: 1 } };
-  const room = await parityTask(
-    {
-      cases: (files) =>
-        void files[CASES].cases.push({
-          call: "initialsOf",
-          args: ["a b c d e f g"],
-          returns: "many",
-          goal_change: change,
-        }),
-      [`implement.${INITIALS}`]: builds(`((all) => (all.length > 6 ? "many" : all))(${RIGHT})`),
-      [`verify.${INITIALS}`]: (files, { brief }) =>
-        ["I like it", "goal-1"].map((ground) => {
-          const excluded_mismatches = brief.match(/(?<=^- )found-\d+/gm).map((case_id) => ({ case_id, ground }));
-          return handIn({
-            "out/coverage-verdict.json": { ...files["out/coverage-verdict.json"], excluded_mismatches },
-          });
-        }),
-    },
-    { goal },
-  );
-  expect((await room.run()).id).toBe("coverage-complete");
-  expect(room.results(`verify.${INITIALS}.1`, "submit")[0].text).toContain("The ground is one of: goal-1.");
-  expect(room.read(REFS.parity).excluded[0].ground).toBe(`The goal changes or leaves out: ${change}`);
 });
 
 test("where there is no way to run the original, cases are unconfirmed and coverage is self-tested", async () => {

@@ -5,8 +5,9 @@ import { runCases } from "../../src/parity/run-cases.js";
 import { packagePath } from "../../src/support/paths.js";
 import { findProgram } from "../../src/wall/sandbox/system.js";
 import { mappingWith } from "../support/port.js";
-import { readTree } from "../support/scripted.js";
+import { machine, readTree } from "../support/scripted.js";
 import { localSubject } from "../support/subjects.js";
+import { WARM_FLAGS, warmGoCache } from "../support/warm-go.js";
 
 const has = (program) => findProgram(program, process.env.PATH.split(":")) !== undefined;
 
@@ -60,7 +61,15 @@ func init() {
 
 test.skipIf(!has("go"))("calls reach a Go port by its mapping, and a crash is no error", async () => {
   const subject = localSubject({ ...readTree(packagePath("adapters", "go", "calls")), "lib.go": GO });
-  const built = await subject.execute(["go", "build", "-o", "adapter", ...readdirSync(subject.scratch)]);
+  const go = ["env", `GOCACHE=${await warmGoCache((await machine.sandbox("auto")).backend)}`, "go"];
+  const built = await subject.execute([
+    ...go,
+    "build",
+    ...WARM_FLAGS,
+    "-o",
+    "adapter",
+    ...readdirSync(subject.scratch),
+  ]);
   expect(built).toMatchObject({ exitCode: 0, output: "" });
   const library = (options) => ({
     adapter: ["./adapter"],

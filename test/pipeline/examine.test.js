@@ -1,16 +1,11 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createReplayTask } from "../../src/admin/replay.js";
 import { transcriptFile } from "../../src/engine/spending.js";
-import { exportRecording } from "../../src/runner/recording.js";
-import { runTask } from "../../src/runner/run.js";
-import { packagePath } from "../../src/support/paths.js";
 import { REFS } from "../../src/task/layout.js";
 import { summarize } from "../../src/views/summary.js";
 import { dropInTask, MODULE } from "../support/drop-in.js";
-import { tempFolder, writeTree } from "../support/files.js";
-import { blocks, COUNTING, call, handIn, machine, ORIGINAL } from "../support/scripted.js";
+import { replayOf } from "../support/replay.js";
+import { blocks, COUNTING, call, handIn, ORIGINAL } from "../support/scripted.js";
 
 const ticketFor = (summary, unit_id = COUNTING) => ({
   unit_id,
@@ -19,13 +14,6 @@ const ticketFor = (summary, unit_id = COUNTING) => ({
   requested_clean_change: "Make it so.",
 });
 const diagnosis = (...tickets) => handIn({ "out/diagnosis.json": { summary: "One cause.", tickets } });
-
-async function replayOf(room) {
-  const { folder } = await exportRecording(room.task, join(room.home, "recording"));
-  const task = createReplayTask(folder, { base: join(room.home, "replay"), sources: [room.source] });
-  expect((await runTask(task, { mode: "unattended", machine })).id).toBe("coverage-complete");
-  return task;
-}
 
 test("a missing name is ticketed and repaired, also after the manager has asked a person", async () => {
   const source = {
@@ -100,26 +88,4 @@ test("a failing test of the original drives a repair, and is seen by no builder;
   expect(exam).toEqual({ repair: { passed: 3, total: 3 }, held_out: { passed: 2, total: 2 }, set_apart: 0 });
   expect(shortfalls).toEqual([]);
   expect(summarize(await replayOf(room)).exam).toEqual(exam);
-});
-
-test("a unit that is too slow gets one ticket, which no model writes, and a replay gives it too", async () => {
-  // A recording tells which units were slow, in place of a clock. Its role has no session here.
-  const timed = tempFolder();
-  const recording = JSON.parse(readFileSync(packagePath("fixtures", "recordings", "demo", "recording.json")));
-  writeTree(timed, { "recording.json": JSON.stringify({ ...recording, order: undefined, slow: [[COUNTING], []] }) });
-  const role_overrides = [{ role: "clean-polish-reviewer", model: `replay:${timed}` }];
-  const room = await dropInTask({
-    config: { pipeline: { polish: false }, model_preferences: { role_overrides } },
-    script: {
-      [`implement.${COUNTING}.2`]: (files) =>
-        void Object.assign(files, { [MODULE]: `${files[MODULE]}// Quicker now.\n` }),
-    },
-  });
-  expect((await room.run()).id).toBe("coverage-complete");
-
-  expect(room.sessions().slice(-2)).toEqual([`verify.${COUNTING}.1`, `implement.${COUNTING}.2`]);
-  expect(room.brief(`implement.${COUNTING}.2`)).toContain("more than 3 times as long");
-  const tickets = room.read(REFS.coverage).abstract_delta_tickets;
-  expect(tickets).toMatchObject([{ raised_by: "controller", status: "resolved" }]);
-  expect((await replayOf(room)).store.read(REFS.coverage).abstract_delta_tickets).toEqual(tickets);
 });

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const NOWHERE = join(tmpdir(), `cleanroom-test-${process.getuid()}`, "absent");
+/** Not the user's, and one for all runs, so that a toolchain is warmed up once. */
+const CACHE = fileURLToPath(new URL("../../node_modules/.cache", import.meta.url));
 
 // Tests that install packages still need this machine's proxy, so it moves to the installers' own settings.
 for (const [name, settings] of Object.entries({
@@ -22,8 +24,10 @@ for (const name of Object.keys(process.env)) {
 }
 Object.assign(process.env, {
   CLEAN_ROOM_SIGNING_KEY: join(tmpdir(), `cleanroom-test-${process.getuid()}`, `key-${process.env.VITEST_POOL_ID}.pem`),
-  // One for all runs, so that a toolchain is warmed up once.
-  CLEAN_ROOM_CACHE: fileURLToPath(new URL("../../node_modules/.cache", import.meta.url)),
+  CLEAN_ROOM_CACHE: CACHE,
+  XDG_CACHE_HOME: CACHE,
+  GOCACHE: join(CACHE, "go-build"),
+  npm_config_cache: join(CACHE, "npm"),
   ANTHROPIC_API_KEY: "dummy-anthropic-key",
   ANTHROPIC_BASE_URL: "http://127.0.0.1:9",
   OPENAI_API_KEY: "dummy-openai-key",

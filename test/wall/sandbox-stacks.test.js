@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, symlinkSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { readConfigFile } from "../../src/admin/init/files.js";
@@ -8,6 +8,7 @@ import { proveRunner } from "../../src/wall/sandbox/runner.js";
 import { countTests } from "../../src/wall/sandbox/test-count.js";
 import { findToolchain } from "../../src/wall/sandbox/toolchain.js";
 import { tempFolder } from "../support/files.js";
+import { WARM_FLAGS, warmGoCache } from "../support/warm-go.js";
 
 const sandbox = await openSandbox({ backend: "auto" }).catch(() => openSandbox({ backend: "none" }));
 const limits = { timeoutSeconds: 120, memoryMb: 2048, processes: 64 };
@@ -90,7 +91,9 @@ describe("real projects", () => {
         "b/b_test.go": 'package b\nimport "testing"\nfunc TestC(t *testing.T) { t.Fail() }',
         "c/c.go": "package c",
       });
-      const go = async (...flags) => (await run(toolchains.Go, ["go", "test", ...flags, "./..."], scratch)).output;
+      cpSync(await warmGoCache(sandbox.backend), join(scratch, ".cache", "go-build"), { recursive: true });
+      const argv = ["go", "test", "-vet=off", ...WARM_FLAGS];
+      const go = async (...flags) => (await run(toolchains.Go, [...argv, ...flags, "./..."], scratch)).output;
       expect([countTests(await go()), countTests(await go("-v"))]).toEqual([2, 2]);
       expect(await go()).toContain("(cached)");
     },

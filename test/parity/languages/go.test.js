@@ -1,10 +1,6 @@
-import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { compareTrees } from "../../../src/comparison/compare-trees.js";
 import { GO } from "../../../src/parity/languages/go/go.js";
-import { limited } from "../../../src/support/serial.js";
 import { showParity } from "../../../src/ui/parity.js";
 import { findProgram } from "../../../src/wall/sandbox/system.js";
 import { GO_TESTS } from "../../support/compiled-exams.js";
@@ -69,21 +65,6 @@ test("a module goes by its path, and bare files by their package", () => {
 });
 
 describe.skipIf(!hasGo)("Go", { timeout: 300_000 }, () => {
-  // Compiling the standard library is most of a build, so each starts with the cache that the first one left.
-  beforeAll(() => {
-    const kept = mkdtempSync(join(tmpdir(), "cr-"));
-    const [cache, inTurn, build] = [join(kept, "cache"), limited(1), GO.build];
-    const warm = async (site, name) => {
-      if (existsSync(cache)) cpSync(cache, join(site.scratch, "cache"), { recursive: true });
-      const built = await build(site, name);
-      if (!existsSync(cache)) cpSync(join(site.scratch, "cache"), cache, { recursive: true });
-      return built;
-    };
-    vi.spyOn(GO, "build").mockImplementation((site, name) => inTurn(() => warm(site, name)));
-    return () => rmSync(kept, { recursive: true, force: true });
-  });
-  afterAll(() => vi.restoreAllMocks());
-
   test("a copy with its own path and private names is a drop-in, and a script that does not compile is dropped", async () => {
     const code = edited(library("other.org/mine"), [
       ["hidden", "secret"],
