@@ -89,3 +89,12 @@ test("one unseen line among seen ones leaks; a test report and a lone name do no
     false,
   );
 });
+
+test("a program's standard imports cross, and hide neither a private name nor code", async () => {
+  const imports = ["stdio", "stdlib", "string", "math", "ctype"].map((name) => `#include <${name}.h>\n`).join("");
+  const body = "int weigh_crates(int *crates, int most) { return crates[0] > most ? most : crates[1] * 3 + 7; }\n";
+  const index = await buildIndex([tempFolder({ "weigh.c": `${imports}static ${body}` })]);
+  const gate = new Gate(corpusOf(index, [], []), []);
+  const isBlocked = (start) => gate.blocking(`${start}int main(void) { return 0; }`).length > 0;
+  expect([imports, "#include <weigh_crates>\n", imports + body].map(isBlocked)).toEqual([false, true, true]);
+});
