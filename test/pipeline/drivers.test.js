@@ -14,7 +14,7 @@ const COPIED = `  for (const char *cursor = text; *cursor; cursor++) {
     else if (!inside) { inside = 1; total += 1; }
   }`;
 const ORIGINAL = {
-  "wordtally.h": "int countWords(const char *text);\n",
+  "wordtally.h": "int countWords(const char *text);\ntypedef void *(*tally_allocator)(unsigned long);\n",
   "wordtally.c": `#include "wordtally.h"
 int countWords(const char *text) {
   int total = 0, inside = 0;
@@ -40,6 +40,7 @@ const run = (text) => ({ argv: ["counting", "--tell", text] });
 const script = {
   analyse(files, { attempt }) {
     const spec = files["out/spec-draft.json"];
+    spec.non_goals = ["tally_allocator"];
     spec.observable_surface = [{ ...spec.observable_behaviors[0], claim_id: "driver-1", claim: CONTRACT }];
     files["out/analysis.json"].evidence[0].evidence_location_ref = "source/wordtally.c";
     if (attempt > 1) {
@@ -130,6 +131,8 @@ test.skipIf(["cc", "ar", "nm"].some((name) => !findProgram(name, SYSTEM_PATH)))(
 
     expect(room.brief("widen.unit-counting.1")).toContain("source/wordtally.c: 1 of 8");
     expect(room.read(reachRef(COUNTING)).lines).toEqual({ reached: 8, total: 8 });
+
+    expect(room.brief("diagnose.1")).toMatch(/tally_allocator[^#]*#+ This is a port.*needs no ticket/s);
 
     expect(room.read(driverRef(COUNTING)).source).toBe(DRIVER);
     expect(room.sentToDenied() + JSON.stringify(readTree(room.task.roots.clean))).not.toContain("strcmp");

@@ -79,3 +79,11 @@ function mappingLines({ names, errors, options, absent }: Mapping): string[] {
     `Absent values (${absent.as.join(", ")}): ${absent.rule}`,
   ];
 }
+
+/** So that the examination does not undo what the analysts were told to leave out. */
+export function portForDiagnosis(view: Snapshot): string[] {
+  const advice =
+    "A name that only serves the original's language needs no ticket: an allocator, a buffer's capacity, a user-data pointer, " +
+    "the inside of a struct. Such a ticket would bend the port's API. Unless the goal asks for it, say in your summary that it stays out.";
+  return isPort(view) ? [advice] : [];
+}

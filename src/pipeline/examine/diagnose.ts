@@ -1,6 +1,7 @@
 import type { Unit } from "../../artifacts/manifest.js";
 import { inFile, problemIf, unless } from "../../artifacts/problems.js";
 import { excerptsFor } from "../../checks/exam.js";
+import { portForDiagnosis } from "../../checks/port/port-brief.js";
 import { sectionsOf } from "../../engine/question.js";
 import { gateOf } from "../../engine/sight.js";
 import { type Snapshot, unitOf } from "../../engine/snapshot.js";
@@ -40,6 +41,7 @@ export const diagnose: SeatStep<Outputs<"diagnosis">, Outputs<"diagnosis">, Snap
         "The units, and where their builders may write": view.state.manifest.units.map((unit) => unitLine(view, unit)),
         "Missing from the installed package": missing?.slice(0, MAX_LISTED) ?? [],
         "Public names of which no spec speaks": missing ? [] : unspecified.slice(0, MAX_LISTED),
+        "This is a port": unspecified.length > 0 ? portForDiagnosis(view) : [],
         "The port lacks what its language's users expect. Raise an implementation-gap": lacking,
         "Not checked": unchecked,
         "The original's own tests":
