@@ -21,6 +21,7 @@ export default class RecordingReplay extends CleanroomCommand {
       multiple: true,
     }),
     corpus: textFlag({ summary: "The corpus, if it lay outside the source.", helpValue: "DIR" }),
+    reference: textFlag({ summary: "The references, if the run had any.", helpValue: "DIR", multiple: true }),
     data: textFlag({ summary: "The training data, if the run had any.", helpValue: "DIR", multiple: true }),
     play: textFlag({ summary: "Stop at this role's first session, and hand its seat to you.", helpValue: "ROLE" }),
     fetch: preparingFlags.fetch,
@@ -33,8 +34,9 @@ export default class RecordingReplay extends CleanroomCommand {
     const { args, flags } = await this.parse(RecordingReplay);
     const { createReplayTask } = await import("../../src/admin/replay.js");
     const { showRun } = await import("../../src/ui/run.js");
-    const { source: sources, base, play, exam, corpus, data, fetch, "fetch-command": fetchCommand } = flags;
-    const task = createReplayTask(args.recording, { sources, base, play, exam, corpus, data, fetchCommand });
+    const { base, play, exam, corpus, data, fetch, "fetch-command": fetchCommand } = flags;
+    const folders = { sources: flags.source, references: flags.reference, exam, corpus, data };
+    const task = createReplayTask(args.recording, { ...folders, base, play, fetchCommand });
     return showRun(
       task,
       { mode: "unattended", jobs: flags.jobs },

@@ -4,7 +4,7 @@ import { readRecorded } from "../models/replay.js";
 import { roleNamed } from "../seats/roles.js";
 import { UserError } from "../support/errors.js";
 import { expandPath, packagePath } from "../support/paths.js";
-import { someOf } from "../support/text.js";
+import { plural, someOf } from "../support/text.js";
 import type { Task } from "../task/task.js";
 import { createTask } from "./init/create-task.js";
 import type { InitRequest } from "./init/request.js";
@@ -25,7 +25,7 @@ export function createDemoTask(request: ReplayRequest): Task {
 
 export function createReplayTask(recording: string, { play, ...request }: ReplayRequest): Task {
   const folder = expandPath(recording);
-  const { goal, seed, pipeline, original, source, clean_safe_rules } = readRecorded(
+  const { goal, seed, pipeline, original, source, references, clean_safe_rules } = readRecorded(
     "recording",
     join(folder, "recording.json"),
   );
@@ -37,6 +37,11 @@ export function createReplayTask(recording: string, { play, ...request }: Replay
     const names = lacking.map(([, path]) => JSON.stringify(basename(path)));
     throw new UserError("MISSING_FLAGS", `This run was recorded with ${someOf(names)}, from outside its source.`, {
       remedy: `Give ${[...new Set(lacking.map(([flag]) => flag))].join(" and ")} again, as at init.`,
+    });
+  }
+  if (references && !request.references) {
+    throw new UserError("MISSING_FLAGS", `This run was recorded with ${plural(references, "folder")} of references.`, {
+      remedy: "Give --reference again, as at init.",
     });
   }
   const role_overrides = play === undefined ? [] : [{ role: roleNamed(play), model: "external" }];

@@ -21,6 +21,7 @@ export const Recording = z.strictObject({
     .extend({ service: ServiceRules.optional() })
     .optional(),
   source: Config.shape.source.unwrap().optional(),
+  references: Positive.optional().describe("How many folders of references the run had. They are not recorded."),
   clean_safe_rules: Texts,
   sessions: Texts.describe("In order. Each is `sessions/<id>.json`."),
   order: z.array(Text).optional().describe("`<step> <unit>` for each step at which lanes meet. A replay follows it."),

@@ -65,6 +65,7 @@ export function exportRecording(
         corpus: corpus && portable(corpus),
       },
       source: view.config.source,
+      references: view.roots.references.length || undefined,
       clean_safe_rules: view.config.user_rules.clean_safe,
       sessions: [...sessions.keys()],
       ...(left_out.length > 0 && { redone: left_out.length }),
