@@ -7,6 +7,8 @@ import { parityLines } from "../dist/src/parity/tally.js";
 import { packagePath } from "../dist/src/support/paths.js";
 import { fitnessLines } from "../dist/src/views/shortfalls.js";
 
+const RUNS = "demo humanize-plus cookie ini qs num2words shell-quote sqlparse libcsv json-server".split(" ");
+
 const base = mkdtempSync(join(tmpdir(), "cleanroom-real-runs-"));
 const run = (script, ...args) => {
   const { stdout, stderr } = spawnSync(process.execPath, [packagePath(script), ...args, "--base", base, "--json"], {
@@ -23,7 +25,7 @@ const ended = (name, { stop, error }, expected) => {
 try {
   const target = run("scripts/replay.js", "bytes-format-1");
   ended("bytes-format-1", target, "coverage-complete");
-  for (const name of ["demo", "humanize-plus", "cookie", "ini", "qs", "num2words", "shell-quote", "sqlparse"]) {
+  for (const name of RUNS) {
     const result = name === "demo" ? run("bin/run.js", name) : run("scripts/replay.js", name);
     ended(name, result, "coverage-complete");
     for (const line of [

@@ -1,11 +1,13 @@
 // Fetches the pinned original of a recorded run into a temporary folder, and replays the run: npm run replay -- qs
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { fromDebianSource } from "./debian-source.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
+const SEED = join(root, "fixtures/json-server-seed");
 
 /** By recording: fills a folder, and returns the source root in it. */
 const ORIGINALS = {
@@ -15,6 +17,12 @@ const ORIGINALS = {
   ini: (folder) => fromNpm(folder, "ini", "4.1.3"),
   qs: (folder) => fromNpm(folder, "qs", "6.13.0"),
   "shell-quote": (folder) => fromNpm(folder, "shell-quote", "1.8.1", "tape@5.9.0"),
+  libcsv: (folder) => fromDebianSource(folder, "libcsv", "3.0.3"),
+  "json-server"(folder) {
+    const source = fromNpm(folder, "json-server", "0.17.4");
+    copyFileSync(join(SEED, "db.json"), join(source, "db.json"));
+    return source;
+  },
   sqlparse(folder) {
     // The source distribution, since the wheel has no tests.
     run(
@@ -45,8 +53,22 @@ if (!Object.hasOwn(ORIGINALS, name)) fail(`Name a recording: ${Object.keys(ORIGI
 const folder = join(mkdtempSync(join(tmpdir(), "cleanroom-original-")), "files");
 mkdirSync(folder);
 const source = ORIGINALS[name](folder);
-const replay = ["recording", "replay", join(root, "fixtures/recordings", name), "--source", source, ...flags];
-process.exitCode = spawnSync(process.execPath, [join(root, "bin/run.js"), ...replay], { stdio: "inherit" }).status ?? 1;
+const replay = ["recording", "replay", join(root, "fixtures/recordings", name), "--source", source];
+process.exitCode = cleanroom([...(name === "json-server" ? withSeedApproved(replay) : replay), ...flags]).status ?? 1;
+
+/** The seed is a reference that the source holds too, so the replay waits for approval. Returns how it goes on. */
+function withSeedApproved(start) {
+  const others = flags.filter((flag) => flag !== "--json");
+  const { stdout } = cleanroom([...start, "--reference", SEED, "--json", ...others], ["ignore", "pipe", 2]);
+  const { stop, task_dir, error } = JSON.parse(stdout);
+  if (stop?.id !== "approval-needed") fail((stop ?? error).message);
+  cleanroom(["approve", "--task", task_dir, "--reason", "The seed is this project's own."], ["ignore", 2, 2]);
+  return ["resume", "--unattended", "--task", task_dir];
+}
+
+function cleanroom(args, stdio = "inherit") {
+  return spawnSync(process.execPath, [join(root, "bin/run.js"), ...args], { stdio });
+}
 
 function fromNpm(into, pkg, version, ...others) {
   run(into, "npm", "install", "--silent", "--ignore-scripts", "--prefix", ".", `${pkg}@${version}`, ...others);
