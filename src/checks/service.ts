@@ -10,7 +10,8 @@ import { ruleLines } from "../parity/service/words.js";
 const REQUESTS =
   'Each input is a sequence of HTTP requests: {"requests": [{"method": "POST", "path": "/items?draft=1", "json": {"a": 1}}, ' +
   '{"path": "/items/{{0.json.id}}"}]}. A request may have `headers`, and `body` (text) in place of `json`; its method is GET ' +
-  "if left out. {{0.json.id}} or {{0.headers.location}} stands for a value of an earlier response, counted from 0.";
+  "if left out. {{0.json.id}} or {{0.headers.location}} stands for a value of an earlier response, counted from 0. " +
+  "A path starts with one slash. Host, Content-Length and the headers of proxies, such as X-Forwarded-Proto, cannot be set.";
 const RESPONSES =
   'A case adds "responses", one for each request: [{"status": 201, "headers": {"content-type": "application/json"}, "json": {"a": 1}}, ' +
   '{"status": 404}]. Leave out the headers or the body where the spec does not promise them, and only there. A body that is not JSON is `body`. ' +
