@@ -35,7 +35,10 @@ export class Wall {
   }
 
   gate(exemptNames: string[], crossed: () => Crossed): Gate {
-    this.corpus ??= corpusFor(this.materials.index(), this.referenceTexts(), readDenylist(process.env).terms);
+    this.corpus ??= {
+      ...corpusFor(this.materials.index(), this.referenceTexts(), readDenylist(process.env).terms),
+      declared: new Crossed([this.materials.declarations?.() ?? []]),
+    };
     return new Gate(this.corpus, exemptNames, crossed);
   }
 

@@ -52,6 +52,8 @@ export type Corpus = {
   /** References and licences. */
   exempt: Channels;
   exemptWith(texts: string[]): Channels;
+  /** The pieces of an ABI's declarations. They are a header with parts left out, so runs alone would not exempt them. */
+  declared?: { has(piece: number): boolean };
   builtInKeys: () => ReadonlySet<string>;
   privateNames: () => PrivateNames;
   deniedTerms: DeniedTerms;

@@ -55,7 +55,8 @@ function countedIn({ kind, ids, pieces }: Stretch, corpus: Corpus, publicPieces:
   const seen = new Set<number>();
   for (const at of pieces) {
     const piece = pieceAt(kind, ids, at);
-    if (!seen.has(piece) && !publicPieces.has(piece)) covered.fill(1, at, at + PIECE[kind]);
+    const isPublic = publicPieces.has(piece) || corpus.declared?.has(piece);
+    if (!seen.has(piece) && !isPublic) covered.fill(1, at, at + PIECE[kind]);
     seen.add(piece);
   }
   const { index, least } = corpus.exempt[kind]();

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { compiledSetupOf } from "../../../src/original/build.js";
+import { layoutOf, publicHeaders } from "../../../src/parity/languages/c/layout.js";
 import { tempFolder } from "../../support/files.js";
 
 const C = { "lib.h": "int f(void);", "lib.c": "int f(void) { return 1; }" };
@@ -13,4 +14,11 @@ test.for([
   ["a Node package with a part in C", { ...C, "package.json": "{}" }, undefined],
 ])("the compiled language of %s", ([, files, language]) => {
   expect(compiledSetupOf(tempFolder(files))?.language).toBe(language);
+});
+
+test("a header that only its own source includes is public beside the library's, and a helper's is not", () => {
+  const add = { "lib_extra.h": '#include "lib.h"', "lib_extra.c": '#include "lib_extra.h"' };
+  const helper = { "pool.h": "", "pool.c": '#include "pool.h"', "lib.c": '#include "pool.h"' };
+  const folder = tempFolder({ ...C, ...add, ...helper, "README.md": '#include "lib.h"' });
+  expect(publicHeaders(layoutOf(folder), [])).toEqual(["lib.h", "lib_extra.h"]);
 });

@@ -54,13 +54,20 @@ export function publicHeaders(layout: Layout, installed: string[]): string[] {
   const includedBy = (file: string) =>
     [...textOf(layout, file).matchAll(/#\s*include\s*["<]([^">\n]+)/g)].map(([, path = ""]) => basename(path));
   const shown = layout.files.filter((file) => /^readme/i.test(file)).flatMap(includedBy);
-  const helpers = layout.files
-    .filter((file) => file.endsWith(".c") || CPP_SOURCE.test(file))
-    .flatMap((file) => includedBy(file).filter((header) => stemOf(header) !== stemOf(file)));
+  const sources = layout.files.filter((file) => file.endsWith(".c") || CPP_SOURCE.test(file));
+  const helpers = sources.flatMap((file) => includedBy(file).filter((header) => stemOf(header) !== stemOf(file)));
+  const named = top.filter(
+    (file) => plain(stemOf(file)) === plain(basename(layout.folder)) || shown.includes(basename(file)),
+  );
+  // Code that the rest of the library never calls is there for its users.
+  const isAddOn = (file: string) =>
+    sources.some((source) => stemOf(source) === stemOf(file)) &&
+    !helpers.includes(basename(file)) &&
+    !layout.headers.some((header) => includedBy(header).includes(basename(file)));
   const choices = [
     open.filter((file) => installed.includes(basename(file))),
     open.filter((file) => file.startsWith("include/")),
-    top.filter((file) => plain(stemOf(file)) === plain(basename(layout.folder)) || shown.includes(basename(file))),
+    named.length > 0 ? [...named, ...top.filter((file) => !named.includes(file) && isAddOn(file))] : [],
     top.filter((file) => !helpers.includes(basename(file))),
     top,
   ];
