@@ -65,6 +65,12 @@ export default class Init extends CleanroomCommand {
     data: many("DIR", "Data from which the original's trained tables are trained afresh. Builders may read it."),
     implementation: one("DIR", "Where the new code goes. The default is inside the task's folder."),
     "allow-unattended": Flags.boolean({ summary: "Allow runs that do not pause for approval." }),
+    "rebuilds-after-match": Flags.integer({
+      min: 0,
+      max: 3,
+      helpValue: "N",
+      summary: "Rebuild a unit whose code matches the original, this often, before a person is asked.",
+    }),
     profile: Flags.option({ options: TargetProfile.options })({
       summary: "The native folder that the specs are also shown in.",
     }),
@@ -120,6 +126,7 @@ export default class Init extends CleanroomCommand {
       data: flags.data,
       implementation: flags.implementation,
       allowUnattended: flags["allow-unattended"],
+      rebuildsAfterMatch: flags["rebuilds-after-match"],
       profile: flags.profile,
       license: flags.license,
       sourceLicense: flags["source-license"],

@@ -111,6 +111,12 @@ const ControllerPolicy = z.strictObject({
   max_tokens: Positive.optional(),
   max_minutes: z.number().positive().optional().describe("Of one `run` or `resume`."),
   max_turns_per_session: Positive.optional().describe("Replaces the bound in each role file."),
+  rebuilds_after_match: z
+    .int()
+    .min(0)
+    .max(3)
+    .optional()
+    .describe("How often a unit whose code matches the original is rebuilt before a person is asked. Left out: never."),
 });
 
 const ParityPolicy = z.strictObject({

@@ -5,6 +5,7 @@ import { holdout } from "../checks/holdout.js";
 import { checkLoads } from "../checks/original-trial.js";
 import { consultPerson, isPause, passesByItself } from "../decisions/consult.js";
 import { missingDependencies } from "../decisions/installing.js";
+import { goalRebuilds, rebuildByGoal } from "../decisions/rebuilding.js";
 import type { Action } from "../engine/schedule.js";
 import { inLane, type LaneTransaction, seenFrom, stationOf } from "../engine/snapshot.js";
 import type { Halt } from "../engine/stops.js";
@@ -16,7 +17,7 @@ import { REFS } from "../task/layout.js";
 import { lockSeat } from "../task/task.js";
 import type { Budget } from "../views/budget.js";
 import { handEdits, openImplementation } from "../workspace/hand-edits.js";
-import { finishLastWrite } from "../workspace/restore.js";
+import { finishLastWrite, finishWrites } from "../workspace/restore.js";
 import { conclude } from "./conclude.js";
 import { fillSeat, SEAT_WAITS } from "./fill-seat.js";
 import { recheckIfDue } from "./recheck.js";
@@ -65,6 +66,10 @@ async function takeStep(engine: Engine, action: Action, budget: Budget): Promise
 }
 
 async function pause(engine: Engine, action: Action): Promise<Halt | undefined> {
+  if (goalRebuilds(engine.snapshot, action)) {
+    engine.transact((tx) => rebuildByGoal(tx, action.unit_id ?? ""));
+    return void finishWrites(engine);
+  }
   if (!(await passesByItself(engine.snapshot, action))) return consultPerson(engine, action);
   if (!action.hold) return conclude(engine, action, () => "done");
   return void engine.transact((tx) => {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createReplayTask } from "../../src/admin/replay.js";
-import { decideIncident } from "../../src/runner/incidents.js";
+import { decideIncident, listIncidents } from "../../src/runner/incidents.js";
 import { exportRecording } from "../../src/runner/recording.js";
 import { runTask } from "../../src/runner/run.js";
 import { FOUNDATION, machine, ORIGINAL, readTree, scriptedTask } from "../support/scripted.js";
@@ -33,6 +33,21 @@ test("a recording leaves out the sessions whose code matched and was written aga
   const codeOf = ({ roots }) =>
     Object.entries(readTree(roots.implementation)).filter(([path]) => !/^\.git\//.test(path));
   expect(codeOf(replay)).toEqual(codeOf(room.task));
+});
+
+test("a goal can decide on a rebuild in advance, and a match past its number waits for a person", async () => {
+  const room = await scriptedTask({
+    rebuildsAfterMatch: 1,
+    config: { pipeline: { polish: false } },
+    script: { [`${IMPLEMENT}.1`]: recalls, [`${IMPLEMENT}.2`]: recalls },
+  });
+  expect((await room.run()).id).toBe("contamination-suspected");
+  expect(listIncidents(room.task)).toMatchObject([
+    { decision: "rebuild", reason: "It was chosen in advance, in the goal." },
+    { decision: "open" },
+  ]);
+  expect(room.brief(`${IMPLEMENT}.2`)).not.toMatch(/incident|recalled/);
+  expect([...room.task.store.journal.entries()].filter(({ type }) => type === "person.answered")).toEqual([]);
 });
 
 test("a match that was accepted is still no part of a recording", async () => {

@@ -29,6 +29,7 @@ export interface InitRequest {
   data?: string[];
   implementation?: string;
   allowUnattended?: boolean;
+  rebuildsAfterMatch?: number;
   profile?: Config["target_profile"];
   license?: string;
   sourceLicense?: string;
@@ -61,7 +62,11 @@ export function statedGoal({ goal = {}, ...flags }: InitRequest): PartialGoal {
     target_stack: { language: flags.language, test_framework: flags.testFramework },
     compatibility_policy: flags.sameAbi ? { same_abi: true } : undefined,
     license_policy: { destination_license: flags.license, source_license_notes: flags.sourceLicense },
-    controller_policy: { unattended_allowed_after_preflight: flags.allowUnattended, max_cost_usd: flags.maxCostUsd },
+    controller_policy: {
+      unattended_allowed_after_preflight: flags.allowUnattended,
+      max_cost_usd: flags.maxCostUsd,
+      rebuilds_after_match: flags.rebuildsAfterMatch,
+    },
     parity_policy: flags.parityThreshold === undefined ? undefined : { threshold: flags.parityThreshold },
     screenshot_answers: flags.screenshotAnswers,
     public_names: flags.publicNames,
