@@ -114,6 +114,8 @@ test.skipIf(!hasTools)("a C library is rebuilt in Rust with the same ABI", { tim
     ],
     in_header: { tally_is_empty: "#define tally_is_empty(it)" },
   });
+  expect(room.brief("plan.unit-counting.1")).toMatch(/Formatter and linter.*clippy/s);
+  expect(room.brief("plan.unit-counting.1")).not.toContain("A port");
   expect(room.sentToDenied()).not.toMatch(/marmot|phantom|31337|1 << 6/);
   expect(room.results("cases.unit-counting.1", "submit")[0].text).toContain('Do without #include "tally.c"');
 

@@ -14,7 +14,7 @@ interface Advice {
 const C: Advice = {
   script: (_, headers) =>
     `a whole program with \`int main\`, which includes standard headers and ${headers}. It runs under AddressSanitizer and ` +
-    "UndefinedBehaviorSanitizer, so it must do nothing undefined. Print no address",
+    "UndefinedBehaviorSanitizer, so it must do nothing undefined. Print no address, and use no `#` or `##` in a macro",
   layout: () =>
     "Put the public headers in include/, under the paths that must_exist gives, sources in src/ and tests in tests/. The library " +
     "is built by your CMakeLists.txt or Makefile, or else from its plain sources, with sanitizers, whose report fails a case.",

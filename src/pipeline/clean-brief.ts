@@ -3,7 +3,7 @@ import { obligationsOf } from "../artifacts/spec.js";
 import { casesSection } from "../checks/briefing.js";
 import { shippedAdapter } from "../checks/candidate.js";
 import { compiledForBuilders } from "../checks/compiled-briefs.js";
-import { portLines } from "../checks/port/port-brief.js";
+import { portSections } from "../checks/port/port-brief.js";
 import { isFoundation } from "../engine/graph.js";
 import { isThorough, type Work } from "../engine/snapshot.js";
 import { mostFilesOf } from "../engine/surface.js";
@@ -64,7 +64,7 @@ export function cleanBrief(work: Work): {
             `With those modules, this iteration may change ${mostFilesOf(work)} files.`,
           ]
         : [],
-      "A port": portLines(work),
+      ...portSections(work),
       Shipping: work.config.original.service ? [] : shipping,
       Tables: isSpecOnly(work.goal) ? [] : tablesForBuilder(work),
       "Tickets to meet": tickets.map(({ ticket_id }) => describeTicket(work.read(ticketRef(ticket_id)))),

@@ -30,22 +30,22 @@ export function typedInputs(view: Snapshot): string[] {
   return typedCalls(view) && takesCalls(view) ? [ONLY_TYPED] : [];
 }
 
-/** What every clean role of a port must know. */
-export function portLines(view: Snapshot): string[] {
+/** What every clean role of a port must know. Rust behind a C ABI is no port, and has only its checks. */
+export function portSections(view: Snapshot): Record<string, string[]> {
   const { formatter, linter, manifests, tests } = customsOf(view) ?? {};
   const style = [
     ...(linter ? [`The controller adds the check ${LINT} (${linter.name}), which must find nothing.`] : []),
     ...(formatter ? [`It adds ${FORMAT} (${formatter.name}) too. A builder's format_file formats a file for it.`] : []),
   ];
-  if (!isPort(view)) return style;
+  if (!isPort(view)) return { "Formatter and linter": style };
   const mapping = mappingOf(view);
-  return [
+  const lines = [
     `The specs speak as another language does. Keep their behaviour, behind the API that a native of ${view.goal.target_stack.language} would write.`,
     ...(mapping ? mappingLines(mapping) : []),
     `README.md must have ${README_SECTION}.`,
     ...(manifests && tests ? [`The package needs ${manifests.join(" or ")}, and tests as ${tests.words}.`] : []),
-    ...style,
   ];
+  return { "A port": [...lines, ...style] };
 }
 
 /** What the architect must know besides. */

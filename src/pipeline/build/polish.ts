@@ -1,6 +1,6 @@
 import { inFile, problemIf } from "../../artifacts/problems.js";
 import type { Observed } from "../../artifacts/reports.js";
-import { portLines } from "../../checks/port/port-brief.js";
+import { portSections } from "../../checks/port/port-brief.js";
 import { checkIds, commandsOf } from "../../checks/verification.js";
 import { sectionsOf } from "../../engine/question.js";
 import { specRefsOf } from "../../engine/sight.js";
@@ -81,7 +81,7 @@ function wholeAssignment(work: Work): Assignment {
         ...commandsOf(work).map((check) => `${check.command_id}: ${shellLine(check.command)}`),
         ...checkIds(work).slice(commandsOf(work).length),
       ],
-      "A port": portLines(work),
+      ...portSections(work),
       Tables: tablesForBuilder(work),
       "The user's rules": work.read(REFS.context).user_rules.clean_safe,
     }),
