@@ -7,7 +7,7 @@ import { isInLane, type Snapshot } from "./snapshot.js";
 
 /** The entries that the unit's files define. The first unit lays out every import path and command too. */
 export function entriesOf(view: Snapshot, unit: Unit): SurfaceEntry[] {
-  const files = pathsOf(view, unit);
+  const files = pathsOf(view, [unit]);
   const isFirst = firstUnitOf(view.state.manifest)?.unit_id === unit.unit_id;
   const taken = isFoundation(unit) ? pathsOfOthers(view, unit) : new Set<string>();
   return (view.find(REFS.surface)?.entries ?? []).filter(
@@ -22,12 +22,13 @@ export function mostFilesOf(view: Snapshot): number {
   return view.goal.code_hygiene_policy.max_files_per_iteration + modules.length;
 }
 
-function pathsOf(view: Snapshot, { source_index_refs }: Unit): Set<string> {
-  return new Set(filesOfRefs(view.read(REFS.index), source_index_refs).map(({ path }) => path));
+export function pathsOf(view: Snapshot, units: Unit[]): Set<string> {
+  const refs = units.flatMap(({ source_index_refs }) => source_index_refs);
+  return new Set(filesOfRefs(view.read(REFS.index), refs).map(({ path }) => path));
 }
 
 /** The files of the other units that have behaviour. */
 export function pathsOfOthers(view: Snapshot, { unit_id }: Unit): Set<string> {
   const others = view.state.manifest.units.filter((unit) => unit.unit_id !== unit_id && !isFoundation(unit));
-  return new Set(others.flatMap((unit) => [...pathsOf(view, unit)]));
+  return pathsOf(view, others);
 }

@@ -1,4 +1,5 @@
 import type { CaseInput, InputDraft, Outcome } from "../../artifacts/cases.js";
+import type { Unit } from "../../artifacts/manifest.js";
 import type { Problem } from "../../artifacts/problems.js";
 import type { SurfaceEntry } from "../../artifacts/surface.js";
 import { portabilityProblem, withOutcomes } from "../../checks/case-sets.js";
@@ -6,12 +7,12 @@ import { compiledInputs } from "../../checks/compiled-briefs.js";
 import type { Checked } from "../../checks/confirming.js";
 import { foundationsOf } from "../../engine/graph.js";
 import { exemptNamesOf, specRefsOf } from "../../engine/sight.js";
-import type { Work } from "../../engine/snapshot.js";
+import { takesAnyOriginal, type Work } from "../../engine/snapshot.js";
+import { pathsOf } from "../../engine/surface.js";
 import { dialectOf } from "../../parity/compiled-text.js";
 import { inputOf, inputProblem, namesIn } from "../../parity/drafts.js";
 import { UNANSWERED } from "../../parity/run-cases.js";
 import { readSourceText } from "../../source/files.js";
-import { filesOfRefs } from "../../source/refs.js";
 import { headAndTail, someOf } from "../../support/text.js";
 import { REFS } from "../../task/layout.js";
 import type { Gate } from "../../wall/gate.js";
@@ -96,9 +97,11 @@ function underscoredNames(work: Work): Set<string> {
 function unbuiltEntries(work: Work): SurfaceEntry[] {
   const { manifest } = work.state;
   const below = foundationsOf(manifest, work.unit);
-  const built = manifest.units.filter(({ unit_id }) => unit_id === work.unit.unit_id || below.has(unit_id));
-  const refs = built.flatMap(({ source_index_refs }) => source_index_refs);
-  const files = new Set(filesOfRefs(work.read(REFS.index), refs).map(({ path }) => path));
+  const isBuilt = ({ unit_id }: Unit) => unit_id === work.unit.unit_id || below.has(unit_id);
+  const files = pathsOf(work, manifest.units.filter(isBuilt));
+  // Of a file that another unit shares, only the specs tell which part is built.
+  const others = takesAnyOriginal(work.state) ? manifest.units.filter((unit) => !isBuilt(unit)) : [];
+  for (const path of pathsOf(work, others)) files.delete(path);
   const specs = [approvedSpec(work), ...specRefsOf(work).map((ref) => work.read(ref))];
   const listed = new Set(specs.flatMap((spec) => spec.public_surface.flatMap(({ name }) => name.match(WORD) ?? [])));
   const named = (work.find(REFS.surface)?.entries ?? []).filter(
