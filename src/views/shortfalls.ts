@@ -9,7 +9,7 @@ import { isFoundation } from "../engine/graph.js";
 import { unlessDamaged } from "../engine/peek.js";
 import { isThorough, type State } from "../engine/snapshot.js";
 import { loosenessOf } from "../parity/mapping/agreement.js";
-import { overallReach } from "../parity/reach/overall.js";
+import { overallReach, withSharedLines } from "../parity/reach/overall.js";
 import { tallyWords } from "../parity/tally.js";
 import { plural, someOf } from "../support/text.js";
 import { caseSetRef, REFS, type Ref, reachRef } from "../task/layout.js";
@@ -61,7 +61,7 @@ export function fitnessOf({ store }: Task, state: State | undefined): Fitness {
     shortfalls: [
       ...ofPackage(examination),
       ...ofScores(peek(REFS.parity)),
-      ...units.flatMap(ofReach),
+      ...units.flatMap((unit) => ofReach(withSharedLines(unit, units))),
       ...behaviours.flatMap((row) => ofCases(row, peek(caseSetRef(row.unit_id)))),
       ...shortfall(state && rows.length > 0 && !isThorough(state), "unchecked", EARLIER_WORKFLOW),
       ...shortfall(state && goal && !isSpecOnly(goal) && awaitsGrade(state), "unchecked", NOT_GRADED),

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { meterOf } from "../../src/parity/reach/measure.js";
-import { overallReach } from "../../src/parity/reach/overall.js";
+import { overallReach, withSharedLines } from "../../src/parity/reach/overall.js";
 import { bareSubject } from "../support/bare-subject.js";
 
 const measureReach = async (subject, inputs, files) => (await meterOf(subject, files))(inputs);
@@ -128,4 +128,13 @@ test("a file that units share counts once, and its parts count apart", () => {
     ],
   });
   expect(overallReach([unit([1, 2], 1), unit([2, 3], 11)])).toEqual({ reached: 17, total: 20 });
+});
+
+test("a unit is not short of the lines of a shared file that another unit reaches", () => {
+  const file = (path, unreached) => ({ path, total: 10, reached: 10 - unreached.length, unreached });
+  const own = { lines: { reached: 16, total: 20 }, files: [file("shared.c", [1, 2, 3]), file("own.c", [1])] };
+  expect(withSharedLines(own, [{ files: [file("shared.c", [3, 4]), file("other.c", [])] }])).toEqual({
+    lines: { reached: 18, total: 20 },
+    files: [file("shared.c", [3]), file("own.c", [1])],
+  });
 });

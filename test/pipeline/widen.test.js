@@ -4,7 +4,7 @@ import { createReplayTask } from "../../src/admin/replay.js";
 import { exportRecording } from "../../src/runner/recording.js";
 import { runTask } from "../../src/runner/run.js";
 import { caseSetRef, reachRef } from "../../src/task/layout.js";
-import { COUNTING, handIn, machine, ORIGINAL, scriptedTask } from "../support/scripted.js";
+import { COUNTING, call, FOUNDATION, handIn, INITIALS, machine, ORIGINAL, scriptedTask } from "../support/scripted.js";
 
 const ENGINE = "lib/tally-engine.js";
 const REASON = "The goal has no use for abbreviations.";
@@ -74,4 +74,22 @@ test("unreached lines go back to the analyst, nothing but cases crosses, and a r
   const replay = createReplayTask(folder, { base: join(room.home, "replay"), sources: [room.source] });
   expect((await runTask(replay, { mode: "unattended", machine })).id).toBe("coverage-complete");
   expect(replay.store.read(reachRef(COUNTING))).toEqual(reach);
+});
+
+test("of a file that units share, a widened case may not use a later unit's part", async () => {
+  const inputs = [{ call: "initialsOf", args: ["a b"] }];
+  const room = await scriptedTask({
+    workflow: 4,
+    withCases: true,
+    units: [FOUNDATION, COUNTING, INITIALS],
+    script: {
+      widen: () => [
+        handIn({ "out/widening.json": { inputs } }),
+        [call("block", { reason: "unit-blocked", summary: "That is all." })],
+      ],
+    },
+  });
+  const stop = await room.run();
+  expect(stop.id, stop.message).toBe("unit-blocked");
+  expect(room.results(`widen.${COUNTING}.1`, "submit")[0].text).toContain("initialsOf belongs to another unit");
 });

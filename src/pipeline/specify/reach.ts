@@ -1,10 +1,12 @@
 import type { Case, CaseInput } from "../../artifacts/cases.js";
 import type { Reach } from "../../artifacts/reach.js";
 import { caseSetOf } from "../../checks/case-sets.js";
-import type { LaneTransaction, Work } from "../../engine/snapshot.js";
+import { foundationsOf } from "../../engine/graph.js";
+import { type LaneTransaction, takesAnyOriginal, type Work } from "../../engine/snapshot.js";
 import { throughDriver } from "../../parity/drivers.js";
 import { meterOf } from "../../parity/reach/measure.js";
 import { type CodeFile, type Meter, unmeasured } from "../../parity/reach/meter.js";
+import { withSharedLines } from "../../parity/reach/overall.js";
 import { hostPath, mountPath, readSourceText } from "../../source/files.js";
 import { filesOfRefs, segmentsOfRefs } from "../../source/refs.js";
 import { caseSetRef, REFS, reachRef } from "../../task/layout.js";
@@ -34,8 +36,17 @@ export async function withMeter<T>(work: Work, use: (measure: Meter) => Promise<
   if (obstacle) return use(async () => unmeasured(obstacle));
   return work.original.withSubject(async (subject) => {
     const measure = await meterOf(subject, codeFilesOf(work));
-    return use((inputs) => measure(inputs.map((input) => throughDriver(subject.drivers, input))));
+    const below = reachBelow(work);
+    return use(async (inputs) =>
+      withSharedLines(await measure(inputs.map((input) => throughDriver(subject.drivers, input))), below),
+    );
   });
+}
+
+/** That of the units that this one builds on, whose cases its code is scored on too. */
+function reachBelow({ state, unit, find }: Work): Reach[] {
+  const below = takesAnyOriginal(state) ? [...foundationsOf(state.manifest, unit)] : [];
+  return below.flatMap((unitId) => find(reachRef(unitId)) ?? []);
 }
 
 /** The inputs on which each iteration's code is compared with the original. */

@@ -54,7 +54,9 @@ export const widen: SeatStep<Outputs<"widening">, Widened> = {
         "Its inputs": driverForWidening(work) ?? kindsOfInput(work),
         "A port": typedInputs(work),
         ...groundwork.sections,
-        "Not built when this unit is scored, so no input may use them": [unbuiltNames(work)].filter(Boolean),
+        "Not built when this unit is scored, so no input may use them. Explain the lines that serve only them": [
+          unbuiltNames(work),
+        ].filter(Boolean),
         "The user's rules": userRules(work),
       }),
       readFirst: [UNREACHED, OWN_SPEC, "ledgers/goal.json"],
