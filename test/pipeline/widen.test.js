@@ -77,12 +77,18 @@ test("unreached lines go back to the analyst, nothing but cases crosses, and a r
 });
 
 test("of a file that units share, a widened case may not use a later unit's part", async () => {
-  const inputs = [{ call: "initialsOf", args: ["a b"] }];
+  const inputs = ["initialsOf", "countWords"].map((name) => ({ call: name, args: ["a b"] }));
   const room = await scriptedTask({
     workflow: 4,
     withCases: true,
     units: [FOUNDATION, COUNTING, INITIALS],
     script: {
+      // A drop-in's spec may speak of a name without listing it.
+      [`analyse.${COUNTING}`]({ "out/spec-draft.json": spec }) {
+        spec.public_surface[0].name = "wordtally";
+        spec.test_scenarios[0].coverage[1] = "public_surface:spec-counting:function:wordtally";
+      },
+      [`cases.${COUNTING}`]: (files) => void Object.assign(files["out/cases.json"].cases[0], { covers: ["wordtally"] }),
       widen: () => [
         handIn({ "out/widening.json": { inputs } }),
         [call("block", { reason: "unit-blocked", summary: "That is all." })],
@@ -90,6 +96,7 @@ test("of a file that units share, a widened case may not use a later unit's part
     },
   });
   const stop = await room.run();
-  expect(stop.id, stop.message).toBe("unit-blocked");
-  expect(room.results(`widen.${COUNTING}.1`, "submit")[0].text).toContain("initialsOf belongs to another unit");
+  expect(stop.message).toContain(`${COUNTING} says: That is all.`);
+  const [{ text }] = room.results(`widen.${COUNTING}.1`, "submit");
+  expect(text.match(/\w+(?= belongs to another unit)/g)).toEqual(["initialsOf"]);
 });

@@ -1,11 +1,13 @@
 import type { CaseInput, InputDraft, Outcome } from "../../artifacts/cases.js";
 import type { Unit } from "../../artifacts/manifest.js";
 import type { Problem } from "../../artifacts/problems.js";
+import { specIdOf } from "../../artifacts/spec.js";
 import type { SurfaceEntry } from "../../artifacts/surface.js";
 import { portabilityProblem, withOutcomes } from "../../checks/case-sets.js";
 import { compiledInputs } from "../../checks/compiled-briefs.js";
 import type { Checked } from "../../checks/confirming.js";
-import { foundationsOf } from "../../engine/graph.js";
+import { wordsIn } from "../../checks/surface.js";
+import { foundationsOf, isFoundation } from "../../engine/graph.js";
 import { exemptNamesOf, specRefsOf } from "../../engine/sight.js";
 import { takesAnyOriginal, type Work } from "../../engine/snapshot.js";
 import { pathsOf } from "../../engine/surface.js";
@@ -99,17 +101,30 @@ function unbuiltEntries(work: Work): SurfaceEntry[] {
   const below = foundationsOf(manifest, work.unit);
   const isBuilt = ({ unit_id }: Unit) => unit_id === work.unit.unit_id || below.has(unit_id);
   const files = pathsOf(work, manifest.units.filter(isBuilt));
-  // Of a file that another unit shares, only the specs tell which part is built.
-  const others = takesAnyOriginal(work.state) ? manifest.units.filter((unit) => !isBuilt(unit)) : [];
-  for (const path of pathsOf(work, others)) files.delete(path);
+  const shared = pathsOf(work, takesAnyOriginal(work.state) ? manifest.units.filter((unit) => !isBuilt(unit)) : []);
+  const described = describedWords(work, manifest.units.filter(isBuilt));
   const specs = [approvedSpec(work), ...specRefsOf(work).map((ref) => work.read(ref))];
   const listed = new Set(specs.flatMap((spec) => spec.public_surface.flatMap(({ name }) => name.match(WORD) ?? [])));
+  // A type of C is only declared.
+  const kinds = work.original.compiler?.name === "C" ? ["function"] : ["function", "class"];
   const named = (work.find(REFS.surface)?.entries ?? []).filter(
-    ({ kind, name }) => (kind === "function" || kind === "class") && /^\w+$/.test(name),
+    ({ kind, name }) => kinds.includes(kind) && /^\w+$/.test(name),
   );
-  const isAtHand = ({ file }: SurfaceEntry) => file === undefined || files.has(file);
+  const isAtHand = ({ file, name }: SurfaceEntry) =>
+    file === undefined || (files.has(file) && (!shared.has(file) || described.has(name)));
   const atHand = new Set(named.filter(isAtHand).map(({ name }) => name));
   return named.filter(({ name }) => !listed.has(name) && !atHand.has(name));
+}
+
+/** Of a file that a later unit shares, only the specs tell which part is built. A foundation's names all, and builds none. */
+function describedWords(work: Work, built: Unit[]): Set<string> {
+  const ids = built
+    .filter((unit) => !isFoundation(unit) && unit.unit_id !== work.unit.unit_id)
+    .map(({ unit_id }) => specIdOf(unit_id));
+  const below = specRefsOf(work)
+    .map((ref) => work.read(ref))
+    .filter(({ spec_id }) => ids.includes(spec_id));
+  return wordsIn([approvedSpec(work), ...below].map((spec) => ({ ...spec, non_goals: [], must_exist: [] })));
 }
 
 /** A script must import the name or spell it after its module, since a string has a `split` and a `format` too. */
