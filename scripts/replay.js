@@ -17,6 +17,7 @@ const ORIGINALS = {
   ini: (folder) => fromNpm(folder, "ini", "4.1.3"),
   qs: (folder) => fromNpm(folder, "qs", "6.13.0"),
   "shell-quote": (folder) => fromNpm(folder, "shell-quote", "1.8.1", "tape@5.9.0"),
+  cjson: (folder) => fromDebianSource(folder, "cjson", "1.7.15"),
   libcsv: (folder) => fromDebianSource(folder, "libcsv", "3.0.3"),
   "json-server"(folder) {
     const source = fromNpm(folder, "json-server", "0.17.4");
