@@ -155,11 +155,13 @@ export class Original {
     );
   }
 
-  /** A compiled script has a process of its own, and its two runs side by side share one compilation. */
+  /** A compiled script has a process of its own, so its two runs go side by side. */
   private async answerTwice(inputs: CaseInput[]): Promise<[Outcome[], Outcome[]]> {
     if (!this.compiler || inputs.some((input) => "calls" in input))
       return [await this.answer(inputs), (await this.answer(inputs.toReversed())).reverse()];
-    const both = await this.answer(inputs.flatMap((input) => [input, input]));
+    const { padding = "" } = this.compiler;
+    const moved = (input: CaseInput) => ("script" in input ? { ...input, script: input.script + padding } : input);
+    const both = await this.answer(inputs.flatMap((input) => [input, moved(input)]));
     return [both.filter((_, at) => at % 2 === 0), both.filter((_, at) => at % 2 === 1)];
   }
 

@@ -9,6 +9,8 @@ import type { ScriptKit } from "./kit.js";
 export interface Language<Facts = unknown> {
   /** As the sandbox's toolchains know it. */
   name: string;
+  /** Added to a script, it moves the program's parts in memory. A result that then changes owes something to the linker. */
+  padding?: string;
   /** Whether this host folder holds a library in it. Nothing is run. */
   holds(folder: string): boolean;
   /** Runs a library's own tests, for an exam. */

@@ -17,6 +17,8 @@ interface Facts {
 function languageCalled(language: "C" | "C++"): Language<Facts> {
   return {
     name: language,
+    padding:
+      "\nextern const char cleanroom_far[70001];\nconst char cleanroom_far[70001] = {1};\nchar cleanroom_wide[70001] = {1};\n",
     examiner: C_EXAMINER,
     holds: (folder) => layoutOf(folder).language === language,
     nameOf: (folder) => nameOf(layoutOf(folder)),
