@@ -31,6 +31,18 @@ test.each([
   expect(pipNeedOf(tempFolder({ [file]: text }), false)?.packages).toEqual(packages);
 });
 
+test.each([
+  ["pyproject.toml", '[tool.poetry.dev-dependencies]\nfake-clock = "^6.1"\nlinter = "*"', "fake-clock>=6.1,==6.*"],
+  ["pyproject.toml", '[tool.poetry.group.dev.dependencies]\nfake-clock = "*"\nlinter = "*"', "fake-clock"],
+  ["pyproject.toml", '[dependency-groups]\ndev = ["fake_clock<2", "linter", { include-group = "x" }]', "fake_clock<2"],
+  ["pyproject.toml", '[project.optional-dependencies]\ndev = ["Fake-Clock", "linter"]', "Fake-Clock"],
+  ["requirements-dev.txt", "linter\nfake-clock==1\n", "fake-clock==1"],
+])("of the developers' packages in %s, an exam gets those that its tests import (%#)", (file, text, wanted) => {
+  const root = tempFolder({ [file]: text, "tests/conftest.py": "import os\nfrom fake_clock import now\n" });
+  expect(pipNeedOf(root, true).packages).toEqual([wanted]);
+  expect(pipNeedOf(root, false)).toBeUndefined();
+});
+
 test("Cargo is given manifests alone, without what only tests need", () => {
   const { packages, files } = RUST.needOf(
     tempFolder({

@@ -12,15 +12,22 @@ import { declaredName } from "../python-imports.js";
 /** A name with extras, versions and a marker. pip would take anything else for an option, a path or an address. */
 const FROM_REGISTRY = /^\w[\w.-]*\s*(\[[\w\s,.-]*\])?\s*([<>=!~(][\w\s<>=!~(),.*+]*)?(;[^/\\@\n]*)?$/;
 const FOR_TESTS = ["test", "tests", "testing"];
+const TEST_FILE = /test.*\.py$/;
+const DEVELOPERS_LIST = /^(requirements[-_](dev|test)\w*|(dev|test)\w*[-_]requirements)\.txt$/;
 
 const Lines = z.array(z.string()).default([]);
+const Constraints = z.record(z.string(), z.unknown()).default({});
+const Poetry = z.object({
+  dependencies: Constraints,
+  "dev-dependencies": Constraints,
+  group: z.record(z.string(), z.object({ dependencies: Constraints })).default({}),
+});
 const Pyproject = z.object({
+  "dependency-groups": z.record(z.string(), z.array(z.unknown())).default({}),
   project: z
     .object({ dependencies: Lines, "optional-dependencies": z.record(z.string(), Lines).default({}) })
     .prefault({}),
-  tool: z
-    .object({ poetry: z.object({ dependencies: z.record(z.string(), z.unknown()).default({}) }).prefault({}) })
-    .prefault({}),
+  tool: z.object({ poetry: Poetry.prefault({}) }).prefault({}),
 });
 
 /** The first of these that names any is believed. `setup.py` is code, so only a list that it spells out is read. */
@@ -36,17 +43,14 @@ const READERS: ((root: string) => string[])[] = [
     );
     return [...(list?.[1] ?? "").matchAll(/(["'])(.+?)\1/g)].map(([, , line = ""]) => line);
   },
-  (root) =>
-    Object.entries(pyprojectOf(root).tool.poetry.dependencies).flatMap(([name, spec]) =>
-      name !== "python" && typeof spec === "string" ? name + versionsOf(spec) : [],
-    ),
+  (root) => fromPoetry(pyprojectOf(root).tool.poetry.dependencies),
   (root) => textIn(root, "requirements.txt").split("\n"),
 ];
 
 export function pipNeedOf(root: string, withTests: boolean): Need | undefined {
   const own = READERS.map((read) => usable(() => read(root))).find((lines) => lines.length > 0) ?? [];
   const extras = () => FOR_TESTS.flatMap((name) => pyprojectOf(root).project["optional-dependencies"][name] ?? []);
-  const packages = [...own, ...(withTests ? usable(extras) : [])];
+  const packages = [...own, ...(withTests ? [...usable(extras), ...importedByTests(root, usable(extras))] : [])];
   if (packages.length === 0) return undefined;
   const plain = (name = "") => canonicalName("pip", name);
   const wanted = packages.map((name) => ({ name }));
@@ -60,6 +64,32 @@ export function pipNeedOf(root: string, withTests: boolean): Need | undefined {
     holds: (folder, other) =>
       INSTALLERS.pip.arrived(folder).some(({ name }) => plain(name) === plain(declaredName(other))),
   };
+}
+
+/** Lists for developers also hold linters and documentation tools, so only what a test imports is taken from them. */
+function importedByTests(root: string, taken: string[]): string[] {
+  const files = [root, ...FOR_TESTS.map((name) => join(root, name))].flatMap((at) => entries(at, TEST_FILE));
+  const texts = files.map((file) => textIn(root, relative(root, file))).join("\n");
+  const nameOf = (line: string) => canonicalName("pip", /^[\w.-]+/.exec(line)?.[0] ?? "");
+  const wanted = new Set([...texts.matchAll(/^\s*(?:from|import) (\w+)/gm)].map(([, name = ""]) => nameOf(name)));
+  for (const line of taken) wanted.delete(nameOf(line));
+  const listed = entries(root, DEVELOPERS_LIST).flatMap((file) => textIn(root, relative(root, file)).split("\n"));
+  return [...usable(() => developersGroups(root)), ...usable(() => listed)].filter((line) =>
+    wanted.delete(nameOf(line)),
+  );
+}
+
+function developersGroups(root: string): string[] {
+  const { project, tool, "dependency-groups": groups } = pyprojectOf(root);
+  const poetry = [tool.poetry["dev-dependencies"], ...Object.values(tool.poetry.group).map((one) => one.dependencies)];
+  const lines = [...Object.values(groups), ...Object.values(project["optional-dependencies"])].flat();
+  return [...lines.filter((line) => typeof line === "string"), ...poetry.flatMap(fromPoetry)];
+}
+
+function fromPoetry(constraints: Record<string, unknown>): string[] {
+  return Object.entries(constraints).flatMap(([name, spec]) =>
+    name !== "python" && typeof spec === "string" ? name + versionsOf(spec) : [],
+  );
 }
 
 /** A manifest that cannot be read names nothing. */
