@@ -31,10 +31,11 @@ export async function drive(engine: Engine, abort: () => void): Promise<Halt> {
   const start = async (action: Action) => {
     busy.set(action.unit_id, action);
     try {
-      const halt = await perform(engine, action, budget).catch((error: unknown) => ({
-        ...haltFor(error, options.signal),
-        wide: true,
-      }));
+      const halt = await perform(engine, action, budget).catch((error: unknown) => {
+        const failed = haltFor(error, options.signal);
+        // Where one lane's recording ends, the others may still have sessions to play.
+        return { ...failed, wide: failed.id !== "replay-diverged" };
+      });
       if (halt) parked.set(action.unit_id, halt);
     } catch (bug) {
       crashes.push(bug);
