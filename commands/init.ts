@@ -45,6 +45,7 @@ export default class Init extends CleanroomCommand {
     corpus: one("DIR", "Real input files, which become cases. No role sees the folder."),
     "spec-only": Flags.boolean({ summary: "End with approved specs, and write no code." }),
     "parity-threshold": shareFlag({ summary: "The share of cases on which the new code must match the original." }),
+    judge: one("TEXT", "When a result that rests on trained tables is right, since it cannot equal the original's."),
     "no-cases": Flags.boolean({ summary: "Write no executable cases." }),
     language: one("LANGUAGE", "The language of the new code."),
     "same-abi": Flags.boolean({
@@ -113,6 +114,7 @@ export default class Init extends CleanroomCommand {
       corpus: flags.corpus,
       specOnly: flags["spec-only"],
       parityThreshold: flags["parity-threshold"],
+      judge: flags.judge,
       cases: flags["no-cases"] ? false : undefined,
       language: flags.language,
       sameAbi: flags["same-abi"],

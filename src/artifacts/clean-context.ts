@@ -17,6 +17,7 @@ export const CleanContext = z.strictObject({
     compatibility_policy: Goal.shape.compatibility_policy,
     feature_policy: Goal.shape.feature_policy,
     public_names: Texts,
+    judge: Text.optional().describe("When a result that rests on trained tables is right."),
   }),
   declarations: Declarations.optional().describe("Of the original, where the goal asks for the same ABI."),
   code_hygiene_policy: HygienePolicy,
@@ -44,6 +45,7 @@ export function cleanContextOf(taskId: string, goal: Goal, config: Config): Clea
       compatibility_policy: goal.compatibility_policy,
       feature_policy: goal.feature_policy,
       public_names: goal.public_names,
+      ...(goal.parity_policy.judge && { judge: goal.parity_policy.judge }),
     },
     code_hygiene_policy: goal.code_hygiene_policy,
     approved_public_reference_roots: config.root_preferences.approved_public_reference_roots.map((_, at) =>

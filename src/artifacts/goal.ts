@@ -132,6 +132,7 @@ const ParityPolicy = z.strictObject({
     .max(20_000)
     .default(1000)
     .describe("For each scoring of a library. A program gets a fifth."),
+  judge: Text.optional().describe("When a result that rests on trained tables is right. It crosses the wall."),
 });
 
 export const Goal = z.strictObject({

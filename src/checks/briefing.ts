@@ -162,6 +162,7 @@ export function withGrounds(work: Work, verdict: CoverageVerdict): CoverageVerdi
 function groundsOf(work: Work): Map<string, string> {
   const { covered } = work;
   const { add_features, remove_features, non_goals } = work.goal.feature_policy;
+  const { judge } = work.goal.parity_policy;
   const later = laterUnits(work);
   const listed = (prefix: string, says: string, texts: string[]) =>
     texts.map((text, at): [string, string] => [`${prefix}-${at + 1}`, `${says}: ${text}`]);
@@ -173,6 +174,7 @@ function groundsOf(work: Work): Map<string, string> {
       "The port cannot be given the same input",
       work.original.strictness === "same-language" ? [] : [UNPORTABLE],
     ),
+    ...listed("judge", "The result differs, and is right by the goal's rule", judge ? [judge] : []),
     ...later.map(({ unit_id }): [string, string] => [unit_id, `It is left to ${unit_id}.`]),
   ]);
 }

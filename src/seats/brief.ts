@@ -9,6 +9,7 @@ import { shapeOf } from "../session/shape.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import type { Mounts } from "../wall/mounts.js";
+import { judgeSection } from "./judge-brief.js";
 import { forbiddenMounts, type Role } from "./roles.js";
 import type { Assignment } from "./seat-step.js";
 
@@ -42,6 +43,7 @@ export function composeBrief(view: Snapshot, open: OpenSession, role: Role, assi
   const sections = [
     ...assignment.sections,
     ...sectionsOf({
+      "Judged results": judgeSection(view, open.step),
       "From the last attempt": stationOf(view).feedback[open.step] ?? [],
       "Read first": readFirst.map((path) => withPages(path, mounts)),
       "Your folders": [folders.join(", "), `You have ${brief.max_turns} turns. Make independent calls in one turn.`],

@@ -76,7 +76,12 @@ function policyRows({ goal, config }: TaskPlan, request: InitRequest): Row[] {
       stated.code_hygiene_policy,
     ],
     ["Cases", config.pipeline.cases ? "" : "none are written", true],
-    ["Parity threshold", stated.parity_policy ? String(goal.parity_policy.threshold) : "", true],
+    [
+      "Parity threshold",
+      stated.parity_policy ? String(goal.parity_policy.threshold) : "",
+      stated.parity_policy?.threshold,
+    ],
+    ["Judged by", goal.parity_policy.judge ?? "", true],
     ["Mode", bounds.mode, statedBounds?.mode],
     [
       "Unattended runs",

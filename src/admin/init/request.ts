@@ -51,6 +51,7 @@ export interface InitRequest {
   screenshotAnswers?: Goal["screenshot_answers"];
   specOnly?: boolean;
   parityThreshold?: number;
+  judge?: string;
   cases?: boolean;
   generation?: Partial<Manifest["run_state"]>;
 }
@@ -67,7 +68,10 @@ export function statedGoal({ goal = {}, ...flags }: InitRequest): PartialGoal {
       max_cost_usd: flags.maxCostUsd,
       rebuilds_after_match: flags.rebuildsAfterMatch,
     },
-    parity_policy: flags.parityThreshold === undefined ? undefined : { threshold: flags.parityThreshold },
+    parity_policy:
+      (flags.parityThreshold ?? flags.judge) === undefined
+        ? undefined
+        : { threshold: flags.parityThreshold, judge: flags.judge },
     screenshot_answers: flags.screenshotAnswers,
     public_names: flags.publicNames,
     blocklist: flags.block && [...new Set([...(goal.blocklist ?? []), ...flags.block])],

@@ -54,9 +54,9 @@ export const survey: Step<Snapshot> = async (view) => {
 
 function passContext(tx: Transaction): Ending {
   const { goal_contract, user_rules, code_hygiene_policy, declarations } = tx.read(REFS.context);
-  const { success_definition, feature_policy, target_stack } = goal_contract;
+  const { success_definition, feature_policy, target_stack, judge } = goal_contract;
   const written = { success_definition, feature_policy, target_stack, user_rules, code_hygiene_policy, declarations };
-  const problems = gateOf(tx).problems(written, "source-reading");
+  const problems = gateOf(tx).problems({ ...written, judge }, "source-reading");
   if (problems.length > 0) {
     const message =
       `The goal or config would show the original to the clean side:\n${listProblems(problems)}\n` +

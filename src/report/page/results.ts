@@ -35,10 +35,12 @@ export function coverage({ run, summary, entries }: Dossier): Content {
   ]);
   const parity = run.find(REFS.parity);
   const { service } = run.config.original;
+  const { judge } = run.goal.parity_policy;
   return html`<p>A public name is covered when it has a scenario, a planned piece of work, that work done, and a verdict.
 The manager, a model, gives that. For a foundation or a repair in which the checks show nothing new, they give it alone.</p>
 ${table(["Part (its purpose is model-written)", "Public names covered", "State"], rows, "The work has not been split into parts yet.")}
 <h3>Agreement with the original</h3>${parity && staleNote(summary, "parity")}${parity ? parityCharts(parity) : html`<p class="soft">No code has been scored on cases.</p>`}
+${judge && html`<p>Results that rest on trained tables are not compared with the original's. They are judged by the user's rule: <q>${judge}</q></p>`}
 ${service && html`<h3>How the service is compared</h3>${list([reachLine(service), ...ruleLines(service)], "")}`}
 ${fitness(summary)}`;
 }
