@@ -13,7 +13,7 @@ const PIP = "-m pip download --quiet --disable-pip-version-check --no-deps --onl
 const MARKUP = [
   /<[^<>]*>|&#?\w+;|`+[^`]*`+|https?:\/\/[!-~]+|[\w.-]+@[\w.-]+/g,
   /%\(\w+\)[-#\d.]*[a-z]|%\d+(\$[a-z])?|%[-#\d.]*[sdrif]|\$?\{+[^{}]*\}+|\[[A-Z_\d]+\]/g,
-  /[^\p{L}\p{M}\p{N}\p{P}\s]|[*_#\\\ufe0f]/gu,
+  /[^\p{L}\p{M}\p{N}\p{P}\s]|[*_#\\]|\ufe0f/gu,
   /\(\s*\)|\[\s*\]|"\s*"|'\s*'|“\s*”|„\s*[“”]|«\s*»|「\s*」|（\s*）/g,
 ];
 const ENGLISH = /\b(the|and|you|your|with|that|this|from|are|can)\b/gi;
