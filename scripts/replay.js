@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { fromDebianSource } from "./debian-source.js";
+import { writeTrainingTexts } from "./training-texts.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const SEED = join(root, "fixtures/json-server-seed");
@@ -24,23 +25,9 @@ const ORIGINALS = {
     copyFileSync(join(SEED, "db.json"), join(source, "db.json"));
     return source;
   },
-  sqlparse(folder) {
-    // The source distribution, since the wheel has no tests.
-    run(
-      folder,
-      "python3",
-      "-m",
-      "pip",
-      "download",
-      "--quiet",
-      "--no-deps",
-      "--no-binary",
-      "sqlparse",
-      "sqlparse==0.4.4",
-    );
-    run(folder, "tar", "-xzf", "sqlparse-0.4.4.tar.gz");
-    return join(folder, "sqlparse-0.4.4");
-  },
+  sqlparse: (folder) => fromPypi(folder, "sqlparse", "0.4.4"),
+  chardet: (folder) => fromPypi(folder, "chardet", "5.2.0"),
+  mutagen: (folder) => fromPypi(folder, "mutagen", "1.47.0"),
   num2words(folder) {
     run(folder, "apt-get", "download", "-qq", "python3-num2words=0.5.10-2");
     run(folder, "dpkg-deb", "--extract", readdirSync(folder)[0], ".");
@@ -55,6 +42,7 @@ const folder = join(mkdtempSync(join(tmpdir(), "cleanroom-original-")), "files")
 mkdirSync(folder);
 const source = ORIGINALS[name](folder);
 const replay = ["recording", "replay", join(root, "fixtures/recordings", name), "--source", source];
+if (name === "chardet") replay.push("--data", trainingTexts(join(folder, "../texts")));
 process.exitCode = cleanroom([...(name === "json-server" ? withSeedApproved(replay) : replay), ...flags]).status ?? 1;
 
 /** The seed is a reference that the source holds too, so the replay waits for approval. Returns how it goes on. */
@@ -74,6 +62,21 @@ function cleanroom(args, stdio = "inherit") {
 function fromNpm(into, pkg, version, ...others) {
   run(into, "npm", "install", "--silent", "--ignore-scripts", "--prefix", ".", `${pkg}@${version}`, ...others);
   return join(into, "node_modules", pkg);
+}
+
+/** The source distribution, since a wheel has no tests. */
+function fromPypi(into, pkg, version) {
+  run(into, "python3", "-m", "pip", "download", "--quiet", "--no-deps", "--no-binary", pkg, `${pkg}==${version}`);
+  run(into, "tar", "-xzf", `${pkg}-${version}.tar.gz`);
+  return join(into, `${pkg}-${version}`);
+}
+
+function trainingTexts(into) {
+  try {
+    return writeTrainingTexts(into);
+  } catch (error) {
+    fail(`The training texts could not be fetched. ${error.message}`);
+  }
 }
 
 function run(cwd, program, ...args) {
