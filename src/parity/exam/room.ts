@@ -69,7 +69,8 @@ async function furnishForPython({ exam, contents, runner, subject }: Sitting, ho
   const isLoose = (folder: string) =>
     !contents.code.has(`${folder}/__init__.py`) && !Object.values(imports.grafts).includes(folder);
   const loose = runner.name === "unittest" ? [...folders].filter(isLoose) : [];
-  const setUp = `export PYTHONHASHSEED=0 PYTHONPATH="$exam"${loose.map((folder) => `:"$PWD"/${shellLine([folder])}`).join("")}`;
+  // Under `CI`, a suite takes the settings of its own project's servers, which may need more than the exam has.
+  const setUp = `unset CI; export PYTHONHASHSEED=0 PYTHONPATH="$exam"${loose.map((folder) => `:"$PWD"/${shellLine([folder])}`).join("")}`;
   if (runner.needs) {
     const probe = `import importlib.util as u; exit(0 if u.find_spec("${runner.needs}") else 3)`;
     const { exitCode } = await subject.execute(["sh", "-c", `${enter}\n${setUp}\npython3 -c '${probe}'`]);
