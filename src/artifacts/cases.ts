@@ -145,6 +145,10 @@ const Case = VisibleCase.extend({
       "Written from the spec; a variant; an input from the analyst, who read the source; a file of the corpus; one that lies in the source.",
     ),
   standing: z.enum(["confirmed", "unconfirmed", "goal-change"]),
+  judged: z
+    .literal(true)
+    .optional()
+    .describe("A script that rests on trained tables, and prints the verdict of the goal's rule."),
 });
 export type Case = z.infer<typeof Case>;
 
@@ -153,5 +157,6 @@ export const CaseSet = z.strictObject({
   numbered: Count.describe("How many ids have been given out."),
   cases: z.array(Case),
   untestable: CaseList.shape.untestable,
+  hollow_obstacle: Text.optional().describe("Why it is not known which cases rest on trained tables."),
 });
 export type CaseSet = z.infer<typeof CaseSet>;

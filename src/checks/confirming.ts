@@ -1,12 +1,14 @@
 import type { Case, CaseDraft, Outcome } from "../artifacts/cases.js";
 import type { Problem } from "../artifacts/problems.js";
 import type { Snapshot } from "../engine/snapshot.js";
+import { RESTS_ON_TABLES } from "../original/hollow.js";
 import { expectationOf, inputOf } from "../parity/drafts.js";
 import { OUTSIDE_CONTRACT } from "../parity/drivers.js";
 import { isUndefinedBehaviour } from "../parity/languages/endings.js";
 import { agrees, describeInput, describeOutcome } from "../parity/outcomes.js";
 import { UNANSWERED } from "../parity/run-cases.js";
 import { BROKEN_SCRIPT } from "../parity/script.js";
+import { scriptObstacle } from "./case-kinds.js";
 import { demandOf } from "./case-sets.js";
 import { usesDrivers } from "./drivers.js";
 import { disagreement } from "./service.js";
@@ -20,8 +22,13 @@ const NOT_COMPILED = "The script does not compile";
 const DIFFERS =
   "The original gives something else. Work the result out again from the spec, and mend it. " +
   'If the spec does say what you wrote, keep the case and add "insist": true.';
+const AS_SCRIPT =
+  "Make it a `script` that holds the input with its known truth, and prints only whether the result is right by the rule.";
+const MISJUDGED =
+  "It rests on trained tables, and the original prints something else. Print only whether the result is right by the rule. " +
+  "If you do, give a longer or more typical input, or remove the case.";
 
-export type Checked = Pick<Case, "input" | "expected" | "standing"> & { draft: CaseDraft };
+export type Checked = Pick<Case, "input" | "expected" | "standing" | "judged"> & { draft: CaseDraft };
 
 /**
  * Tries each draft on the original. The writer learns which fail, and never what the original gave: a writer who copied
@@ -29,7 +36,9 @@ export type Checked = Pick<Case, "input" | "expected" | "standing"> & { draft: C
  */
 export async function confirmDrafts(view: Snapshot, drafts: CaseDraft[], earned: ReadonlySet<string>) {
   const runnable = (await view.original.obstacle()) === undefined;
-  const outcomes = runnable ? await view.original.confirm(drafts.map(inputOf)) : [];
+  const inputs = drafts.map(inputOf);
+  const outcomes = runnable ? await view.original.steady(inputs) : [];
+  const rests = await view.original.restOnTables(inputs, outcomes);
   const problems: Problem[] = [];
   const disputes: string[] = [];
   const cases = drafts.map((draft, at): Checked => {
@@ -37,8 +46,19 @@ export async function confirmDrafts(view: Snapshot, drafts: CaseDraft[], earned:
     const asWritten = { draft, input, expected: written };
     if (draft.goal_change) return { ...asWritten, standing: "goal-change" };
     if (!runnable) return { ...asWritten, standing: "unconfirmed" };
+    if (rests[at] && !("script" in input)) {
+      const remedy = scriptObstacle(view) ? "Remove the case." : AS_SCRIPT;
+      problems.push({ path: `$.cases[${at}]`, message: `${describeInput(input)}: ${RESTS_ON_TABLES} ${remedy}` });
+      return { ...asWritten, standing: "unconfirmed" };
+    }
     if (outcome !== "unstable" && agrees(written, outcome, "across-languages")) {
-      return { draft, input, expected: demandOf(narrowed(outcome, written), earned), standing: "confirmed" };
+      return {
+        draft,
+        input,
+        expected: demandOf(narrowed(outcome, written), earned),
+        standing: "confirmed",
+        ...(rests[at] && { judged: true }),
+      };
     }
     if (outcome !== "unstable" && draft.insist) {
       const results = `By the spec: ${describeOutcome(written)}. The original: ${describeOutcome(outcome)}.`;
@@ -46,7 +66,7 @@ export async function confirmDrafts(view: Snapshot, drafts: CaseDraft[], earned:
     } else
       problems.push({
         path: `$.cases[${at}]`,
-        message: `${describeInput(input)}: ${disagreement(written, outcome)}${complaintAbout(outcome, usesDrivers(view))}`,
+        message: `${describeInput(input)}: ${disagreement(written, outcome)}${rests[at] ? MISJUDGED : complaintAbout(outcome, usesDrivers(view))}`,
       });
     return { ...asWritten, standing: "unconfirmed" };
   });

@@ -5,9 +5,10 @@ import type { CoverageVerdict } from "../artifacts/reviews.js";
 import { gateOf } from "../engine/sight.js";
 import type { Work } from "../engine/snapshot.js";
 import { specOf } from "../engine/units.js";
+import { isJudged, RESTS_ON_TABLES } from "../original/hollow.js";
 import { inputOf, inputProblem } from "../parity/drafts.js";
 import { describeInput } from "../parity/outcomes.js";
-import { answered, obligationsTestedBy, portabilityProblem } from "./case-sets.js";
+import { obligationsTestedBy, portabilityProblem, withOutcomes } from "./case-sets.js";
 import { parityCheckOf } from "./feedback.js";
 import { withMarker } from "./marking.js";
 
@@ -29,11 +30,14 @@ export async function tryCounterexamples(
 
   const { unit, covered } = work;
   const claimed = counterexamples.map((draft) => ({ input: inputOf(draft) }));
-  const results = await withMarker(work, async (mark) => mark(await answered(work, claimed)));
+  const outcomes = await work.original.confirm(claimed.map(({ input }) => input));
+  const results = await withMarker(work, (mark) => mark(withOutcomes(work, claimed, outcomes)));
   const gate = gateOf(work);
   const problems = claimed.flatMap(({ input }, at) => {
     const result = results.find((entry) => entry.input === input);
     const fault =
+      (isJudged(outcomes[at]) &&
+        `${RESTS_ON_TABLES} If the new code is wrong by it, write a ticket that names the kind of input.`) ||
       (!result && "The original gives it no steady answer. Write a ticket instead.") ||
       (result?.passed && "Both programs give the same. Remove it.") ||
       (result && !gate.admitsCase(result) && "It or its result matches the original's code. Use other values.");

@@ -65,8 +65,17 @@ export function feedBack(tx: LaneTransaction, check: ParityCheck, unsealed: Unse
     .filter((mismatch) => mismatch.trial !== "visible" && gate.admitsCase(mismatch))
     .map(({ case_id, unit_id: owner, trial, covers, input, expected }): Case => {
       const sealed = trial === "sealed" && tx.read(caseSetRef(owner)).cases.find((entry) => entry.case_id === case_id);
-      const { origin = trial === "manager" ? "written" : "mutated", standing = "confirmed" } = sealed || {};
-      return { case_id: nextCaseId(set, unit_id), input, expected, covers, tier: "visible", origin, standing };
+      const { origin = trial === "manager" ? "written" : "mutated", standing = "confirmed", judged } = sealed || {};
+      return {
+        case_id: nextCaseId(set, unit_id),
+        input,
+        expected,
+        covers,
+        tier: "visible",
+        origin,
+        standing,
+        ...(judged && { judged }),
+      };
     });
   const case_ids = shown.map(({ case_id }) => case_id);
   if (shown.length > 0) {

@@ -50,11 +50,11 @@ interface Breeding {
 
 /**
  * New inputs made from confirmed cases, with the original's answers. A case that the gate stops gives nothing to them:
- * one changed letter would take its text across.
+ * one changed letter would take its text across. Nor does a judged one, whose truth would no longer be known.
  */
 export async function variantsOf(view: Snapshot, breeding: Breeding, gate = gateOf(view)): Promise<Variant[]> {
   const { known, purpose, count } = breeding;
-  const isUsable = (entry: Case) => entry.standing === "confirmed" && gate.admitsCase(entry);
+  const isUsable = (entry: Case) => entry.standing === "confirmed" && !entry.judged && gate.admitsCase(entry);
   const parents = breeding.parents.filter((entry) => isUsable(entry) && mayVary(view, entry.input));
   if (parents.length === 0 || count === 0) return [];
   const inputsOf = (cases: Case[]) => cases.map(({ input }) => input);

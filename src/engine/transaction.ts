@@ -2,6 +2,7 @@ import { dataMount, referenceMount } from "../artifacts/clean-context.js";
 import { type Artifact, type Kind, schemaOf } from "../artifacts/registry.js";
 import { namesOn } from "../artifacts/surface.js";
 import { Backoff, SYSTEM_CLOCK } from "../models/backoff.js";
+import type { Trained } from "../original/hollow.js";
 import { Original } from "../original/original.js";
 import { type Drivers, driverNameOf } from "../parity/drivers.js";
 import { sha256 } from "../support/hash.js";
@@ -23,6 +24,7 @@ import {
   type Transaction,
   takesAnyOriginal,
 } from "./snapshot.js";
+import { membersOf, originsOf } from "./tables.js";
 
 const PARTS = ["manifest", "coverage", "progress"] as const;
 
@@ -134,6 +136,7 @@ function servicesOf(task: Task, options: RunOptions, latest: () => Snapshot): Se
       hasDeclarations: () => declarations() !== undefined,
       takesAny: () => takesAnyOriginal(latest().state),
       drivers: () => driversOf(latest()),
+      trained: () => (goal.parity_policy.judge ? trainedOf(latest()) : undefined),
     }),
     blobHashes: new Map(),
     codeHashes: new FileHashes(),
@@ -143,6 +146,12 @@ function servicesOf(task: Task, options: RunOptions, latest: () => Snapshot): Se
       return backoff;
     },
   };
+}
+
+function trainedOf(view: Snapshot): Trained | undefined {
+  const refs = originsOf(view).flatMap(({ origin, refs }) => (origin === "trained" ? refs : []));
+  const tables = refs.length > 0 ? membersOf(view, { refs }) : [];
+  return tables.length > 0 ? { index: view.read(REFS.index), tables } : undefined;
 }
 
 function driversOf({ state, find }: Snapshot): Drivers {

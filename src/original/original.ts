@@ -10,6 +10,7 @@ import { serviceObstacle, serviceOf } from "../parity/service/service.js";
 import type { Service } from "../parity/subject.js";
 import { placesOfWithheld } from "../source/withheld.js";
 import { UserError } from "../support/errors.js";
+import { digestOf } from "../support/hash.js";
 import { headAndTail } from "../support/text.js";
 import type { Confinement, Premises } from "../wall/confinement.js";
 import type { Toolchain } from "../wall/sandbox/sandbox.js";
@@ -19,6 +20,7 @@ import { type Build, compilerOf } from "./build.js";
 import type { Failure } from "./cache.js";
 import { compiledSetupFor } from "./compiled-setup.js";
 import { type Fetching, fetchingOf, type Recipe } from "./fetching.js";
+import { differsWhenHollow, hollowCopy, hollowObstacle, RESTS_ON_TABLES, type Trained } from "./hollow.js";
 import { BUILD_SECONDS, type Prepared, prepare, withDependencies, withWayOn } from "./prepare.js";
 import { abiObstacle } from "./same-abi.js";
 import { type Setup, setupOf } from "./setup.js";
@@ -36,6 +38,8 @@ interface Needs extends Pick<Premises, "task" | "goal" | "config" | "roots" | "s
   drivers(): Drivers;
   /** Whether its ABI has been read, and kept. */
   hasDeclarations(): boolean;
+  /** Undefined: there are none, or the goal has no rule to judge by. */
+  trained(): Trained | undefined;
 }
 
 interface Found {
@@ -56,6 +60,7 @@ export class Original {
   private reading: Promise<Abi | { failure: string }> | undefined;
   private toolchain: Promise<Toolchain> | undefined;
   private tried: Promise<string | undefined> | undefined;
+  private readonly hollowTried = new Map<string, Promise<string | undefined>>();
 
   constructor(needs: Needs) {
     this.needs = needs;
@@ -115,10 +120,30 @@ export class Original {
 
   /** Lends `work` the original, with an empty scratch folder. The host paths in `hidden` look empty to it. */
   async withSubject<T>(work: (subject: OriginalSubject) => Promise<T>, hidden: string[] = []): Promise<T> {
-    const { commands } = this.needs;
+    return this.lend(await this.ready(), work, hidden);
+  }
+
+  /** The same for a copy whose trained tables are empty. It lasts only as long as `work`. */
+  private async withHollow<T>(trained: Trained, work: (subject: OriginalSubject) => Promise<T>): Promise<T> {
+    const { setup } = await this.ready();
+    const withheld = placesOfWithheld(this.needs.config.original, this.needs.roots.sources);
+    return this.needs.commands.inTrialFolder((folder) =>
+      this.lend({ setup: hollowCopy(setup, trained, folder, withheld) }, work, []),
+    );
+  }
+
+  private async ready(): Promise<Prepared> {
     const prepared = await this.prepared();
     if ("failure" in prepared) throw new Error("The original does not build. Ask for its obstacle first.");
-    const { setup, build } = prepared;
+    return prepared;
+  }
+
+  private async lend<T>(
+    { setup, build }: Prepared,
+    work: (subject: OriginalSubject) => Promise<T>,
+    hidden: string[],
+  ): Promise<T> {
+    const { commands } = this.needs;
     const toolchain = await this.toolchainFor(setup);
     const { backend } = await commands.sandbox();
     return commands.inTrialFolder(async (scratch) => {
@@ -147,8 +172,51 @@ export class Original {
     return this.reading;
   }
 
-  /** Runs the inputs twice, the second time backwards, so that what one leaves behind for another shows too. */
+  /** The results that the new code must equal. An input that rests on trained tables has none. */
   async confirm(inputs: CaseInput[]): Promise<(Outcome | "unstable")[]> {
+    const outcomes = await this.steady(inputs);
+    const rests = await this.restOnTables(inputs, outcomes);
+    return outcomes.map((outcome, at) => (rests[at] ? { no_answer: RESTS_ON_TABLES } : outcome));
+  }
+
+  /** For each input, whether the hollow copy gives something else than its outcome. */
+  async restOnTables(inputs: CaseInput[], outcomes: (Outcome | "unstable")[]): Promise<boolean[]> {
+    const trained = this.needs.trained();
+    const answered = inputs.flatMap((input, at) => {
+      const real = outcomes[at] ?? UNANSWERED;
+      return real === "unstable" || "no_answer" in real ? [] : { at, input, real };
+    });
+    if (!trained || answered.length === 0 || (await this.hollowObstacle())) return inputs.map(() => false);
+    const hollow = await this.withHollow(trained, (subject) =>
+      runCases(
+        subject,
+        answered.map(({ input }) => input),
+      ),
+    );
+    const resting = answered.filter(({ real }, place) => differsWhenHollow(real, hollow[place] ?? UNANSWERED));
+    const places = new Set(resting.map(({ at }) => at));
+    return inputs.map((_, at) => places.has(at));
+  }
+
+  /** Why nothing is known to rest on the trained tables, where the goal would judge it. It names no file. */
+  async hollowObstacle(): Promise<string | undefined> {
+    const trained = this.needs.trained();
+    if (!trained) return undefined;
+    const key = digestOf(trained.tables);
+    if (!this.hollowTried.has(key)) this.hollowTried.set(key, this.tryHollow(trained));
+    return this.hollowTried.get(key);
+  }
+
+  private async tryHollow(trained: Trained): Promise<string | undefined> {
+    if (await this.obstacle()) return "The original cannot be run.";
+    const obstacle = hollowObstacle((await this.ready()).setup, trained);
+    if (obstacle) return obstacle;
+    const fault = await this.withHollow(trained, (subject) => this.startFault(subject));
+    return fault && "The original does not load without them.";
+  }
+
+  /** Runs the inputs twice, the second time backwards, so that what one leaves behind for another shows too. */
+  async steady(inputs: CaseInput[]): Promise<(Outcome | "unstable")[]> {
     const [first, second] = await this.answerTwice(inputs);
     return first.map((outcome, at) =>
       "no_answer" in outcome || agrees(outcome, second[at] ?? UNANSWERED, "same-language") ? outcome : "unstable",
@@ -217,21 +285,25 @@ export class Original {
         const abi = this.isSameAbi && !this.needs.hasDeclarations() ? await this.abi() : undefined;
         return abi && "failure" in abi ? abi.failure : undefined;
       }
-      const { service } = this.needs.config.original;
-      if (service) return await this.withSubject((subject) => serviceObstacle(subject, service));
-      const { command } = this.setup;
-      const [outcome = UNANSWERED] = await this.answer([
-        command ? { argv: [] } : { calls: [{ call: "", read: true }] },
-      ]);
-      const reason = "no_answer" in outcome ? outcome.no_answer : "";
-      if (!command) return reason.startsWith(NOT_LOADED) ? reason : undefined;
-      const complaint = "stderr" in outcome && outcome.exit_code !== 0 ? (outcome.stderr ?? "") : "";
-      const failed = /not found|cannot start/i.test(reason) || NOT_STARTED.test(complaint);
-      return failed ? `The program does not start: ${headAndTail(reason || complaint, 1000).trim()}` : undefined;
+      return await this.withSubject((subject) => this.startFault(subject));
     } catch (error) {
       if (error instanceof UserError && error.code === "TOOLCHAIN_MISSING") return `${error.message} ${error.remedy}`;
       throw error;
     }
+  }
+
+  private async startFault(subject: OriginalSubject): Promise<string | undefined> {
+    const { service } = this.needs.config.original;
+    if (service) return serviceObstacle(subject, service);
+    const { command } = subject;
+    const [outcome = UNANSWERED] = await runCases(subject, [
+      command ? { argv: [] } : { calls: [{ call: "", read: true }] },
+    ]);
+    const reason = "no_answer" in outcome ? outcome.no_answer : "";
+    if (!command) return reason.startsWith(NOT_LOADED) ? reason : undefined;
+    const complaint = "stderr" in outcome && outcome.exit_code !== 0 ? (outcome.stderr ?? "") : "";
+    const failed = /not found|cannot start/i.test(reason) || NOT_STARTED.test(complaint);
+    return failed ? `The program does not start: ${headAndTail(reason || complaint, 1000).trim()}` : undefined;
   }
 }
 

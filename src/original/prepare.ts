@@ -125,7 +125,7 @@ const WITH_FETCHED = `[ ! -d "$fetched/cargo" ] || cp -R "$fetched/cargo" .cargo
 export GOMODCACHE="$fetched/go" CLASSPATH="$fetched/lib/*:." PYTHONPATH="$fetched"`;
 
 /** The same tree in `folder`, under its own name. */
-function movedTo(tree: Setup, folder: string): Setup {
+export function movedTo(tree: Setup, folder: string): Setup {
   const { root, mounts, library } = tree;
   const moved = (path: string) =>
     path === dirname(root) || isInside(root, path) ? join(folder, relative(dirname(root), path)) : path;

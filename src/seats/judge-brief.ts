@@ -10,6 +10,7 @@ const TO_SPLIT = [
 ];
 const TO_CHECK = [
   "A judged result that differs from the original's is no gap, unless it is wrong by the rule. The method is the builder's own.",
+  "An input that rests on trained tables is no counterexample.",
   "A ticket about accuracy names the kinds of input that go wrong, and never the original's method or values.",
 ];
 const TO_DESCRIBE = [
@@ -25,7 +26,9 @@ const TO_SCRIPT = [
 const NO_SCRIPTS = [
   "This task takes no scripts, so write no case for a judged result. A name that gives no other is `untestable`.",
 ];
-const TO_WIDEN = ["Give no input whose result is judged. Lines that only such inputs reach need none."];
+const TO_WIDEN = [
+  "An input whose result rests on trained tables is refused, even a script. List the lines that only such inputs reach under `explained`, with that reason.",
+];
 const TO_BUILD = [
   "The method for judged results is yours. Aim to be right on real inputs, not only on the cases: " +
     "measure that on a part of the data that you hold back from training.",

@@ -28,6 +28,8 @@ export interface Fitness {
   speed: Speed | null;
   /** For a port with call cases: what its mapping lets pass. */
   looseness?: string[];
+  /** Where the goal has a rule to judge by: how many written cases print its verdict, and so are not compared. */
+  judged?: { cases: number; written: number };
   /** Every way in which a swap of the library may go wrong, as far as the run knows. */
   shortfalls: Shortfall[];
 }
@@ -52,7 +54,18 @@ export function fitnessOf({ store }: Task, state: State | undefined): Fitness {
   const mapping = peek(REFS.skeleton)?.mapping;
   const hasCalls = ({ unit_id }: UnitCoverage) =>
     peek(caseSetRef(unit_id))?.cases.some(({ input }) => "calls" in input);
+  const sets =
+    state?.coverage.source_units.flatMap(
+      ({ unit_id }) => (goal?.parity_policy.judge && peek(caseSetRef(unit_id))) || [],
+    ) ?? [];
+  const written = sets
+    .flatMap(({ cases }) => cases)
+    .filter(({ origin, tier }) => origin === "written" && tier !== "spent");
+  const blind = sets.find(({ hollow_obstacle }) => hollow_obstacle)?.hollow_obstacle;
   return {
+    ...(written.length > 0 && {
+      judged: { cases: written.filter(({ judged }) => judged).length, written: written.length },
+    }),
     ...(mapping && behaviours.some(hasCalls) && { looseness: loosenessOf(mapping) }),
     missing: examination?.missing ?? null,
     reach: units.some(({ lines }) => lines) ? { lines: overallReach(units), units } : null,
@@ -63,6 +76,11 @@ export function fitnessOf({ store }: Task, state: State | undefined): Fitness {
       ...ofScores(peek(REFS.parity)),
       ...units.flatMap((unit) => ofReach(withSharedLines(unit, units))),
       ...behaviours.flatMap((row) => ofCases(row, peek(caseSetRef(row.unit_id)))),
+      ...shortfall(
+        blind,
+        "unchecked",
+        `It is not known which inputs rest on trained tables, so all are compared. ${blind}`,
+      ),
       ...shortfall(state && rows.length > 0 && !isThorough(state), "unchecked", EARLIER_WORKFLOW),
       ...shortfall(state && goal && !isSpecOnly(goal) && awaitsGrade(state), "unchecked", NOT_GRADED),
     ],
@@ -70,9 +88,12 @@ export function fitnessOf({ store }: Task, state: State | undefined): Fitness {
 }
 
 /** The figures, to stand beside the score. */
-export function fitnessLines({ missing, reach, exam, speed, looseness }: Fitness): string[] {
+export function fitnessLines({ missing, reach, exam, speed, looseness, judged }: Fitness): string[] {
   const held = exam?.held_out ? `held out ${tallyWords(exam.held_out)} · ` : "";
   return [
+    ...(judged
+      ? [`judged by the goal's rule, not compared: ${judged.cases} of ${plural(judged.written, "written case")}`]
+      : []),
     ...(exam ? [`exam: ${held}for repair ${tallyWords(exam.repair)} · ${exam.set_apart} set apart`] : []),
     ...(reach ? [`reach: ${lineWords(reach.lines)} of the original's lines`] : []),
     ...(missing ? [`missing: ${missing.length > 0 ? missing.length : "nothing"}`] : []),

@@ -11,6 +11,7 @@ import { foundationsOf, isFoundation } from "../../engine/graph.js";
 import { exemptNamesOf, specRefsOf } from "../../engine/sight.js";
 import { takesAnyOriginal, type Work } from "../../engine/snapshot.js";
 import { pathsOf } from "../../engine/surface.js";
+import { isJudged, RESTS_ON_TABLES } from "../../original/hollow.js";
 import { dialectOf } from "../../parity/compiled-text.js";
 import { inputOf, inputProblem, namesIn } from "../../parity/drafts.js";
 import { UNANSWERED } from "../../parity/run-cases.js";
@@ -164,6 +165,8 @@ function wordsOf({ text, start, end }: JsonFinding): string {
 
 function resultFault(input: CaseInput, outcome: Outcome | "unstable"): string | undefined {
   if (outcome === "unstable") return "The original does not give the same result each time.";
+  if (isJudged(outcome))
+    return `${RESTS_ON_TABLES} Remove it, and list the lines that only such inputs reach under \`explained\`.`;
   if ("no_answer" in outcome) return `The original gives no answer: ${headAndTail(outcome.no_answer, 300)}`;
   if (JSON.stringify(outcome).length > MAX_RESULT_CHARS) return "Its result is too long. Use a smaller input.";
   if (!("script" in input && "stdout" in outcome)) return undefined;

@@ -87,6 +87,7 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
       set.cases.filter(({ case_id }) => !list.retired.includes(case_id)),
     );
     set.untestable = [...set.untestable, ...list.untestable];
+    set.hollow_obstacle = await work.original.hollowObstacle();
     await addCases(work, set, cases, gateOf(work).exempting(names));
     return unless<Written>([], { set, obstacle: await work.original.obstacle() });
   },
