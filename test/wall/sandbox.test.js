@@ -144,6 +144,15 @@ for (const backend of ["bubblewrap", "unshare", "podman", "seatbelt", "none"]) {
       await vi.waitFor(() => expect(running()).toBe(0));
     });
 
+    test.skipIf(!onLinux)("keep their mounts until the last of their processes has ended", async () => {
+      const watcher = "while [ -c /dev/null ]; do :; done; echo gone";
+      for (let round = 0; round < 3; round++) {
+        expect((await run(sh(`{ ${watcher}; } & sleep 0.05`))).output).toBe("");
+        const cut = await run(sh(watcher), { limits: { timeoutSeconds: 0.1 } });
+        expect(cut.output).toBe("[The command was ended at its limit of 0.1 s.]\n");
+      }
+    });
+
     test("end at the limits of memory and processes", async () => {
       const hold = "const kept = Buffer.alloc(150e6, 1); setInterval(() => kept, 1000)";
       expect(await run(["node", "-e", hold], { limits: { memoryMb: 100 } })).toEqual({

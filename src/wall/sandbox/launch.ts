@@ -32,11 +32,16 @@ export const STARTED = "cleanroom:started";
 export const HIDE_MOUNTS = `exec 8</proc/self/ns/mnt 9</
 exec unshare --mount --propagation unchanged --root /proc/self/fd/9 --wd ${INSIDE.code}`;
 
-/** The shell stays, to reap orphans and to spare the command the special signal rules of process 1. */
+/**
+ * The shell stays, to reap orphans and to spare the command the special signal rules of process 1. As process 1 it ends
+ * the others before itself: the kernel would close descriptor 8 first, and they would run on while the mounts come apart.
+ */
 const ENTRY = `echo ${STARTED} >&2
 command -v -- "$1" >/dev/null || { printf 'Program not found: %s\\n' "$1"; exit 127; }
 (exec "$@" 2>&1 </dev/null 8<&- 9<&-)
-exit $?`;
+status=$?
+[ $$ != 1 ] || kill -9 -1 2>/dev/null
+exit $status`;
 
 /** Runs `argv` with just `env`, both streams on standard output. No argument is read as shell code. */
 export function entry(argv: string[], env: Record<string, string>, maxThreads?: number): string[] {

@@ -41,6 +41,16 @@ export function inheritedDescriptors(): number[] {
   });
 }
 
+/** Opens the namespace that a sandbox's first process keeps alive. See `HIDE_MOUNTS`. */
+export function holdMounts(pid: number): number | undefined {
+  try {
+    return openSync(`/proc/${pid}/fd/8`, "r");
+  } catch {
+    // It hides no mounts, or has ended.
+    return undefined;
+  }
+}
+
 /** Kills a process, or with a negative id its group. */
 export function kill(pid: number): void {
   try {

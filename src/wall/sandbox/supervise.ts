@@ -7,7 +7,7 @@ import { Writable } from "node:stream";
 import { promisify } from "node:util";
 import type { Launch } from "./launch.js";
 import { BoundedOutput } from "./output.js";
-import { descendants, inheritedDescriptors, kill } from "./processes.js";
+import { descendants, holdMounts, inheritedDescriptors, kill } from "./processes.js";
 import type { SandboxCommand, SandboxLimits } from "./sandbox.js";
 import { SYSTEM_PATH } from "./system.js";
 
@@ -40,6 +40,7 @@ export async function supervise(launch: Launch, { limits, signal }: SandboxComma
   const { pid } = child;
   const deadline = performance.now() + limits.timeoutSeconds * 1000;
   let endingSince: number | undefined;
+  const held: number[] = [];
   const watch = setInterval(() => {
     if (pid === undefined) return;
     const now = performance.now();
@@ -47,12 +48,13 @@ export async function supervise(launch: Launch, { limits, signal }: SandboxComma
     if (!outcome.exceeded && !signal?.aborted) return;
     endingSince ??= now;
     if (launch.firstProcess && now - endingSince < ENGINE_MS) untether(child);
-    else end(pid, launch);
+    else held.push(...end(pid, launch));
   }, WATCH_MS);
   try {
     [outcome.exitCode] = await once(child, "exit");
   } finally {
     clearInterval(watch);
+    for (const descriptor of held) closeSync(descriptor);
     if (pid !== undefined && !launch.ownsTree) kill(-pid);
     untether(child);
     const giveUp = setTimeout(() => {
@@ -104,9 +106,14 @@ function overuse(pid: number, limits: SandboxLimits): Limit | undefined {
   return tree.reduce((total, { memoryKb }) => total + memoryKb, 0) > limits.memoryMb * 1024 ? "memoryMb" : undefined;
 }
 
-/** With a PID namespace only its first process is killed, so that the launch lives until the kernel has ended the rest. */
-function end(pid: number, { ownsTree }: Launch): void {
+/**
+ * With a PID namespace only its first process is killed, so that the launch lives until the kernel has ended the rest.
+ * Returns the descriptors that keep their mounts in place until then.
+ */
+function end(pid: number, { ownsTree }: Launch): number[] {
   const targets = descendants(pid).filter(({ parent }) => !ownsTree || parent === pid);
+  const held = ownsTree ? targets.flatMap((target) => holdMounts(target.pid) ?? []) : [];
   for (const target of targets) kill(target.pid);
   if (!ownsTree || targets.length === 0) kill(-pid);
+  return held;
 }
