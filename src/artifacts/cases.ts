@@ -96,7 +96,18 @@ export const InputDraft = z.strictObject({
 });
 export type InputDraft = z.infer<typeof InputDraft>;
 
-const CaseDraft = InputDraft.extend({
+export const Preludes = z
+  .record(z.string(), z.string().min(1))
+  .optional()
+  .describe("By name, code that several scripts start with, such as imports and a helper that builds an input.");
+export type Preludes = z.infer<typeof Preludes>;
+
+/** An input in a list that has `preludes`. */
+export const ListedInput = InputDraft.extend({
+  prelude: z.string().optional().describe("One of `preludes`. It goes before `script`, or is the whole script."),
+});
+
+const CaseDraft = ListedInput.extend({
   ...ServiceOutcome.partial().shape,
   returns: Value.optional(),
   raises: ErrorKind.optional(),
@@ -119,6 +130,7 @@ export type CaseDraft = z.infer<typeof CaseDraft>;
 
 /** What the case writer hands in. */
 export const CaseList = z.strictObject({
+  preludes: Preludes,
   cases: z.array(CaseDraft).max(2000),
   retired: z.array(Slug).default([]).describe("Ids of earlier cases that the spec now puts out of scope."),
   untestable: z

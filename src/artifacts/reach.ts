@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { InputDraft } from "./cases.js";
+import { ListedInput, Preludes } from "./cases.js";
 import { Count, Positive, RelativePath, Text } from "./common.js";
 
 export const Lines = z.strictObject({ reached: Count, total: Count });
@@ -32,7 +32,8 @@ export const LEAST_REACH = 0.9;
 
 /** What the analyst hands in for the lines that no case reaches. */
 export const Widening = z.strictObject({
-  inputs: z.array(InputDraft).max(400).describe("Without results: the original supplies them."),
+  preludes: Preludes,
+  inputs: z.array(ListedInput).max(400).describe("Without results: the original supplies them."),
   explained: z
     .array(z.strictObject({ path: RelativePath, from: Positive, to: Positive, reason: Text.max(400) }))
     .max(400)

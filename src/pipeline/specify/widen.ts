@@ -18,6 +18,7 @@ import { groundworkOf } from "../groundwork.js";
 import { goalInput, userRules } from "../ledger-inputs.js";
 import { approvedSpec } from "./case-checks.js";
 import { addCases } from "./case-dealing.js";
+import { withPreludes } from "./preludes.js";
 import { keepReach, scoredInputs, withMeter } from "./reach.js";
 import { earnedNames } from "./spec-checks.js";
 import { checkInputs, kindsOfInput, unbuiltNames } from "./widen-inputs.js";
@@ -72,7 +73,9 @@ export const widen: SeatStep<Outputs<"widening">, Widened> = {
     const names = earnedNames(work, specIdOf(unit_id), approvedSpec(work)).map(({ name }) => name);
     const gate = gateOf(work).exempting(names);
     const explained = widening.explained.map((entry) => ({ ...entry, path: entry.path.replace(/^source\//, "") }));
-    const { cases, problems } = await checkInputs(work, widening.inputs, gate);
+    const listed = withPreludes(widening.inputs, widening.preludes, "$.inputs");
+    if (listed.problems.length > 0) return { ok: false, problems: inFile("widening", listed.problems) };
+    const { cases, problems } = await checkInputs(work, listed.drafts, gate);
     problems.push(...explanationProblems(work, explained, gate));
 
     return withMeter(work, async (measure) => {

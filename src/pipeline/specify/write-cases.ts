@@ -22,6 +22,7 @@ import { groundworkOf } from "../groundwork.js";
 import { approvedSpec, breadthProblems, draftProblems, goalChanges, testableNames } from "./case-checks.js";
 import { addCases } from "./case-dealing.js";
 import { idleDriver } from "./driver-checks.js";
+import { withPreludes } from "./preludes.js";
 import { earnedNames } from "./spec-checks.js";
 
 const MAX_DISPUTES_SHOWN = 30;
@@ -64,11 +65,13 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
     };
   },
 
-  async review(work, { cases: list }) {
+  async review(work, { cases: written }) {
     const { unit_id } = work.unit;
     const spec = approvedSpec(work);
     const set = caseSetOf(work, unit_id);
-    const malformed = draftProblems(work, list, set);
+    const whole = withPreludes(written.cases, written.preludes, "$.cases");
+    const list = { ...written, cases: whole.drafts };
+    const malformed = whole.problems.length > 0 ? whole.problems : draftProblems(work, list, set);
     if (malformed.length > 0) return { ok: false, problems: inFile("cases", malformed) };
 
     const names = earnedNames(work, specIdOf(unit_id), spec).map(({ name }) => name);
@@ -80,7 +83,7 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
     problems.push(...breadthProblems(work, list, set));
     if (problems.length > 0) return { ok: false, problems: inFile("cases", problems) };
     disputes.push(...(await idleDriver(work, cases)));
-    if (disputes.length > 0) return unless<Written>([], { list, disputes });
+    if (disputes.length > 0) return unless<Written>([], { list: written, disputes });
 
     set.cases = await stillTrue(
       work,
