@@ -26,6 +26,8 @@ export const Recording = z.strictObject({
   sessions: Texts.describe("In order. Each is `sessions/<id>.json`."),
   order: z.array(Text).optional().describe("`<step> <unit>` for each step at which lanes meet. A replay follows it."),
   redone: Positive.optional().describe("How many sessions are left out, since their code matched the original."),
+  left_out: Texts.optional().describe("Such sessions that keep their place, without their calls."),
+  rebuilt_after: Texts.optional().describe("The last session of a lane before each of its rebuilds."),
   slow: z.array(z.array(Slug)).optional().describe("For each examination, the units that were sent back as too slow."),
 });
 export type Recording = z.infer<typeof Recording>;

@@ -140,6 +140,8 @@ function sentenceOf(entry: JournalEntry): string {
       return `The checks alone gave the verdict${on(entry)}, without a model`;
     case "dependencies.installed":
       return `Outside packages were installed for the new code: ${someOf(entry.packages) || "none"}`;
+    case "rebuild.replayed":
+      return `The recording leaves out ${entry.left_out}, whose work matched the original, so the work${on(entry)} began again`;
     case "incident.opened":
       return `Incident ${entry.incident_id} was opened${on(entry)}${because(entry.cause)}`;
     case "incident.closed":

@@ -233,7 +233,11 @@ function noIncident(entries: JournalEntry[]): Finding {
   const accepted = decisions.filter((decision) => decision === "accept").length;
   const fates = `${decisions.length - accepted} rebuilt, ${accepted} accepted by a person, ${events.length - decisions.length} open`;
   const detail = events.length > 0 ? `${plural(events.length, "incident")}: ${fates}.` : "No incident was opened.";
-  return { basis: "observed", holds: events.length === 0, detail, events };
+  const replayed = entriesOf(entries, "rebuild.replayed");
+  if (replayed.length === 0) return { basis: "observed", holds: events.length === 0, detail, events };
+  const sessions = entriesOf(entries, "session.ended").filter(({ outcome }) => outcome === "left-out");
+  const earlier = `In the recorded run, work matched the original and was rebuilt ${plural(replayed.length, "time")}, so its recording leaves out ${plural(sessions.length, "session")}.`;
+  return { basis: "attested", holds: false, detail: `${earlier} Here: ${detail}`, events: [...replayed, ...events] };
 }
 
 function noHandEdits(entries: JournalEntry[]): Finding {

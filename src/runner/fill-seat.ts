@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { RoleId } from "../artifacts/common.js";
 import { modelFor } from "../artifacts/config.js";
 import type { SeatStepName } from "../artifacts/progress.js";
+import { recordingOf } from "../engine/recorded.js";
 import type { Action } from "../engine/schedule.js";
-import { type Snapshot, seenFrom, stationOf } from "../engine/snapshot.js";
+import { inLane, isInLane, type Snapshot, seenFrom, stationOf } from "../engine/snapshot.js";
 import { type Halt, titleOf } from "../engine/stops.js";
 import type { Engine } from "../engine/transaction.js";
 import { connect } from "../models/connect.js";
@@ -15,6 +16,7 @@ import { occupy } from "../session/occupy.js";
 import { REFS } from "../task/layout.js";
 import type { Budget } from "../views/budget.js";
 import { conclude } from "./conclude.js";
+import { passOver } from "./left-out.js";
 import { SEAT_STEPS } from "./steps.js";
 
 /** Opens the step's session, or lets whoever fills its seat go on, and acts on how it ends. */
@@ -33,6 +35,10 @@ export async function fillSeat(
   }
 
   const view = latest();
+  const recording = recordingOf(view);
+  if (recording?.left_out?.includes(open.session_id) && isInLane(view))
+    return conclude(engine, action, (tx) => passOver(inLane(tx, view.lane.unit_id), open, recording));
+
   const model = modelFor(view.config, open.role);
   const session = loadSession(view, open, seatStep);
   budget.follow(open, session.transcript);

@@ -5,7 +5,7 @@ import { holdout } from "../checks/holdout.js";
 import { checkLoads } from "../checks/original-trial.js";
 import { consultPerson, isPause, passesByItself } from "../decisions/consult.js";
 import { missingDependencies } from "../decisions/installing.js";
-import { goalRebuilds, rebuildByGoal } from "../decisions/rebuilding.js";
+import { reasonToRebuild, rebuildUnasked } from "../decisions/rebuilding.js";
 import type { Action } from "../engine/schedule.js";
 import { inLane, type LaneTransaction, seenFrom, stationOf } from "../engine/snapshot.js";
 import type { Halt } from "../engine/stops.js";
@@ -66,8 +66,9 @@ async function takeStep(engine: Engine, action: Action, budget: Budget): Promise
 }
 
 async function pause(engine: Engine, action: Action): Promise<Halt | undefined> {
-  if (goalRebuilds(engine.snapshot, action)) {
-    engine.transact((tx) => rebuildByGoal(tx, action.unit_id ?? ""));
+  const reason = reasonToRebuild(engine.snapshot, action);
+  if (reason) {
+    engine.transact((tx) => rebuildUnasked(tx, action.unit_id ?? "", reason));
     return void finishWrites(engine);
   }
   if (!(await passesByItself(engine.snapshot, action))) return consultPerson(engine, action);

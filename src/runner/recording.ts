@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { listProblems } from "../artifacts/problems.js";
 import { SeatStepName } from "../artifacts/progress.js";
@@ -6,77 +6,84 @@ import type { RecordedSession, Recording } from "../artifacts/recording.js";
 import { placeOf, ready } from "../engine/schedule.js";
 import { gateOf } from "../engine/sight.js";
 import { type Snapshot, workflowOf } from "../engine/snapshot.js";
-import { transcriptOf } from "../engine/spending.js";
 import { approvalOf, membersOf, originsOf } from "../engine/tables.js";
 import { snapshotOf } from "../engine/transaction.js";
 import { recordedSessionFile } from "../models/replay.js";
-import { decodeArguments } from "../session/tool.js";
 import { tableRef } from "../source/tables/tables.js";
 import { EXIT, UserError } from "../support/errors.js";
 import { expandPath } from "../support/paths.js";
 import { someOf } from "../support/text.js";
-import { REFS, sessionFolder } from "../task/layout.js";
+import type { JournalEntry } from "../task/events.js";
+import { REFS } from "../task/layout.js";
 import { serialize } from "../task/store.js";
 import { type Task, withTaskLock } from "../task/task.js";
-import { isBlocking, isSharedRun } from "../wall/gate.js";
-import { hashFolder } from "../wall/safe-files.js";
+import { callsOf, quotationsIn } from "./recorded-calls.js";
 import { type Redone, redoneIn } from "./redone.js";
 
-type Call = RecordedSession["calls"][number];
+/** Which part of a task to save, finished or not: the sessions `before` one, or all that have ended `soFar`. */
+export interface Part {
+  before?: string;
+  soFar?: boolean;
+}
 
-/**
- * Writes the models' side of a finished task to a new folder, which `--model replay:<folder>` plays again. With `before`,
- * it writes only the sessions before that one, finished or not, so that the rest can be recorded again.
- */
-export function exportRecording(
-  task: Task,
-  to: string,
-  before?: string,
-): Promise<{ folder: string; sessions: number; calls: number; left_out: string[] }> {
-  return withTaskLock(task, async () => {
-    const view = snapshotOf(task);
-    const folder = expandPath(to);
-    checkExportable(view, folder, before);
+interface Saved {
+  folder: string;
+  sessions: number;
+  calls: number;
+  left_out: string[];
+}
 
-    const redone = redoneIn(task);
-    const left_out = [...redone.sessions];
-    const sessions = recordedSessions(view, before, redone);
-    for (const [id, session] of sessions) refuseQuotations(view, id, session);
-    const { artifact_base_root: _base, implementation_root: _root, ...output_policy } = view.goal.output_policy;
-    const {
-      dependencies: _folders,
-      fetch_command: _command,
-      exam,
-      corpus,
-      service,
-      ...original
-    } = view.config.original;
-    const recording: Recording = {
-      format_version: workflowOf(view.state),
-      seed: view.state.manifest.seed,
-      source_digest: view.read(REFS.index).source_digest,
-      models: [...new Set(view.read(REFS.costs).rows.map(({ model }) => model))],
-      goal: { ...view.goal, output_policy, ...approvedTables(view) },
-      pipeline: view.config.pipeline,
-      original: {
-        ...original,
-        service: service && { headers: service.headers, masks: service.masks },
-        exam: exam?.map(portable),
-        corpus: corpus && portable(corpus),
-      },
-      source: view.config.source,
-      references: view.roots.references.length || undefined,
-      clean_safe_rules: view.config.user_rules.clean_safe,
-      sessions: [...sessions.keys()],
-      ...(left_out.length > 0 && { redone: left_out.length }),
-      slow: view.find(REFS.examination)?.rounds.map(({ slow }) => slow),
-      ...(workflowOf(view.state) > 1 && { order: orderOfSteps(view, before, redone) }),
-    };
-    for (const [id, session] of sessions) write(recordedSessionFile(folder, id), session);
-    write(join(folder, "recording.json"), recording);
-    const calls = [...sessions.values()].flatMap((session) => session.calls).length;
-    return { folder, sessions: sessions.size, calls, left_out };
-  });
+/** Writes the models' side of a task to a new folder, which `--model replay:<folder>` plays again. */
+export async function exportRecording(task: Task, to: string, part: Part = {}): Promise<Saved> {
+  // What has ended never changes, so a run and its seats may go on meanwhile.
+  return part.soFar ? save(task, to, part) : withTaskLock(task, async () => save(task, to, part));
+}
+
+function save(task: Task, to: string, part: Part): Saved {
+  const whole = [...task.store.journal.entries()];
+  const view = snapshotOf(task);
+  const folder = expandPath(to);
+  checkExportable(view, folder, part);
+
+  const entries = entriesBefore(whole, part.before);
+  const redone = redoneIn(whole);
+  const sessions = recordedSessions(view, entries, redone, part);
+  for (const [id, session] of sessions) refuseQuotations(view, id, session);
+  const among = (ids: Set<string>) => [...sessions.keys()].filter((id) => ids.has(id));
+  const [left_out, rebuilt_after] = [among(redone.leftOut), among(redone.rebuiltAfter)];
+  const { artifact_base_root: _base, implementation_root: _root, ...output_policy } = view.goal.output_policy;
+  const { dependencies: _folders, fetch_command: _command, exam, corpus, service, ...original } = view.config.original;
+  const recording: Recording = {
+    format_version: workflowOf(view.state),
+    seed: view.state.manifest.seed,
+    source_digest: view.read(REFS.index).source_digest,
+    models: [...new Set(view.read(REFS.costs).rows.map(({ model }) => model))],
+    goal: { ...view.goal, output_policy, ...approvedTables(view) },
+    pipeline: view.config.pipeline,
+    original: {
+      ...original,
+      service: service && { headers: service.headers, masks: service.masks },
+      exam: exam?.map(portable),
+      corpus: corpus && portable(corpus),
+    },
+    source: view.config.source,
+    references: view.roots.references.length || undefined,
+    clean_safe_rules: view.config.user_rules.clean_safe,
+    sessions: [...sessions.keys()],
+    ...(left_out.length > 0 && {
+      redone: left_out.length,
+      left_out: left_out.filter((id) => !redone.splitting.has(id)),
+    }),
+    ...(rebuilt_after.length > 0 && { rebuilt_after }),
+    slow: view.find(REFS.examination)?.rounds.map(({ slow }) => slow),
+    ...(workflowOf(view.state) > 1 && {
+      order: entries.flatMap((entry) => (entry.type === "step.taken" && placeOf(entry)) || []),
+    }),
+  };
+  for (const [id, session] of sessions) write(recordedSessionFile(folder, id), session);
+  write(join(folder, "recording.json"), recording);
+  const calls = [...sessions.values()].flatMap((session) => session.calls).length;
+  return { folder, sessions: sessions.size, calls, left_out };
 }
 
 /** What a person approved at a stop, a replay's goal approves up front. */
@@ -92,11 +99,11 @@ function portable(path: string): string {
   return isAbsolute(path) ? `/${basename(path)}` : path;
 }
 
-function checkExportable(view: Snapshot, folder: string, before: string | undefined): void {
+function checkExportable(view: Snapshot, folder: string, { before, soFar }: Part): void {
   const { actions, stop } = ready(view.state);
-  if (!before && (actions.length > 0 || stop.id !== "coverage-complete")) {
+  if (!before && !soFar && (actions.length > 0 || stop.id !== "coverage-complete")) {
     throw new UserError("TASK_UNFINISHED", "Only a task whose coverage is complete has a recording.", {
-      remedy: "Finish it with `cleanroom resume`.",
+      remedy: "Finish it with `cleanroom resume`, or save the sessions that have ended with --so-far.",
     });
   }
   if (existsSync(folder) && readdirSync(folder).length > 0) {
@@ -104,101 +111,51 @@ function checkExportable(view: Snapshot, folder: string, before: string | undefi
   }
 }
 
-function orderOfSteps({ task }: Snapshot, before: string | undefined, redone: Redone): string[] {
-  const order: string[] = [];
-  for (const entry of task.store.journal.entries()) {
-    if (entry.type === "session.started" && entry.session_id === before) break;
-    if (entry.type === "step.taken" && !redone.steps.has(entry.seq)) order.push(...[placeOf(entry) ?? []].flat());
-  }
-  return order;
-}
-
-function recordedSessions(view: Snapshot, before: string | undefined, redone: Redone): Map<string, RecordedSession> {
-  const sessions = new Map<string, RecordedSession>();
-  const skipped: string[] = [];
-  for (const entry of view.task.store.journal.entries()) {
-    if (entry.type !== "session.started") continue;
-    const { session_id, role, unit_id } = entry;
-    if (session_id === before) return sessions;
-    const key = session_id.slice(0, session_id.lastIndexOf("."));
-    if (redone.sessions.has(session_id)) {
-      skipped.push(key);
-      continue;
-    }
-    const attempt = entry.attempt - skipped.filter((other) => other === key).length;
-    const step = SeatStepName.parse(entry.step);
-    sessions.set(`${key}.${attempt}`, { role, step, unit_id, attempt, calls: callsOf(view, session_id) });
-  }
-  if (!before) return sessions;
+function entriesBefore(entries: JournalEntry[], before: string | undefined): JournalEntry[] {
+  if (!before) return entries;
+  const starts = entries.filter((entry) => entry.type === "session.started");
+  const start = starts.find(({ session_id }) => session_id === before);
+  if (start) return entries.slice(0, entries.indexOf(start));
   throw new UserError("UNKNOWN_SESSION", `This task has no session ${JSON.stringify(before)}.`, {
-    remedy: `Its sessions are ${someOf([...sessions.keys()], 40)}.`,
+    remedy: `Its sessions are ${someOf(
+      starts.map(({ session_id }) => session_id),
+      40,
+    )}.`,
   });
 }
 
-/**
- * Keeps the calls that had an effect, and the checks. Where a draft was rejected, each file of `out/` is written once,
- * as it was finally accepted; a session that ended with none accepted keeps only the calls that ended it.
- */
-function callsOf(view: Snapshot, sessionId: string): Call[] {
-  const { task } = view;
-  // A name that was earned by a probe must be earned again.
-  const earnsNames = view.read(REFS.publicNames).names.some(({ basis }) => basis === "observed");
-  const needed = ["run_check", ...(earnsNames && sessionId.startsWith("analyse.") ? ["probe"] : [])];
-  const transcript = transcriptOf(task, sessionId);
-  const accepted = transcript.end?.kind === "submitted";
-  const exchanges = transcript.exchanges;
-  // A driver is edited between probes, and only its last form is checked.
-  const redrafted =
-    exchanges.some(({ call, result }) => call.name === "submit" && result.outcome !== "ok") ||
-    exchanges.filter(({ result }) => isDriver(result.write?.path)).length > 1;
-  const calls = exchanges.flatMap(({ call, result }): Call[] => {
-    const isDraft = result.write?.path.startsWith("out/") === true;
-    const kept = result.write
-      ? !isDraft || (accepted && !redrafted)
-      : needed.includes(call.name) || result.generated || result.end || (call.name === "submit" && !accepted);
-    if (!kept) return [];
-    const args = decodeArguments(call.arguments) as Call["arguments"];
-    return [{ tool: call.name, arguments: args, outcome: result.outcome === "ok" ? "ok" : "error" }];
-  });
-  if (!accepted || !redrafted) return calls;
-
-  const out = join(task.store.pathOf(sessionFolder(sessionId)), "out");
-  const finals = [...hashFolder(out).keys()].map((file): Call => {
-    const content = readFileSync(join(out, file), "utf8");
-    return { tool: "write_file", arguments: { path: `out/${file}`, content }, outcome: "ok" };
-  });
-  return calls.toSpliced(-1, 0, ...finals);
+function recordedSessions(
+  view: Snapshot,
+  entries: JournalEntry[],
+  redone: Redone,
+  { soFar }: Part,
+): Map<string, RecordedSession> {
+  const ended = new Set(entries.flatMap((entry) => (entry.type === "session.ended" ? entry.session_id : [])));
+  if (soFar && ended.size === 0) {
+    throw new UserError("TASK_UNFINISHED", "No session of this task has ended yet.", {
+      remedy: "Go on with `cleanroom resume`.",
+    });
+  }
+  const sessions = new Map<string, RecordedSession>();
+  for (const entry of entries) {
+    if (entry.type !== "session.started" || (soFar && !ended.has(entry.session_id))) continue;
+    const { session_id: id, role, unit_id, attempt } = entry;
+    const step = SeatStepName.parse(entry.step);
+    const asked = redone.splitting.has(id) ? callsOf(view, id, step).filter(({ tool }) => tool === "block") : [];
+    sessions.set(id, { role, step, unit_id, attempt, calls: redone.leftOut.has(id) ? asked : callsOf(view, id, step) });
+  }
+  return sessions;
 }
 
 function refuseQuotations(view: Snapshot, sessionId: string, { step, calls }: RecordedSession): void {
   const gate = gateOf(view);
-  const problems = calls.flatMap(({ tool, arguments: { path, ...texts } }, at) => {
-    const reading = { testCases: step === "cases" || step === "widen" || tool === "probe" };
-    const isCode = String(path).startsWith("code/") || isDriver(path);
-    if (!isCode) return gate.quotations(Object.values(texts).map(decoded), reading);
-    return gate
-      .code(String(path), Object.values(texts).join("\n"))
-      .filter((finding) => isBlocking(finding) && isSharedRun(finding))
-      .map(({ line }) => ({ path: `call ${at + 1}`, message: `line ${line} of ${path} matches the original` }));
-  });
+  const problems = calls.flatMap((call) => quotationsIn(gate, step, call));
   if (problems.length === 0) return;
   throw new UserError("RECORDING_LEAKS", `Text of the original remains in ${sessionId}:\n${listProblems(problems)}`, {
-    remedy: "Nothing was written. A recording is never edited, so this task cannot be shared as one.",
+    remedy:
+      "Nothing was written. If the leak check has yet to see that code, export again after it has. Otherwise only the sessions --before that one can be shared.",
     exit: EXIT.refused,
   });
-}
-
-function isDriver(path: unknown): boolean {
-  return String(path).startsWith("out/driver.");
-}
-
-/** JSON is checked by its values, not by its punctuation. */
-function decoded(text: unknown): unknown {
-  try {
-    return typeof text === "string" ? JSON.parse(text) : text;
-  } catch {
-    return text;
-  }
 }
 
 function write(file: string, value: unknown): void {

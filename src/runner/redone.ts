@@ -1,45 +1,56 @@
-import type { Task } from "../task/task.js";
+import { lastSessionIn } from "../decisions/rebuilding.js";
+import type { JournalEntry } from "../task/events.js";
 
-/** What a recording leaves out: work that matched the original, and that a fresh session did again. */
+/** How a recording treats work that an incident took away. Each is a set of session ids. */
 export interface Redone {
-  sessions: Set<string>;
-  /** The journal's `seq` of each step that was taken again only for that. */
-  steps: Set<number>;
+  /** Builders' sessions whose work matched the original. */
+  leftOut: Set<string>;
+  /** Those of them that asked for a split, on which the rest of the run rests. */
+  splitting: Set<string>;
+  /** The last session of a lane before each of its rebuilds. */
+  rebuiltAfter: Set<string>;
 }
 
-/** The first session that has written a unit's code since its last commit. */
-interface Writer {
-  session: string;
-  isAlone: boolean;
-  isRebuilt?: boolean;
-}
+const BUILDS = ["implement", "polish"];
+const MATCHES = ["code-match", "command-output"];
 
 /**
- * Only a session that the rest of the run owes nothing to can go: it wrote all the code that was quarantined, no session
- * came after it, and no lane landed before the work began again.
+ * A match lies in what a lane's builders wrote since its code last passed the leak check. What passed stays in the
+ * recording, so a replay meets a match that only a merge made, or a manager's suspicion, again.
  */
-export function redoneIn({ store }: Task): Redone {
-  const redone: Redone = { sessions: new Set(), steps: new Set() };
-  const writers = new Map<string | null, Writer>();
-  const matched = new Map<string, Writer | undefined>();
-  for (const entry of store.journal.entries()) {
-    const unit = "unit_id" in entry ? (entry.unit_id ?? null) : null;
-    const writer = writers.get(unit);
-    if (entry.type === "session.started") {
-      if (writer) writer.isAlone = false;
-      else if (entry.step === "implement") writers.set(unit, { session: entry.session_id, isAlone: true });
-    } else if (entry.type === "incident.opened" && entry.cause === "code-match") {
-      matched.set(entry.incident_id, writer);
-    } else if (entry.type === "incident.closed" && entry.decision === "rebuild") {
-      const suspect = matched.get(entry.incident_id);
-      if (suspect) suspect.isRebuilt = true;
-    } else if (entry.type === "step.taken" && entry.step === "commit") {
-      writers.delete(unit);
-      for (const other of writers.values()) other.isAlone = false;
-    } else if (entry.type === "step.taken" && entry.step === "branch" && writer?.isRebuilt && writer.isAlone) {
-      redone.sessions.add(writer.session);
-      redone.steps.add(entry.seq);
-      writers.delete(unit);
+export function redoneIn(entries: JournalEntry[]): Redone {
+  const redone: Redone = { leftOut: new Set(), splitting: new Set(), rebuiltAfter: new Set() };
+  const decisions = new Map(
+    entries.flatMap((e) => (e.type === "incident.closed" ? [[e.incident_id, e.decision]] : [])),
+  );
+  let unscreened: { session_id: string; unit_id: string | null; splits?: boolean }[] = [];
+
+  for (const [at, entry] of entries.entries()) {
+    if (!("unit_id" in entry)) continue;
+    // The polish of the whole package names no unit, and works alone.
+    const isOwn = ({ unit_id }: { unit_id: string | null }) => unit_id === null || unit_id === entry.unit_id;
+    if (entry.type === "session.started" && BUILDS.includes(entry.step)) {
+      unscreened.push({ session_id: entry.session_id, unit_id: entry.unit_id });
+    } else if (entry.type === "session.ended" && entry.outcome === "left-out") {
+      redone.leftOut.add(entry.session_id);
+    } else if (entry.type === "step.taken") {
+      const builder = BUILDS.includes(entry.step) && unscreened.findLast(isOwn);
+      if (builder) builder.splits = entry.result === "split";
+      if (/^(screen|close)/.test(entry.step)) unscreened = unscreened.filter((one) => !isOwn(one));
+    } else if (entry.type === "incident.opened" || entry.type === "rebuild.replayed") {
+      const decision = entry.type === "incident.opened" ? decisions.get(entry.incident_id) : "rebuild";
+      if (decision === "accept") continue;
+      const last = lastSessionIn(entries.slice(0, at), entry.unit_id);
+      const own = unscreened.filter(isOwn);
+      const isMatch = entry.type === "rebuild.replayed" || MATCHES.includes(entry.cause);
+      const matched = isMatch && own.at(-1)?.session_id === last ? own : [];
+      for (const { session_id, splits } of matched) {
+        redone.leftOut.add(session_id);
+        if (splits) redone.splitting.add(session_id);
+      }
+      // A match that is still undecided can go on in a replay only as a rebuild.
+      if (last && (decision || matched.length > 0)) redone.rebuiltAfter.add(last);
+      unscreened = unscreened.filter((one) => !isOwn(one));
     }
   }
   return redone;

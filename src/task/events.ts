@@ -171,6 +171,8 @@ export type TaskEvent =
     }
   | { type: "code.committed"; unit_id: string; commit: string; tree_sha256: string; paths: string[] }
   | { type: "dependencies.installed"; packages: string[] }
+  /** The recorded run rebuilt the lane after this session, which its recording leaves out. */
+  | { type: "rebuild.replayed"; unit_id: string; left_out: string }
   | { type: "incident.opened"; incident_id: string; unit_id: string | null; cause: string }
   | { type: "incident.closed"; incident_id: string; decision: "rebuild" | "accept"; reason?: string };
 

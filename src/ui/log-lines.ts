@@ -98,6 +98,8 @@ export function taskLines(event: Exclude<TaskEvent, SessionRef>, unit: string | 
       return [row(done, "packages", `installed ${someOf(event.packages)}`)];
     case "work.quarantined":
       return [row(warning, "quarantine", event.reason, event.folder)];
+    case "rebuild.replayed":
+      return [inLane(warning, "recording", `leaves out ${event.left_out}, whose work matched the original`)];
     case "incident.opened":
       return [inLane(failed, "incident", `${event.incident_id}: ${event.cause}`)];
     default:

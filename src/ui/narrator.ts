@@ -33,6 +33,7 @@ interface Sitting extends SessionRef {
 }
 
 const UNFINISHED: Record<string, string> = {
+  "left-out": "is left out of the recording",
   blocked: "could not go on",
   rejected: "had its work refused",
   contaminated: "was shown text of the original",

@@ -87,7 +87,10 @@ export function attempts(dossier: Dossier): Content {
       html`<span class="mark soft">${timeWords(entry.time)}</span>`,
       describeEvent(entry),
     ]);
-  return html`${incidents.length > 0 ? incidents : html`<p>There was no incident.</p>`}
+  const none = dossier.entries.some(({ type }) => type === "rebuild.replayed")
+    ? "The replay opened no incident. Those of the recorded run are left out, at the places listed below."
+    : "There was no incident.";
+  return html`${incidents.length > 0 ? incidents : html`<p>${none}</p>`}
 <p>Nothing that failed is deleted: it is kept in the quarantine.</p>${table(["Event", "UTC", "What happened"], rows)}`;
 }
 
