@@ -15,7 +15,7 @@ export function inputProblem(draft: InputDraft): string | undefined {
   if (call === undefined && (before || args || options))
     return `\`before\`, \`args\` and \`options\` go with \`call\`, not with \`${argv ? "argv" : "script"}\`.`;
   if (call !== undefined && (stdin !== undefined || files))
-    return "`stdin` and `files` go with `argv`, not with `call`.";
+    return "`stdin` and `files` go with `argv` or `script`, not with `call`.";
   if (call !== undefined && env) return "`env` goes with `argv` or `script`, not with `call`.";
   return valueProblem(
     [...(before ?? []), { args, options }].map((made) => [made.args, Object.values(made.options ?? {})]),

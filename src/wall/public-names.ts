@@ -4,6 +4,7 @@ import type { Observations } from "../artifacts/parity.js";
 import type { SourceIndex } from "../artifacts/source-index.js";
 import { readSourceText } from "../source/files.js";
 import { keyOf } from "./leak/phrases.js";
+import { publicMembers } from "./python-members.js";
 
 type Basis = PublicNames["names"][number]["basis"];
 
@@ -51,6 +52,9 @@ export class NameJudge {
       const terms = (text.match(TERM) ?? []).flatMap((term) => [term, ...term.split("/"), ...term.split(/[-/]/)]);
       return { basis, text, terms: new Set(terms) };
     });
+    const python = code.filter(({ language }) => language === "python").map((file) => readSourceText(index, file));
+    const terms = publicMembers(python, (name) => this.basisOf(name) !== undefined);
+    this.evidence.push({ basis: "exported", text: "", terms });
     this.privateKeys = new Set([...this.declared].filter((name) => !this.basisOf(name)).map(keyOf));
   }
 

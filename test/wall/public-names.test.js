@@ -78,3 +78,23 @@ test.each(["kit-1.0.egg-info/PKG-INFO", "kit-1.0.dist-info/METADATA"])(
     expect(judge.standingOf("long_form")).toBe("documented");
   },
 );
+
+test("in Python, a public class's fields are public with it, and so are those that it inherits", async () => {
+  const source = `__all__ = ["Track"]
+class _Base:
+    def load(self):
+        self.peak_level, self._raw_level = 1, 2
+class Track(_Base):
+    def read(self):
+        self.title_gain = local_sum = 0
+class Cursor:
+    def move(self):
+        self.bit_offset = 0
+def helper(self):
+    self.stray_field = 0
+`;
+  const goal = { public_names: [], compatibility_policy: { allowed_exactness: [] } };
+  const judge = new NameJudge(await buildIndex([tempFolder({ "sound/__init__.py": source })]), goal, []);
+  const names = ["title_gain", "peak_level", "_raw_level", "local_sum", "bit_offset", "stray_field"];
+  expect(names.filter((name) => judge.standingOf(name) === "exported")).toEqual(["title_gain", "peak_level"]);
+});
