@@ -128,10 +128,18 @@ const CaseDraft = ListedInput.extend({
 });
 export type CaseDraft = z.infer<typeof CaseDraft>;
 
+const CorpusScript = z.strictObject({
+  extensions: z.array(z.string()).min(1).describe('Of the files that it takes, such as ".png".'),
+  prelude: ListedInput.shape.prelude,
+  script: z.string().min(1),
+});
+export type CorpusScript = z.infer<typeof CorpusScript>;
+
 /** What the case writer hands in. */
 export const CaseList = z.strictObject({
   preludes: Preludes,
   cases: z.array(CaseDraft).max(2000),
+  corpus_scripts: z.array(CorpusScript).max(30).optional().describe("Only where the brief speaks of real files."),
   retired: z.array(Slug).default([]).describe("Ids of earlier cases that the spec now puts out of scope."),
   untestable: z
     .array(z.strictObject({ name: Text, reason: Text }))
@@ -169,6 +177,7 @@ export const CaseSet = z.strictObject({
   numbered: Count.describe("How many ids have been given out."),
   cases: z.array(Case),
   untestable: CaseList.shape.untestable,
+  corpus_scripts: CaseList.shape.corpus_scripts,
   hollow_obstacle: Text.optional().describe("Why it is not known which cases rest on trained tables."),
 });
 export type CaseSet = z.infer<typeof CaseSet>;

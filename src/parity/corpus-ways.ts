@@ -127,10 +127,10 @@ console.dir(result, { depth: null, maxArrayLength: null, maxStringLength: null }
 }
 
 /** A file's own name may say where it came from. Its extension may say how to read it. */
-function nameOf({ path }: CorpusFile): string {
+export function nameOf({ path }: CorpusFile): string {
   return `input${/^\.\w{1,16}$/.exec(extname(path))?.[0] ?? ""}`;
 }
 
-function contentOf({ bytes, text }: CorpusFile): Content {
+export function contentOf({ bytes, text }: CorpusFile): Content {
   return text ?? { $bytes: bytes.toString("base64") };
 }

@@ -58,6 +58,22 @@ test.each([
   expect(new Set(tiers)).toEqual(new Set(["holdout", "sealed"]));
 });
 
+test("the case writer's scripts take the files of their kinds, which never cross from the source", async () => {
+  const script = `import { readFileSync } from "node:fs"; import { countWords } from "wordtally";
+console.log(countWords(readFileSync(process.env.INPUT, "utf8")));`;
+  const cases = (files) => {
+    files["out/cases.json"].corpus_scripts = [{ extensions: [".TXT"], script }];
+  };
+  const original = { ...ORIGINAL, ...texts(letter, "samples/"), "samples/other.bin": "a b" };
+  const run = await runWith({
+    corpus: "samples",
+    original,
+    script: { cases, [`plan.${COUNTING}`]: blocks("unit-blocked") },
+  });
+  expect(run.cases.map(({ expected }) => Number(expected.stdout))).toEqual([2, 3, 4, 5, 6, 7, 8, 9, 10, 11]);
+  expect(new Set(run.tiers)).toEqual(new Set(["holdout", "withheld"]));
+});
+
 test("a corpus that makes no case is a shortfall", async () => {
   const corpus = tempFolder({ "picture.bin": "\0\0\0" });
   const { room, cases } = await runWith({ corpus, script: { implement } });

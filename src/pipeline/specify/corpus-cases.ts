@@ -7,10 +7,10 @@ import type { Work } from "../../engine/snapshot.js";
 import { corpusInputs } from "../../parity/corpus.js";
 import { tiersOf } from "../../parity/deal.js";
 import { keyOf, namesIn } from "../../parity/drafts.js";
-import { onHost } from "../../source/withheld.js";
 import { isInside, realPath } from "../../support/paths.js";
 import { REFS } from "../../task/layout.js";
 import { approvedSpec } from "./case-checks.js";
+import { corpusFolder, scriptableFiles, scriptedInputs } from "./corpus-scripts.js";
 import { earnedNames } from "./spec-checks.js";
 
 /** For each unit. Every scoring runs them all. */
@@ -24,12 +24,13 @@ const MAX_VISIBLE_CHARS = 10_000;
  * every unit, so that no unit shows what another holds out.
  */
 export async function addCorpusCases(work: Work, set: CaseSet): Promise<number> {
-  const { config, unit, original } = work;
-  if (!config.original.corpus || set.cases.some(isOfCorpus) || (await original.obstacle())) return 0;
+  const { unit, original } = work;
+  const folder = corpusFolder(work);
+  if (!folder || set.cases.some(isOfCorpus) || (await original.obstacle())) return 0;
   const sources = work.read(REFS.index).source_roots.map(({ path }) => path);
-  const [folder = ""] = onHost([config.original.corpus], sources);
-  const inputs = await inputsFor(work, set, folder);
-  const tiers = tiersOf([...new Set(inputs.map(({ file }) => file))], work.state.manifest.seed);
+  const inputs = set.corpus_scripts ? scriptedInputs(work, set.corpus_scripts) : await inputsFor(work, set, folder);
+  const files = set.corpus_scripts ? scriptableFiles(work).map(({ path }) => path) : inputs.map(({ file }) => file);
+  const tiers = tiersOf([...new Set(files)], work.state.manifest.seed);
   const keys = new Set(set.cases.map(({ input }) => keyOf(input)));
   const fresh = inputs.filter(({ input }) => keys.size < keys.add(keyOf(input)).size);
 
@@ -40,8 +41,11 @@ export async function addCorpusCases(work: Work, set: CaseSet): Promise<number> 
   const mayShow = !isInSource && laterUnits(work).length === 0;
   const tierOf = (file: string, entry: Pick<Case, "input" | "expected">): Case["tier"] => {
     const dealt = tiers.get(file) ?? "sealed";
+    const isLong = JSON.stringify(entry).length > MAX_VISIBLE_CHARS;
+    // A sealed case is shown once it fails, and a whole file of that kind is of no use to a builder, or not theirs to see.
+    if (set.corpus_scripts && dealt !== "holdout" && (isLong || isInSource)) return "withheld";
     if (dealt !== "visible") return dealt;
-    if (!mayShow || JSON.stringify(entry).length > MAX_VISIBLE_CHARS) return "sealed";
+    if (!mayShow || isLong) return "sealed";
     return gate.admitsCase(entry) ? "visible" : "withheld";
   };
   const made = (await answered(work, fresh))

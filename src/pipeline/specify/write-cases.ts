@@ -21,6 +21,7 @@ import { serialize } from "../../task/store.js";
 import { groundworkOf } from "../groundwork.js";
 import { approvedSpec, breadthProblems, draftProblems, goalChanges, testableNames } from "./case-checks.js";
 import { addCases } from "./case-dealing.js";
+import { corpusForWriter, corpusScriptProblems } from "./corpus-scripts.js";
 import { idleDriver } from "./driver-checks.js";
 import { withPreludes } from "./preludes.js";
 import { earnedNames } from "./spec-checks.js";
@@ -54,6 +55,7 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
       sections: sectionsOf({
         "The unit": [work.unit.intent, ...(driverForWriter(work) ?? compiledForWriter(work) ?? kindOfCases(work))],
         "A port": typedInputs(work),
+        "Real files": caseSetOf(work, work.unit.unit_id).corpus_scripts ? [] : corpusForWriter(work),
         "Public names to test": [testableNames(work, spec).join(", ") || "None."],
         "Where the goal has the new code differ, for goal_change": goalChanges(work),
         "To search, only where the spec leans on them": Object.keys(inputs).slice(1),
@@ -71,7 +73,9 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
     const set = caseSetOf(work, unit_id);
     const whole = withPreludes(written.cases, written.preludes, "$.cases");
     const list = { ...written, cases: whole.drafts };
-    const malformed = whole.problems.length > 0 ? whole.problems : draftProblems(work, list, set);
+    const readers = withPreludes(written.corpus_scripts ?? [], written.preludes, "$.corpus_scripts");
+    const unjoined = [...whole.problems, ...readers.problems];
+    const malformed = unjoined.length > 0 ? unjoined : draftProblems(work, list, set);
     if (malformed.length > 0) return { ok: false, problems: inFile("cases", malformed) };
 
     const names = earnedNames(work, specIdOf(unit_id), spec).map(({ name }) => name);
@@ -80,7 +84,7 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
       list.cases,
       new Set([...exemptNamesOf(work), ...names]),
     );
-    problems.push(...breadthProblems(work, list, set));
+    problems.push(...breadthProblems(work, list, set), ...(await corpusScriptProblems(work, readers.drafts)));
     if (problems.length > 0) return { ok: false, problems: inFile("cases", problems) };
     disputes.push(...(await idleDriver(work, cases)));
     if (disputes.length > 0) return unless<Written>([], { list: written, disputes });
@@ -90,6 +94,7 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
       set.cases.filter(({ case_id }) => !list.retired.includes(case_id)),
     );
     set.untestable = [...set.untestable, ...list.untestable];
+    if (readers.drafts.length > 0) set.corpus_scripts = readers.drafts;
     set.hollow_obstacle = await work.original.hollowObstacle();
     await addCases(work, set, cases, gateOf(work).exempting(names));
     return unless<Written>([], { set, obstacle: await work.original.obstacle() });
