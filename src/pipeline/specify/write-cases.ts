@@ -9,6 +9,7 @@ import { driverForWriter } from "../../checks/driver-briefs.js";
 import { usesDrivers } from "../../checks/drivers.js";
 import { typedInputs } from "../../checks/port/port-brief.js";
 import { caseLines } from "../../checks/service.js";
+import { crossingSurface } from "../../checks/surface.js";
 import { sectionsOf } from "../../engine/question.js";
 import { giveFeedback, MAX_REDRAFTS, windBack } from "../../engine/rounds.js";
 import { exemptNamesOf, gateOf } from "../../engine/sight.js";
@@ -47,7 +48,11 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
         "draft/earlier/cases.txt": listed.map(({ case_id, input }) => `${case_id} ${describeInput(input)}\n`).join(""),
       }),
     };
-    const declarations = declarationsInput(work, "draft");
+    const surface = crossingSurface(work, work.unit, gate);
+    const declarations = {
+      ...declarationsInput(work, "draft"),
+      ...(surface.length > 0 && { "draft/import-paths.txt": `${surface.join("\n")}\n` }),
+    };
     const disputed = work.find(draftRef(work.unit.unit_id, "sanitized", "cases"));
     const wanted = Math.min(Math.max(70, 5 * spec.public_surface.length), 130);
     return {
