@@ -83,6 +83,8 @@ export const analyse: SeatStep<Handed, Handed & { driver?: string }> = {
         "Other units": neighbours(work, work).map(({ unit_id, intent }) => `${unit_id}: ${intent}`),
         "Leads from other units": leadsFor(work, unit.unit_id).map(({ description }) => description),
         "Tickets to meet in the spec": openTickets(work, unit.unit_id).map(describeTicket),
+        "Open questions of the earlier draft. Try anew to settle each: one that stays open will stop the run for a person":
+          earlier?.open_questions ?? [],
         "The user's rules": [manifest.authorization.evidence_handling, ...userRules(work)],
         Goal: [`SHA-256 ${manifest.preflight_goal_sha256}`],
       }),
