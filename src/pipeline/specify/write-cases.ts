@@ -55,12 +55,14 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
     };
     const disputed = work.find(draftRef(work.unit.unit_id, "sanitized", "cases"));
     const wanted = Math.min(Math.max(70, 5 * spec.public_surface.length), 130);
+    const action = nextActionFor({ disputed: disputed !== undefined, revised: earlier.length > 0, wanted });
+    const realFiles = caseSetOf(work, work.unit.unit_id).corpus_scripts ? [] : corpusForWriter(work);
     return {
-      nextAction: nextActionFor({ disputed: disputed !== undefined, revised: earlier.length > 0, wanted }),
+      nextAction: realFiles.length > 0 ? `${action} Add scripts for the real files that this unit reads.` : action,
       sections: sectionsOf({
         "The unit": [work.unit.intent, ...(driverForWriter(work) ?? compiledForWriter(work) ?? kindOfCases(work))],
         "A port": typedInputs(work),
-        "Real files": caseSetOf(work, work.unit.unit_id).corpus_scripts ? [] : corpusForWriter(work),
+        "Real files": realFiles,
         "Public names to test": [testableNames(work, spec).join(", ") || "None."],
         "Where the goal has the new code differ, for goal_change": goalChanges(work),
         "To search, only where the spec leans on them": Object.keys(inputs).slice(1),
