@@ -98,3 +98,12 @@ test("a program's standard imports cross, and hide neither a private name nor co
   const isBlocked = (start) => gate.blocking(`${start}int main(void) { return 0; }`).length > 0;
   expect([imports, "#include <weigh_crates>\n", imports + body].map(isBlocked)).toEqual([false, true, true]);
 });
+
+test("a Python script's standard imports cross, and hide neither a private name nor code", async () => {
+  const imports = "import struct\nimport warnings\nfrom io import BytesIO\nfrom itertools import zip_longest\n";
+  const body = "def weigh_crates(crates, most):\n    return most if crates[0] > most else crates[1] * 3 + 7\n";
+  const index = await buildIndex([tempFolder({ "_weigh.py": `__all__ = []\n${imports}${body}` })]);
+  const gate = new Gate(corpusOf(index, [], []), []);
+  const admits = (start) => gate.admitsCase({ input: { script: `${start}print(1)` }, expected: {} });
+  expect([imports, "from io import weigh_crates\n", imports + body].map(admits)).toEqual([true, false, false]);
+});

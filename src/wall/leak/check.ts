@@ -139,7 +139,7 @@ export function checkJson(corpus: Corpus, value: unknown, options: TextOptions):
 
 function textHits(subject: Subject<Corpus>, { testCases }: TextOptions): Hit[] {
   const { code, supporting, installed } = subject.corpus;
-  const text = withoutStandardImports(subject.text);
+  const text = withoutStandardImports(subject.text, testCases);
   const bare = text.replace(GUTTER, (gutter) => " ".repeat(gutter.length));
   // Code may stand in the open, behind a gutter, or inside quotes, backticks or comments.
   const readings = Object.values(streamsOf(text, lexCode));
