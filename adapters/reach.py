@@ -19,6 +19,9 @@ FOLDER = os.path.dirname(os.path.abspath(__file__))
 CO_OPTIMIZED = 1
 # How much longer a traced case may take.
 SLOWDOWN = 10
+# A line with only these is a row of a table, and never a statement's only line.
+ROW_NAMES = "LOAD_CONST LOAD_SMALL_INT EXTENDED_ARG MAP_ADD BUILD_MAP BUILD_CONST_KEY_MAP DICT_UPDATE LIST_APPEND"
+ROW_OPERATIONS = {dis.opmap.get(name) for name in ROW_NAMES.split()}
 
 with open(os.path.join(FOLDER, "wanted"), "rb") as listing:
     WANTED = set(listing.read().split(b"\0"))
@@ -46,6 +49,14 @@ def wanted_file(name: str) -> bytes | None:
     return b"%d %s" % (size, path) if b"%d %s" % (size, os.path.basename(path)) in WANTED else None
 
 
+def telling_lines(code: CodeType) -> set[int]:
+    """Without the rows of tables, which every process would note again as it loads them."""
+    starts = list(dis.findlinestarts(code))
+    ends = [start for start, _ in starts[1:]] + [len(code.co_code)]
+    operations = code.co_code
+    return {line for (start, line), end in zip(starts, ends) if line and set(operations[start:end:2]) - ROW_OPERATIONS}
+
+
 def tracer_of(code: CodeType) -> Any:
     if code.co_filename not in files:
         files[code.co_filename] = wanted_file(code.co_filename)
@@ -53,8 +64,10 @@ def tracer_of(code: CodeType) -> Any:
     if not file:
         return None
     scope = b"function" if code.co_flags & CO_OPTIMIZED else b"outside"
-    unseen = {line for _, line in dis.findlinestarts(code) if line and line != code.co_firstlineno}
-    seen = set()
+    lines = {line for _, line in dis.findlinestarts(code) if line}
+    # These count as noted already.
+    seen = lines - telling_lines(code)
+    unseen = lines - seen - {code.co_firstlineno}
 
     def trace(frame: FrameType, event: str, _: Any) -> Any:
         line = frame.f_lineno

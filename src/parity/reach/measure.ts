@@ -42,6 +42,7 @@ export async function meterOf(subject: Subject, files: CodeFile[]): Promise<Mete
     let isTraced = loading?.isTraced ?? inputs.length === 0;
     for (const batch of batchesOf(inputs)) {
       const traced = await traceAnswered(subject, batch, sources);
+      if (traced.isCut) return unmeasured("The coverage tool wrote more than can be read.");
       reached.add(traced.traces);
       isTraced ||= traced.isTraced;
     }

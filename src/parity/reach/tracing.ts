@@ -18,6 +18,8 @@ export interface Traced {
   outcomes: Outcome[];
   /** Whether any process ran under a coverage tool. */
   isTraced: boolean;
+  /** Whether some notes were too long to read. */
+  isCut: boolean;
   traces: Trace[];
 }
 
@@ -32,11 +34,12 @@ export async function runTraced(subject: Subject, inputs: CaseInput[], sources: 
     const execute: Subject["execute"] = (argv, ...rest) =>
       subject.execute(["/bin/sh", "-c", UNDER_TOOLS, "sh", name, ...argv], ...rest);
     const outcomes = await runCases({ ...subject, execute }, inputs);
-    const notes = notesIn(subject.scratch, `${name}/notes`);
+    const all = notesIn(subject.scratch, `${name}/notes`);
+    const notes = all.filter((path) => lstatSync(path).size <= MOST_NOTE_BYTES);
     const traces = notes.flatMap((path) =>
       (basename(path) === "python" ? pythonTraces : v8Traces)(readRegularFile(path)?.toString() ?? "", sources),
     );
-    return { outcomes, isTraced: notes.length > 0, traces };
+    return { outcomes, isTraced: notes.length > 0, isCut: notes.length < all.length, traces };
   } finally {
     makeWritable(subject.scratch);
     removeTree(folder);
@@ -47,8 +50,7 @@ export async function runTraced(subject: Subject, inputs: CaseInput[], sources: 
 function notesIn(scratch: string, folder: string): string[] {
   try {
     if (!hasRealFolders(scratch, `${folder}/python`)) return [];
-    const paths = readdirSync(join(scratch, folder)).map((name) => join(scratch, folder, name));
-    return paths.filter((path) => lstatSync(path).size <= MOST_NOTE_BYTES);
+    return readdirSync(join(scratch, folder)).map((name) => join(scratch, folder, name));
   } catch {
     return [];
   }
