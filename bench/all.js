@@ -18,6 +18,7 @@ const BENCHMARKS = [
   { name: "leak-pieces" },
   { name: "agent-wall", needs: "unshare" },
   { name: "real-runs" },
+  { name: "estimates" },
   { name: "preparing", needs: "apt-get" },
   { name: "planted" },
   { name: "crash" },

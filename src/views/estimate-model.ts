@@ -3,33 +3,39 @@ import type { RoleId } from "../artifacts/common.js";
 /** Prompt tokens that a session sends for the first time, those that it sends again, and output with thinking. */
 export type Load = readonly [fresh: number, repeated: number, output: number];
 
-/** A unit that has `sourceTokens` of the original to rebuild. The foundation has none. */
+/** A unit that has `sourceTokens` of the original's code to rebuild. The foundation has none. */
 export interface Work {
   sourceTokens: number;
 }
 
-/** The figures below come from one run, whose one behaviour unit had this much source. See docs/costs.md. */
-const SAMPLE_SOURCE_TOKENS = 3070;
+/** The figures below are fitted to the recorded runs: see docs/costs.md, and `bench/estimates.js` for their error. */
+const TYPICAL_SOURCE_TOKENS = 10_000;
+/** A smaller unit, and so the foundation, takes no less than one of this size. */
+const LEAST_SOURCE_TOKENS = 1000;
 
-const SAMPLE: Record<RoleId, { foundation: Load; behavior: Load }> = {
-  "contaminated-manager-verifier": { foundation: [12_800, 43_300, 1200], behavior: [32_800, 100_800, 1800] },
-  "contaminated-source-analyst": { foundation: [11_100, 17_700, 3600], behavior: [22_900, 22_500, 12_700] },
-  "contaminated-handoff-sanitizer": { foundation: [4800, 6800, 200], behavior: [10_700, 12_600, 300] },
-  "contaminated-case-writer": { foundation: [0, 0, 0], behavior: [20_000, 25_000, 9000] },
-  "clean-architect": { foundation: [9700, 8300, 3700], behavior: [21_300, 44_000, 3700] },
-  "clean-qa-editor": { foundation: [13_100, 53_600, 4300], behavior: [31_900, 164_200, 14_700] },
-  "clean-polish-reviewer": { foundation: [11_100, 38_400, 800], behavior: [25_100, 141_100, 1600] },
+/** One planned session on a unit of the typical size, with its share of the role's repairs and revisions. */
+const TYPICAL: Record<RoleId, Load> = {
+  "contaminated-manager-verifier": [41_000, 127_000, 2400],
+  "contaminated-source-analyst": [45_000, 146_000, 16_000],
+  "contaminated-handoff-sanitizer": [18_000, 21_000, 700],
+  "contaminated-case-writer": [53_000, 129_000, 26_000],
+  "clean-architect": [38_000, 60_000, 9200],
+  "clean-qa-editor": [100_000, 1_500_000, 58_000],
+  "clean-polish-reviewer": [52_000, 445_000, 3800],
 };
 
 /** The manager's session that splits the work. */
-export const SPLIT_LOAD: Load = [7800, 13_900, 1200];
+export const SPLIT_LOAD: Load = [15_000, 23_000, 2600];
 
-/** One iteration on each unit: the foundation's load for each, and more in proportion to its source. */
+/** The sessions that repairs and revised specs add to a behaviour unit, less the planned ones that it does not need. */
+export const EXTRA_SESSIONS = 0.6;
+
+/** One planned session on each unit. Its load grows with the square root of the unit's source. */
 export function loadOf(role: RoleId, units: Work[]): Load {
-  const { foundation, behavior } = SAMPLE[role];
-  const samples = sum(units.map(({ sourceTokens }) => sourceTokens)) / SAMPLE_SOURCE_TOKENS;
-  const part = (at: 0 | 1 | 2) => units.length * foundation[at] + samples * (behavior[at] - foundation[at]);
-  return [part(0), part(1), part(2)];
+  const sizes = units.map(({ sourceTokens }) => Math.max(sourceTokens, LEAST_SOURCE_TOKENS));
+  const times = sum(sizes.map((size) => Math.sqrt(size / TYPICAL_SOURCE_TOKENS)));
+  const [fresh, repeated, output] = TYPICAL[role];
+  return [fresh * times, repeated * times, output * times];
 }
 
 /** The range's ends as multiples of the expected figure: a half and three at first, then closer with each unit. */

@@ -11,7 +11,7 @@ export interface Route {
 }
 
 /** They wait for the specs that a unit builds on. The others wait for the code. */
-const SPECIFYING: RoleId[] = [
+export const SPECIFYING: RoleId[] = [
   "contaminated-source-analyst",
   "contaminated-handoff-sanitizer",
   "contaminated-case-writer",

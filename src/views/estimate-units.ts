@@ -1,5 +1,5 @@
 import type { Manifest } from "../artifacts/manifest.js";
-import type { SourceIndex } from "../artifacts/source-index.js";
+import type { SourceFile, SourceIndex } from "../artifacts/source-index.js";
 import { isFoundation, needsOf } from "../engine/graph.js";
 import { workflowOf } from "../engine/snapshot.js";
 import { BATCH_IMAGES } from "../source/visual-index.js";
@@ -12,8 +12,8 @@ export interface SizedUnit extends Work {
   finished: boolean;
 }
 
-/** What the manager is asked to aim for. */
-const UNIT_LINES = 1500;
+/** Lines of code as the index counts them, with comments. The manager is asked for 1,500 lines of logic. */
+const UNIT_LINES = 2000;
 /** Screenshots and a black box have no text to measure, so each of their units counts as half a batch of source. */
 const SEALED_UNIT_TOKENS = 10_000;
 
@@ -36,19 +36,23 @@ function guessedSizes({ files, recommended_batches, sealed }: SourceIndex, manif
     const count = sealed.evidence === "screenshots" ? Math.ceil(sealed.files.length / BATCH_IMAGES) : 1;
     return Array(count).fill(SEALED_UNIT_TOKENS);
   }
-  const batches = recommended_batches.map(({ estimated_tokens }) => estimated_tokens);
-  if (workflowOf({ manifest }) === 1) return batches;
-  const lines = sum(files.map(({ category, metrics }) => (category === "code" ? metrics.lines : 0)));
-  const count = Math.max(1, Math.round(lines / UNIT_LINES));
-  return Array(count).fill(sum(batches) / count);
+  const code = codeOf(files).map(({ metrics }) => metrics);
+  const byLines = Math.round(sum(code.map(({ lines }) => lines)) / UNIT_LINES);
+  const count = Math.max(1, workflowOf({ manifest }) === 1 ? recommended_batches.length : byLines);
+  return Array(count).fill(sum(code.map(({ estimated_tokens }) => estimated_tokens)) / count);
+}
+
+/** What is rebuilt. Shell scripts beside other code mostly build it, and can be many times its size. */
+function codeOf(files: SourceFile[]): SourceFile[] {
+  const code = files.filter(({ category }) => category === "code");
+  return [code.filter(({ language }) => language !== "shell"), code].find(({ length }) => length > 0) ?? files;
 }
 
 /** Behaviour units that name the same source share its tokens, since each rebuilds a part of it. */
 function splitUnits(index: SourceIndex, manifest: Manifest): SizedUnit[] {
-  const sizes = new Map([
-    ...index.files.map(({ file_id, metrics }) => [file_id, metrics.estimated_tokens] as const),
-    ...index.file_segments.map(({ segment_id, metrics }) => [segment_id, metrics.estimated_tokens] as const),
-  ]);
+  const sizes = new Map(codeOf(index.files).map(({ file_id, metrics }) => [file_id, metrics.estimated_tokens]));
+  for (const { file_id, segment_id, metrics } of index.file_segments)
+    if (sizes.has(file_id)) sizes.set(segment_id, metrics.estimated_tokens);
   const batches = new Map(index.recommended_batches.map((b) => [b.batch_id, [...b.file_ids, ...b.segment_ids]]));
   const claims = manifest.units.map((unit) => {
     const ids = isFoundation(unit) ? [] : unit.source_index_refs.map((ref) => ref.slice(ref.indexOf(":") + 1));

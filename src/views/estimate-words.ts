@@ -14,9 +14,10 @@ export function describeEstimate(estimate: Estimate) {
       ? [`${dollars(cost_usd.low)} to ${dollars(cost_usd.high)}, likely about ${dollars(cost_usd.expected)}`]
       : new Set([...unpriced].map(whyUnpriced))),
     describeSessions(estimate),
+    `Likely about ${plural(estimate.likely_sessions, "session")}, with the usual repairs and revised specs`,
     measured_units > 0
       ? `Scaled from the usage of ${plural(measured_units, "finished unit")}`
-      : "Scaled from one sample run, and never checked against a live bill",
+      : "Fitted to a few recorded runs, and never checked against a live bill",
   ];
 }
 

@@ -12,7 +12,7 @@ import { baseCostOf } from "../models/prices.js";
 import { REFS } from "../task/layout.js";
 import type { Task } from "../task/task.js";
 import { tokensOf, usageOf } from "./costs.js";
-import { type Load, loadOf, SPLIT_LOAD, spreadAfter, sum } from "./estimate-model.js";
+import { EXTRA_SESSIONS, type Load, loadOf, SPLIT_LOAD, spreadAfter, sum } from "./estimate-model.js";
 import { isExamined, longestChain, polishesOnce, rolesOn } from "./estimate-sessions.js";
 import { type SizedUnit, sizedUnits } from "./estimate-units.js";
 
@@ -32,7 +32,9 @@ export interface Estimate {
   iterations: { low: number; high: number };
   /** If no unit needs a repair. */
   sessions: number;
-  /** The most of them that must follow each other, however many jobs there are. */
+  /** With the usual share of repairs and revised specs, which the tokens include. */
+  likely_sessions: number;
+  /** The most of `sessions` that must follow each other, however many jobs there are. */
   longest_chain: number;
   jobs: number;
   /** At those jobs, the run lasts at least as long as this many sessions in a row. */
@@ -64,11 +66,12 @@ export function estimateOf({ store }: Task, { index, manifest, config }: Known):
   const alone: { role: RoleId; load: Load }[] = split
     ? []
     : [{ role: "contaminated-manager-verifier", load: SPLIT_LOAD }];
-  const largest = { sourceTokens: Math.max(...units.map(({ sourceTokens }) => sourceTokens)) };
-  const onLargest = (role: RoleId) => ({ role, load: loadOf(role, [largest]) });
+  const sizes = units.map(({ sourceTokens }) => sourceTokens);
+  const on = (role: RoleId, sourceTokens: number) => ({ role, load: loadOf(role, [{ sourceTokens }]) });
   const { polished, examination = "faulty" } = store.peek(REFS.progress) ?? {};
-  if (isExamined(route) && examination === "faulty") alone.push(onLargest("contaminated-manager-verifier"));
-  if (polishesOnce(route) && !polished) alone.push(onLargest("clean-polish-reviewer"));
+  if (isExamined(route) && examination === "faulty")
+    alone.push(on("contaminated-manager-verifier", Math.max(...sizes)));
+  if (polishesOnce(route) && !polished) alone.push(on("clean-polish-reviewer", sum(sizes)));
 
   const roles = rolesOf(config).map((role) => {
     const model = modelFor(config, role);
@@ -88,6 +91,7 @@ export function estimateOf({ store }: Task, { index, manifest, config }: Known):
   };
   const costs = roles.flatMap(({ cost_usd }) => cost_usd ?? []);
   const inUnits = sum(left.map((unit) => rolesOn(unit, route).length));
+  const extra = Math.round(EXTRA_SESSIONS * left.filter(({ isFoundation }) => !isFoundation).length);
   const [chain, jobs] = [longestChain(left, route), jobsOf(manifest)];
   return {
     split,
@@ -95,6 +99,7 @@ export function estimateOf({ store }: Task, { index, manifest, config }: Known):
     measured_units: measured.length,
     iterations: { low: left.length, high: 2 * left.length },
     sessions: alone.length + inUnits,
+    likely_sessions: alone.length + inUnits + extra,
     longest_chain: alone.length + chain,
     jobs,
     sessions_in_a_row: alone.length + Math.max(chain, Math.ceil(inUnits / jobs)),

@@ -3,11 +3,14 @@ import { estimateTask } from "../../src/views/estimate-task.js";
 import { describeEstimate } from "../../src/views/estimate-words.js";
 import { COUNTING, FOUNDATION, INITIALS, ORIGINAL, scriptedTask } from "../support/scripted.js";
 
-const large = { ...ORIGINAL, "lib/notes.js": "// A line.\n".repeat(6000) };
+const large = { ...ORIGINAL, "lib/notes.js": "// A line.\n".repeat(8000) };
+const withScripts = { ...ORIGINAL, "build.sh": "echo building\n".repeat(8000) };
 
 test.each([
   ["a small source is one unit, with no foundation", {}, { units: 1, sessions: 8, longest_chain: 8 }],
-  ["6,000 lines are four units", { original: large }, { units: 5, sessions: 30, longest_chain: 10, jobs: 1 }],
+  ["8,000 lines are four units", { original: large }, { units: 5, sessions: 30, longest_chain: 10, jobs: 1 }],
+  ["repairs are likely on behaviour units", { original: large }, { sessions: 30, likely_sessions: 32 }],
+  ["shell scripts beside the code make no units", { original: withScripts }, { units: 1 }],
   ["the default bound on iterations grows with the guess", { original: large }, { max_iterations: 25 }],
   ["jobs shorten the row", { original: large, model: "anthropic:any" }, { jobs: 4, sessions_in_a_row: 10 }],
   ["each unit may be polished", { original: large, config: { pipeline: { polish: "each-unit" } } }, { sessions: 34 }],
