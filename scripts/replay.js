@@ -43,6 +43,8 @@ mkdirSync(folder);
 const source = ORIGINALS[name](folder);
 const replay = ["recording", "replay", join(root, "fixtures/recordings", name), "--source", source];
 if (name === "chardet") replay.push("--data", trainingTexts(join(folder, "../texts")));
+// Its tests import hypothesis.
+if (name === "mutagen") replay.push("--fetch");
 process.exitCode = cleanroom([...(name === "json-server" ? withSeedApproved(replay) : replay), ...flags]).status ?? 1;
 
 /** The seed is a reference that the source holds too, so the replay waits for approval. Returns how it goes on. */
