@@ -10,8 +10,10 @@ import sys
 if not getattr(sys.flags, "safe_path", False) and not sys.flags.isolated:
     del sys.path[0]  # This file's own folder.
 
+import atexit
 import gc
 import importlib.machinery
+import io
 import json
 import os
 import resource
@@ -20,9 +22,18 @@ import signal
 import time
 import types
 import warnings
+from _weakref import CallableProxyType, ProxyType, ReferenceType
 from typing import Any
 
 TOP = os.path.dirname(os.path.realpath(__file__))
+# Files that leave nothing behind when they are closed.
+IN_MEMORY = {io.BytesIO, io.StringIO}
+FILES = {io.FileIO, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.TextIOWrapper}
+# Standard modules whose C code may have work to do as the process ends.
+WITH_LAST_WORDS = {"_ctypes", "_curses", "_dbm", "_gdbm", "_sqlite3", "_tkinter", "_tracemalloc", "mmap", "readline"}
+PROXIES = {ProxyType, CallableProxyType}
+# The callbacks of abstract classes and weak containers, which only forget a dead reference.
+BOOKKEEPING = {(None, "_destroy"), ("_weakrefset", "_remove"), ("weakref", "remove")}
 
 
 def serve() -> str:
@@ -151,6 +162,55 @@ def die(place: str, path: str, error: BaseException) -> None:
     sys.exit(f"Line {line}: {name}: {error}")
 
 
+def run_forked(place: str) -> None:
+    """Taking the interpreter apart copies most of the parent's memory, so that is skipped where nothing could tell."""
+    status: list[int] = []
+    atexit.register(end_early, status)  # The first to be registered is the last to run.
+    try:
+        run(place)
+        status.append(0)
+    except SystemExit as stop:
+        if stop.code is None or type(stop.code) is str:
+            status.append(int(stop.code is not None))
+        elif type(stop.code) is int and 0 <= stop.code < 256:
+            status.append(stop.code)
+        raise
+
+
+def end_early(status: list[int], streams: tuple[Any, Any] = (sys.stdout, sys.stderr)) -> None:
+    try:
+        if status and (sys.stdout, sys.stderr) == streams and not has_last_words():
+            for stream in streams:
+                stream.flush()
+            os._exit(status[0])
+    except Exception:
+        pass  # Python ends as usual, and reports what is wrong.
+
+
+def has_last_words() -> bool:
+    """Whether any code could run as the objects are freed that were made since the fork. The older ones are frozen."""
+    objects = gc.get_objects()
+    kinds = set(map(type, objects))
+    if not WITH_LAST_WORDS.isdisjoint(sys.modules) or any(
+        hasattr(kind, "__del__") for kind in kinds - IN_MEMORY - FILES
+    ):
+        return True
+    extension = importlib.machinery.ExtensionFileLoader
+    suspects = {kind for kind in kinds if issubclass(kind, (ReferenceType, extension))} | PROXIES | FILES
+    for suspect in [it for it in objects if type(it) in suspects]:
+        if type(suspect) in PROXIES:
+            return True
+        if type(suspect) in FILES:
+            if not suspect.closed:
+                return True
+        elif isinstance(suspect, extension):
+            if suspect.name not in getattr(sys, "stdlib_module_names", ()):
+                return True
+        elif (callback := suspect.__callback__) and (callback.__module__, callback.__name__) not in BOOKKEEPING:
+            return True
+    return False
+
+
 def write(folder: str, name: str, content: str | bytes | bytearray) -> None:
     try:
         with open(os.path.join(folder, name), "wb") as file:
@@ -160,4 +220,7 @@ def write(folder: str, name: str, content: str | bytes | bytearray) -> None:
 
 
 if __name__ == "__main__":
-    run(sys.argv[1] if len(sys.argv) > 1 else serve())
+    if len(sys.argv) > 1:
+        run(sys.argv[1])
+    else:
+        run_forked(serve())

@@ -55,6 +55,30 @@ test("each Python script is a fresh program that finds the library, at neutral p
   expect(readdirSync(`${subject.scratch}/site/lib`)).toHaveLength(2);
 });
 
+test("what a Python script leaves for its end is still done", async () => {
+  const outcomes = await runCases(
+    python(),
+    scripts(
+      "import os\nos.kept = open('a', 'w')\nos.kept.write('1')",
+      "class A:\n    def __del__(self): print('freed')\na = A()",
+      "def g():\n    try: yield\n    finally: print('closed')\nit = g()\nnext(it)",
+      "import weakref\nclass A: pass\na = A()\nweakref.finalize(a, print, 'gone')",
+      "import threading\nthreading.Timer(0.05, print, ['late']).start()",
+      "import sys\nsys.stdout.reconfigure(write_through=False)\nprint('held')\nsys.exit('why')",
+      "import sys\nsys.exit(259)",
+    ),
+  );
+  expect(outcomes).toEqual([
+    ran("", { files: { a: "1" } }),
+    ran("freed\n"),
+    ran("closed\n"),
+    ran("gone\n"),
+    ran("late\n"),
+    ran("held\n", { exit_code: 1, stderr: "why\n" }),
+    ran("", { exit_code: 3 }),
+  ]);
+});
+
 test("the class of a script's error counts, and its text does not", async () => {
   const [own, key, value, exit] = await runCases(
     python(),
