@@ -11,6 +11,7 @@ import type { Service } from "../parity/subject.js";
 import { placesOfWithheld } from "../source/withheld.js";
 import { UserError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
+import { sideBySide } from "../support/side-by-side.js";
 import { headAndTail } from "../support/text.js";
 import type { Confinement, Premises } from "../wall/confinement.js";
 import type { Toolchain } from "../wall/sandbox/sandbox.js";
@@ -24,7 +25,7 @@ import { differsWhenHollow, hollowCopy, hollowObstacle, RESTS_ON_TABLES, type Tr
 import { BUILD_SECONDS, type Prepared, prepare, withDependencies, withWayOn } from "./prepare.js";
 import { abiObstacle } from "./same-abi.js";
 import { type Setup, setupOf } from "./setup.js";
-import { type OriginalSubject, subjectOf } from "./subject.js";
+import { type OriginalSubject, subjectOf, WITHOUT_MOUNTS } from "./subject.js";
 
 /** What a runtime says before a program's own code has run. A program may refuse its empty input in any other words. */
 const NOT_STARTED =
@@ -223,10 +224,19 @@ export class Original {
     );
   }
 
+  /** Whether two runs at once cannot meet: each has its own temporary folder and its own ports. */
+  async runsApart(): Promise<boolean> {
+    return !this.service && !WITHOUT_MOUNTS.includes((await this.needs.commands.sandbox()).backend);
+  }
+
   /** A compiled script has a process of its own, so its two runs go side by side. */
   private async answerTwice(inputs: CaseInput[]): Promise<[Outcome[], Outcome[]]> {
-    if (!this.compiler || inputs.some((input) => "calls" in input))
-      return [await this.answer(inputs), (await this.answer(inputs.toReversed())).reverse()];
+    if (!this.compiler || inputs.some((input) => "calls" in input)) {
+      const backwards = async () => (await this.answer(inputs.toReversed())).reverse();
+      return inputs.length > 0 && (await this.runsApart())
+        ? sideBySide(this.answer(inputs), backwards())
+        : [await this.answer(inputs), await backwards()];
+    }
     const { padding = "" } = this.compiler;
     const moved = (input: CaseInput) => ("script" in input ? { ...input, script: input.script + padding } : input);
     const both = await this.answer(inputs.flatMap((input) => [input, moved(input)]));

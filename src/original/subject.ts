@@ -3,7 +3,7 @@ import type { Subject } from "../parity/subject.js";
 import { isInside } from "../support/paths.js";
 import { type Setup, virtualEnvironments } from "./setup.js";
 
-const WITHOUT_MOUNTS = ["none", "seatbelt"];
+export const WITHOUT_MOUNTS = ["none", "seatbelt"];
 
 export interface OriginalSubject extends Subject {
   /** The source root, as a path from `scratch` in the sandbox. It is read-only. */

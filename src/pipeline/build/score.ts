@@ -16,6 +16,7 @@ import { findShortcuts } from "../../parity/shortcuts.js";
 import { shrink } from "../../parity/shrink.js";
 import { scoresOf } from "../../parity/tally.js";
 import { sha256 } from "../../support/hash.js";
+import { sideBySide } from "../../support/side-by-side.js";
 import { caseSetRef, iterationRef } from "../../task/layout.js";
 import { logicOf } from "../../workspace/generated.js";
 import { currentTree, readCodeText, treeHash, visibleFiles } from "../../workspace/tree.js";
@@ -31,8 +32,10 @@ export const score: Step = async (work) => {
   const { lane, unit } = work;
   const tree_sha256 = treeHash(currentTree(work));
   const check = await withMarker(work, async (mark): Promise<ParityCheck> => {
-    const stored = await mark(storedCases(work));
-    const fuzzed = await mark(await fuzzCases(work));
+    const [stored, variants] = (await work.original.runsApart())
+      ? await sideBySide(mark(storedCases(work)), fuzzCases(work))
+      : [await mark(storedCases(work)), await fuzzCases(work)];
+    const fuzzed = await mark(variants);
     const results: Result[] = [...stored, ...fuzzed];
     const found = await shrunk(
       work,
