@@ -26,6 +26,8 @@ from _weakref import CallableProxyType, ProxyType, ReferenceType
 from typing import Any
 
 TOP = os.path.dirname(os.path.realpath(__file__))
+# It names the file that a corpus script reads. Python itself has no use for it.
+CORPUS_VARIABLE = "INPUT"
 # Files that leave nothing behind when they are closed.
 IN_MEMORY = {io.BytesIO, io.StringIO}
 FILES = {io.FileIO, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.TextIOWrapper}
@@ -87,7 +89,9 @@ def enter(place: str, pipes: list[tuple[int, int]], env: dict[str, str | None], 
     os.chdir(os.path.join(place, "case"))
     home = os.path.join(place, "home")
     os.environ.update(PWD=os.getcwd(), HOME=home, TMPDIR=home)
-    if env:
+    if list(env) == [CORPUS_VARIABLE] and (file := env[CORPUS_VARIABLE]) is not None:
+        os.environ[CORPUS_VARIABLE] = file
+    elif env:
         # Python reads some variables only as it starts.
         merged = {name: value for name, value in {**os.environ, **env}.items() if value is not None}
         os.execve(sys.executable, [sys.executable, os.path.join(TOP, "script.py"), place], merged)
