@@ -15,6 +15,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
+NOTES = os.path.join(FOLDER, "notes", "python")
 # The flag of a function's code, which that of a module or a class lacks.
 CO_OPTIMIZED = 1
 # How much longer a traced case may take.
@@ -30,13 +31,32 @@ files: dict[str, bytes | None] = {}
 tracers: dict[int, Any] = {}
 # An id is unique only while its object lives.
 codes: list[CodeType] = []
+# By scope and file, the lines that were in the notes when this process was forked.
+noted: dict[tuple[bytes, bytes], set[int]] = {}
+bytes_read = 0
 
 
 def note(line: bytes) -> None:
     """Written at once, since the process may end without warning."""
-    descriptor = os.open(os.path.join(FOLDER, "notes", "python"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    descriptor = os.open(NOTES, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     os.write(descriptor, line)
     os.close(descriptor)
+
+
+def read_notes() -> None:
+    """Comes before a fork, so that each script traces only what those before it have not run."""
+    global bytes_read
+    try:
+        with open(NOTES, "rb") as notes:
+            notes.seek(bytes_read)
+            *whole, _ = notes.read().split(b"\0")
+        for entry in whole:
+            bytes_read += len(entry) + 1
+            if entry:
+                scope, line, file = entry.split(b" ", 2)
+                noted.setdefault((scope, file), set()).add(int(line))
+    except (OSError, ValueError):
+        pass  # Then a line is noted once more.
 
 
 def wanted_file(name: str) -> bytes | None:
@@ -65,8 +85,12 @@ def tracer_of(code: CodeType) -> Any:
         return None
     scope = b"function" if code.co_flags & CO_OPTIMIZED else b"outside"
     lines = {line for _, line in dis.findlinestarts(code) if line}
+    seen = lines & noted.get((scope, file), set())
+    has_head = len(lines) > 1 and not code.co_name.startswith("<")
+    if lines - seen <= ({code.co_firstlineno} if has_head else set()):
+        return None
     # These count as noted already.
-    seen = lines - telling_lines(code)
+    seen |= lines - telling_lines(code)
     unseen = lines - seen - {code.co_firstlineno}
 
     def trace(frame: FrameType, event: str, _: Any) -> Any:
@@ -105,5 +129,6 @@ def set_last_timer(
 vars(signal).update(setitimer=set_timer)
 vars(faulthandler).update(dump_traceback_later=set_last_timer)
 note(b"\0")
+os.register_at_fork(before=read_notes)
 threading.settrace(on_call)
 sys.settrace(on_call)
