@@ -25,6 +25,10 @@ export const ExamPaper = z.strictObject({
     .describe(
       "The characters of private imports, and of code that does not compile, which are blanked so that a file loads without them.",
     ),
+  spared: z
+    .array(RelativePath)
+    .optional()
+    .describe("Files that are not run on the new code: no test in them counts, and the others pass without them."),
 });
 export type ExamPaper = z.infer<typeof ExamPaper>;
 

@@ -24,7 +24,12 @@ export async function paperOf(view: Snapshot): Promise<ExamPaper | undefined> {
   const obstacle = exam.examiner && (await view.original.obstacle());
   if (obstacle) throw new UserError("BAD_EXAM", obstacle, { remedy: "Mend the original's build first." });
   const built = exam.examiner && (await view.original.build()).surface;
-  const paper = await view.original.withSubject((original) => setExam(exam, original, built));
+  const hasTwin = !exam.examiner && (await view.original.runsApart());
+  const paper = await view.original.withSubject((original) =>
+    hasTwin
+      ? view.original.withSubject((twin) => setExam(exam, original, built, twin))
+      : setExam(exam, original, built),
+  );
   return splitPaper(paper, view.state.manifest.seed, earlier);
 }
 

@@ -381,3 +381,25 @@ test("neither an excerpt nor a message holds text of a held-out test", async () 
   const shown = await withoutHeldOut(exam, { tests });
   expect(shown("'a kept input' of test_unseen is not 'an open input'")).toBe("'[…]' of […] is not 'an open input'");
 });
+
+test("a file in which no test counts is spared, unless another leans on it", async () => {
+  const check = (head, name, body) =>
+    `import unittest, lib\n${head}\nclass ${name}(unittest.TestCase):\n    def test_${name}(self):\n        ${body}\n`;
+  const paperWith = (body) => {
+    const { exam, set } = originalOf(
+      {
+        "lib/__init__.py": "seen = []\n_own = 1\n",
+        "tests/test_a.py": check("from lib import _own\nlib.seen.append(1)", "inner", "assert _own"),
+        "tests/test_b.py": check("", "outer", body),
+      },
+      ["tests"],
+    );
+    return set().then((paper) => ({ exam, paper }));
+  };
+  const [alone, leaning] = [await paperWith("assert lib.seen is not None"), await paperWith("assert lib.seen")];
+  expect([alone.paper.spared, leaning.paper.spared]).toEqual([["tests/test_a.py"], undefined]);
+  for (const { exam, paper } of [alone, leaning]) {
+    expect(partsOf(paper)).toEqual({ inner: "private-names", outer: "repair" });
+    expect(marksOf(await sitExam(exam, paper, newCode({ "lib/__init__.py": "seen = []\n" })))).toEqual({ outer: true });
+  }
+});

@@ -25,6 +25,8 @@ export interface Sitting {
   /** Only for the original: its root, as a path from `scratch`. The tests then reach its private files too. */
   originalRoot?: string;
   cuts?: Cut[];
+  /** Files of tests that are laid out, but not handed to the runner. */
+  spared?: string[];
 }
 
 /** Keep a runner from finding the settings of the code under test, which lies above the room. */

@@ -43,8 +43,8 @@ const STALLED = "cleanroom: stalled";
 const ERROR_LINE = /^(?:E\s+|\s*Exception during run: )?([\w.]*(?:Error|Exception)\b(?: \[\w+\])?: .*)/m;
 
 /**
- * Runs the whole exam, since one test may lean on another. A file that stays silent is then run by itself, so that one
- * which ends the process fails alone. `expected` are the tests that the original reported.
+ * Runs all files that are not spared, since one test may lean on another. A file that stays silent is then run by itself,
+ * so that one which ends the process fails alone. `expected` are the tests that the original reported.
  */
 export function runExam(sitting: Sitting, expected?: ExamTest[]): Promise<Run> {
   const { exam, contents, runner } = sitting;
@@ -52,7 +52,7 @@ export function runExam(sitting: Sitting, expected?: ExamTest[]): Promise<Run> {
     const run: Run = { results: new Map(), problems: new Map(), problem: "" };
     const attempt = attempter(sitting, enter, run);
     const lineFor = (files: string[]) => `exec env ${runner.line(contents)} ${shellLine(argumentsFor(sitting, files))}`;
-    const files = testFilesOf(exam, contents);
+    const files = testFilesOf(exam, contents).filter((file) => !sitting.spared?.includes(file));
     if (exam.command) await attempt(exam.command);
     else if (!runner.isByFile && files.length > 0) await attempt(lineFor(files));
 

@@ -21,7 +21,8 @@ export async function sitExam(exam: Exam, paper: ExamPaper, subject: Subject, id
       message: "The new code is no package in the tests' language.",
     }));
   }
-  const sitting = { exam, contents: contentsOf(exam), runner: runnerNamed(paper.runner), subject, cuts: paper.cuts };
+  const { cuts, spared } = paper;
+  const sitting = { exam, contents: contentsOf(exam), runner: runnerNamed(paper.runner), subject, cuts, spared };
   const { results, problems, problem } = await runExam(sitting, tests);
   return tests.map(({ id, file = "" }) => {
     const { outcome, message = "" } = results.get(id) ?? {};
