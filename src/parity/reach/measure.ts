@@ -36,12 +36,14 @@ export async function meterOf(subject: Subject, files: CodeFile[]): Promise<Mete
   const loaded = new Ran();
   loaded.add(loading?.traces ?? []);
   const spans = new Map(files.map((file) => [file.path, file.spans]));
+  const known = new Map<CaseInput[], Traced>();
 
   return async (inputs) => {
     const reached = new Ran();
     let isTraced = loading?.isTraced ?? inputs.length === 0;
-    for (const batch of batchesOf(inputs)) {
-      const traced = await traceAnswered(subject, batch, sources);
+    for (const batch of batchesOf(inputs, [...known.keys()])) {
+      const traced = known.get(batch) ?? (await traceAnswered(subject, batch, sources));
+      known.set(batch, { ...traced, outcomes: [] });
       if (traced.isCut) return unmeasured("The coverage tool wrote more than can be read.");
       reached.add(traced.traces);
       isTraced ||= traced.isTraced;
@@ -103,10 +105,13 @@ function leftOutWords([first, ...more]: string[]): string {
   return `Only JavaScript and Python are measured, not ${first}${more.length > 0 ? ` and ${more.length} more` : ""}.`;
 }
 
-/** Calls share one process. Any other input has its own. */
-function batchesOf(inputs: CaseInput[]): CaseInput[][] {
-  const others = inputs.filter((input) => !("calls" in input));
-  const batches: CaseInput[][] = [inputs.filter((input) => "calls" in input)];
+/** Calls share one process. Any other input has its own, so an `earlier` batch of those serves again if all of it is asked for. */
+function batchesOf(inputs: CaseInput[], earlier: CaseInput[][]): CaseInput[][] {
+  const apart = new Set<CaseInput>(inputs.filter((input) => !("calls" in input)));
+  const again = earlier.filter((batch) => batch.every((input) => apart.has(input)));
+  for (const input of again.flat()) apart.delete(input);
+  const others = [...apart];
+  const batches: CaseInput[][] = [inputs.filter((input) => "calls" in input), ...again];
   while (others.length > 0) batches.push(others.splice(0, PROCESSES_AT_ONCE));
   return batches.filter((batch) => batch.length > 0);
 }
