@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { caseSetRef, REFS, testPlanRef } from "../../src/task/layout.js";
 import { tempFolder } from "../support/files.js";
@@ -68,10 +69,17 @@ console.log(countWords(readFileSync(process.env.INPUT, "utf8")));`;
   const run = await runWith({
     corpus: "samples",
     original,
-    script: { cases, [`plan.${COUNTING}`]: blocks("unit-blocked") },
+    script: {
+      cases,
+      [`plan.${COUNTING}.1`]: blocks("spec-delta-required"),
+      [`plan.${COUNTING}`]: blocks("unit-blocked"),
+    },
   });
   expect(run.cases.map(({ expected }) => Number(expected.stdout))).toEqual([2, 3, 4, 5, 6, 7, 8, 9, 10, 11]);
   expect(new Set(run.tiers)).toEqual(new Set(["holdout", "withheld"]));
+  // Nor does the writer of the revised spec's cases see them.
+  const earlier = `contaminated/sessions/cases.${COUNTING}.2/draft/earlier/cases.txt`;
+  expect(readFileSync(run.room.task.store.pathOf(earlier), "utf8")).not.toMatch(/quince/);
 });
 
 test("a corpus that makes no case is a shortfall", async () => {

@@ -2,7 +2,7 @@ import type { CaseList, CaseSet } from "../../artifacts/cases.js";
 import { inFile, unless } from "../../artifacts/problems.js";
 import { specIdOf } from "../../artifacts/spec.js";
 import { scriptObstacle } from "../../checks/case-kinds.js";
-import { caseSetOf } from "../../checks/case-sets.js";
+import { caseSetOf, isOfCorpus } from "../../checks/case-sets.js";
 import { compiledForWriter, declarationsInput } from "../../checks/compiled-briefs.js";
 import { confirmDrafts, stillTrue } from "../../checks/confirming.js";
 import { driverForWriter } from "../../checks/driver-briefs.js";
@@ -39,7 +39,7 @@ export const writeCases: SeatStep<Outputs<"cases">, Written> = {
     const spec = approvedSpec(work);
     const earlier = caseSetOf(work, work.unit.unit_id).cases;
     const gate = gateOf(work);
-    const listed = earlier.filter((entry) => entry.tier !== "holdout" && gate.admitsCase(entry));
+    const listed = earlier.filter((entry) => entry.tier !== "holdout" && !isOfCorpus(entry) && gate.admitsCase(entry));
     const built = groundworkOf(work).specs;
     const inputs = {
       "draft/spec.json": serialize(spec),
