@@ -133,7 +133,7 @@ const CASES = [
     `${COUNTING} unfinished`,
     { units: [FOUNDATION, COUNTING], goal: { controller_policy: { max_iterations: 1 } } },
   ],
-  ["budget-exhausted", 3, "resume --max-cost 2", "The cost cap of $0.001 is reached", { maxCostUsd: 0.001 }],
+  ["budget-exhausted", 3, "resume --max-cost 8", "The cost cap of $0.001 is reached", { maxCostUsd: 0.001 }],
   ["budget-exhausted", 3, "amend", "max_tokens of 10", { goal: { controller_policy: { max_tokens: 10 } } }],
   ["budget-exhausted", 3, "resume", "max_minutes", { goal: { controller_policy: { max_minutes: 1e-6 } } }],
   [
