@@ -7,7 +7,9 @@ import { parityLines } from "../dist/src/parity/tally.js";
 import { packagePath } from "../dist/src/support/paths.js";
 import { fitnessLines } from "../dist/src/views/shortfalls.js";
 
-const RUNS = "demo humanize-plus cookie ini qs num2words shell-quote sqlparse libcsv json-server".split(" ");
+const RUNS = "demo humanize-plus cookie ini qs num2words shell-quote sqlparse libcsv json-server cjson chardet".split(
+  " ",
+);
 
 const base = mkdtempSync(join(tmpdir(), "cleanroom-real-runs-"));
 const run = (script, ...args) => {
