@@ -49,8 +49,7 @@ const READERS: ((root: string) => string[])[] = [
 
 export function pipNeedOf(root: string, withTests: boolean): Need | undefined {
   const own = READERS.map((read) => usable(() => read(root))).find((lines) => lines.length > 0) ?? [];
-  const extras = () => FOR_TESTS.flatMap((name) => pyprojectOf(root).project["optional-dependencies"][name] ?? []);
-  const packages = [...own, ...(withTests ? [...usable(extras), ...importedByTests(root, usable(extras))] : [])];
+  const packages = [...own, ...(withTests ? forTests(root) : [])];
   if (packages.length === 0) return undefined;
   const plain = (name = "") => canonicalName("pip", name);
   const wanted = packages.map((name) => ({ name }));
@@ -64,6 +63,14 @@ export function pipNeedOf(root: string, withTests: boolean): Need | undefined {
     holds: (folder, other) =>
       INSTALLERS.pip.arrived(folder).some(({ name }) => plain(name) === plain(declaredName(other))),
   };
+}
+
+function forTests(root: string): string[] {
+  const extras = usable(() => {
+    const optional = pyprojectOf(root).project["optional-dependencies"];
+    return FOR_TESTS.flatMap((name) => optional[name] ?? []);
+  });
+  return [...extras, ...importedByTests(root, extras)];
 }
 
 /** Lists for developers also hold linters and documentation tools, so only what a test imports is taken from them. */

@@ -28,8 +28,7 @@ export async function addCorpusCases(work: Work, set: CaseSet): Promise<number> 
   const folder = corpusFolder(work);
   if (!folder || set.cases.some(isOfCorpus) || (await original.obstacle())) return 0;
   const sources = work.read(REFS.index).source_roots.map(({ path }) => path);
-  const inputs = set.corpus_scripts ? scriptedInputs(work, set.corpus_scripts) : await inputsFor(work, set, folder);
-  const files = set.corpus_scripts ? scriptableFiles(work).map(({ path }) => path) : inputs.map(({ file }) => file);
+  const { inputs, files } = await inputsAndFiles(work, set, folder);
   const tiers = tiersOf([...new Set(files)], work.state.manifest.seed);
   const keys = new Set(set.cases.map(({ input }) => keyOf(input)));
   const fresh = inputs.filter(({ input }) => keys.size < keys.add(keyOf(input)).size);
@@ -62,6 +61,16 @@ export async function addCorpusCases(work: Work, set: CaseSet): Promise<number> 
     );
   set.cases.push(...made);
   return made.length;
+}
+
+/** `files` are those among which the lots are drawn. A unit's scripts take only some, so there it is all of them. */
+async function inputsAndFiles(work: Work, set: CaseSet, folder: string) {
+  if (set.corpus_scripts) {
+    const all = scriptableFiles(work);
+    return { inputs: scriptedInputs(all, set.corpus_scripts), files: all.map(({ path }) => path) };
+  }
+  const inputs = await inputsFor(work, set, folder);
+  return { inputs, files: inputs.map(({ file }) => file) };
 }
 
 /** A file goes in only where the unit's visible cases go, so that it asks for no name that the unit lacks. */

@@ -35,8 +35,7 @@ export function corpusForWriter(view: Snapshot): string[] {
 }
 
 /** Each script on the files of its kinds, the smallest first and in turns, so that each has its share of the room. */
-export function scriptedInputs(view: Snapshot, scripts: CorpusScript[]): { file: string; input: CaseInput }[] {
-  const files = scriptableFiles(view);
+export function scriptedInputs(files: CorpusFile[], scripts: CorpusScript[]): { file: string; input: CaseInput }[] {
   const turns = scripts.flatMap((script) => filesFor(script, files).map((file, turn) => ({ script, file, turn })));
   let left = ROOM.bytes;
   const fits = ({ file }: { file: CorpusFile }) => {
